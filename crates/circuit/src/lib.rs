@@ -1,0 +1,1 @@
+//! The graph of encrypted work and the circuit library (internal to Juliet).

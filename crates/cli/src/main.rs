@@ -1,0 +1,3 @@
+//! The `juliet` command.
+
+fn main() {}

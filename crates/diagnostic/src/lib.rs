@@ -1,0 +1,1 @@
+//! Source spans, errors and warnings (internal to Juliet).

@@ -1,0 +1,1 @@
+//! The eJava compiler (internal to Juliet).

@@ -1,0 +1,1 @@
+//! Keys, ciphertext formats and the engines (internal to Juliet).

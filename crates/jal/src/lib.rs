@@ -1,0 +1,1 @@
+//! The JAL instruction table, assembler and printer (internal to Juliet).

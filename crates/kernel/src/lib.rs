@@ -1,0 +1,1 @@
+//! Vectorised polynomial arithmetic for bootstrapping (internal to Juliet).

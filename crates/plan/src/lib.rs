@@ -1,0 +1,1 @@
+//! The noise model, and where to lift and refresh (internal to Juliet).
