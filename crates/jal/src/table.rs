@@ -1,0 +1,315 @@
+//! The instruction table, from which the assembler, the printer and the reference page derive.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// What may stand in one place of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OperandKind {
+    /// A register that is written.
+    Dest,
+    /// A register, or an immediate that is cut to the word.
+    Value,
+    /// A register, or an immediate that is not cut.
+    Size,
+    /// A label, or an immediate that is not cut.
+    Address,
+    /// A label, the number of an instruction, or a register that holds one.
+    Target,
+    /// `offset(register)`.
+    Memory,
+    /// An immediate that is not negative.
+    Count,
+    /// The lowest bit of a bit field.
+    LowBit,
+    /// The width of a bit field.
+    Width,
+    /// Text in double quotes.
+    Message,
+}
+
+/// The part of the reference page that lists an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    /// Logic, shifts and bit fields.
+    Bitwise,
+    /// Sums, products and quotients.
+    Arithmetic,
+    /// Tests of order and equality.
+    Comparison,
+    /// The N, Z, C and V flags.
+    Flags,
+    /// Copies and selection.
+    Moves,
+    /// Jumps, calls and stops.
+    Control,
+    /// Loads, stores, the heap and the stack.
+    Memory,
+    /// Checked arrays and encrypted indexes.
+    Arrays,
+    /// Encrypted conditions.
+    Guards,
+    /// Tapes and outputs.
+    InputOutput,
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Definition {
+    /// The instruction.
+    pub opcode: Opcode,
+    /// Its mnemonic, then its other spellings.
+    pub names: &'static [&'static str],
+    /// Its operands.
+    pub operands: &'static [OperandKind],
+    /// Where the reference lists it.
+    pub section: Section,
+    /// What it does.
+    pub description: &'static str,
+}
+
+macro_rules! instructions {
+    (
+        operations { $($section:ident {
+            $($operation:ident $($name:literal)|+ ($($kind:ident),*) $description:literal;)*
+        })* }
+        branches { $($test:ident $branch:literal $condition:literal;)* }
+        others { $($other_section:ident {
+            $($other:ident $($other_name:literal)|+ ($($other_kind:ident),*) $other_description:literal;)*
+        })* }
+    ) => {
+        /// What both ALUs can do.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Operation { $($(#[doc = $description] $operation,)*)* }
+
+        /// An instruction without its operands.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Opcode {
+            /// An operation of the plaintext ALU.
+            Plain(Operation),
+            /// An operation of the encrypted ALU.
+            Encrypted(Operation),
+            /// A jump if a plaintext comparison holds.
+            Branch(Operation),
+            $($(#[doc = $other_description] $other,)*)*
+        }
+
+        static TABLE: &[Definition] = &[
+            $($(
+                row(Opcode::Plain(Operation::$operation), &[$($name),+], &[$(OperandKind::$kind),*],
+                    Section::$section, $description),
+                row(Opcode::Encrypted(Operation::$operation), &[$(concat!("e", $name)),+],
+                    &[$(OperandKind::$kind),*], Section::$section, $description),
+            )*)*
+            $($(
+                row(Opcode::$other, &[$($other_name),+], &[$(OperandKind::$other_kind),*],
+                    Section::$other_section, $other_description),
+            )*)*
+            $(
+                row(Opcode::Branch(Operation::$test), &[$branch],
+                    &[OperandKind::Value, OperandKind::Value, OperandKind::Target],
+                    Section::Control, concat!("Jump if ", $condition)),
+            )*
+        ];
+    };
+}
+
+const fn row(
+    opcode: Opcode,
+    names: &'static [&'static str],
+    operands: &'static [OperandKind],
+    section: Section,
+    description: &'static str,
+) -> Definition {
+    Definition { opcode, names, operands, section, description }
+}
+
+instructions! {
+    operations {
+        Bitwise {
+            And "and" (Dest, Value, Value) "`a & b`";
+            Nand "nand" (Dest, Value, Value) "`~(a & b)`";
+            Or "or" (Dest, Value, Value) "`a | b`";
+            Nor "nor" (Dest, Value, Value) "`~(a | b)`";
+            OrNot "orn" (Dest, Value, Value) "`a | ~b`";
+            Xor "xor" (Dest, Value, Value) "`a ^ b`";
+            Xnor "xnor" (Dest, Value, Value) "`~(a ^ b)`";
+            Not "not" (Dest, Value) "`~a`";
+            ShiftLeft "sll" | "shl" (Dest, Value, Value) "`a` shifted left by `b`";
+            ShiftRight "srl" | "shr" | "slr" (Dest, Value, Value)
+                "`a` shifted right by `b`, filling with zeros";
+            ShiftRightSigned "sra" (Dest, Value, Value) "`a` shifted right by `b`, filling with its sign";
+            RotateLeft "rol" (Dest, Value, Value) "`a` rotated left by `b`";
+            RotateRight "ror" (Dest, Value, Value) "`a` rotated right by `b`";
+            ReverseBits "rbit" (Dest, Value) "`a` with its bits in reverse order";
+            ReverseBytes "rev" (Dest, Value) "`a` with its bytes in reverse order";
+            CountOnes "popcnt" (Dest, Value) "The number of set bits in `a`";
+            ClearField "bfc" (Dest, LowBit, Width) "`d` with `width` bits cleared, from bit `low` up";
+            InsertField "bfi" (Dest, Value, LowBit, Width)
+                "`d` with `width` bits, from bit `low` up, replaced by the lowest bits of `a`";
+        }
+        Arithmetic {
+            Add "add" (Dest, Value, Value) "`a + b`; simulation warns if an encrypted sum wraps as unsigned";
+            AddSigned "adds" (Dest, Value, Value) "`a + b`; warns if it wraps as signed";
+            AddWrapping "addw" (Dest, Value, Value) "`a + b`; never warns";
+            Sub "sub" (Dest, Value, Value) "`a - b`; warns if it wraps as unsigned";
+            SubSigned "subs" (Dest, Value, Value) "`a - b`; warns if it wraps as signed";
+            SubWrapping "subw" (Dest, Value, Value) "`a - b`; never warns";
+            Mul "mul" | "mult" (Dest, Value, Value) "The low half of `a * b`; warns if it wraps as unsigned";
+            MulSigned "muls" (Dest, Value, Value) "The low half of `a * b`; warns if it wraps as signed";
+            MulWrapping "mulw" (Dest, Value, Value) "The low half of `a * b`; never warns";
+            MulHigh "mulh" (Dest, Value, Value) "The high half of `a * b`, unsigned";
+            MulHighSigned "mulhs" (Dest, Value, Value) "The high half of `a * b`, signed";
+            Div "div" | "udiv" (Dest, Value, Value) "`a / b`, unsigned";
+            DivSigned "divs" (Dest, Value, Value) "`a / b`, signed and rounded toward zero";
+            Rem "mod" | "umod" (Dest, Value, Value) "`a % b`, unsigned";
+            RemSigned "mods" (Dest, Value, Value) "`a % b`, with the sign of `a`";
+            Negate "neg" (Dest, Value) "`-a`; never warns";
+            Abs "abs" (Dest, Value) "The magnitude of signed `a`";
+            Min "min" (Dest, Value, Value) "The lesser, unsigned";
+            MinSigned "mins" (Dest, Value, Value) "The lesser, signed";
+            Max "max" (Dest, Value, Value) "The greater, unsigned";
+            MaxSigned "maxs" (Dest, Value, Value) "The greater, signed";
+        }
+        Comparison {
+            Equal "seq" | "cmpeq" (Dest, Value, Value) "`a == b`";
+            NotEqual "sne" | "cmpneq" (Dest, Value, Value) "`a != b`";
+            Less "slt" | "cmpl" (Dest, Value, Value) "`a < b`, unsigned";
+            LessOrEqual "sle" | "cmpleq" (Dest, Value, Value) "`a <= b`, unsigned";
+            Greater "sgt" | "cmpg" (Dest, Value, Value) "`a > b`, unsigned";
+            GreaterOrEqual "sge" | "cmpgeq" (Dest, Value, Value) "`a >= b`, unsigned";
+            LessSigned "slts" (Dest, Value, Value) "`a < b`, signed";
+            LessOrEqualSigned "sles" (Dest, Value, Value) "`a <= b`, signed";
+            GreaterSigned "sgts" (Dest, Value, Value) "`a > b`, signed";
+            GreaterOrEqualSigned "sges" (Dest, Value, Value) "`a >= b`, signed";
+        }
+        Flags {
+            AddNegative "addn" (Dest, Value, Value) "Whether the top bit of `a + b` is set";
+            AddZero "addz" (Dest, Value, Value) "Whether `a + b` is zero once cut to the word";
+            AddCarry "addc" (Dest, Value, Value) "Whether `a + b` wraps as unsigned";
+            AddOverflow "addv" (Dest, Value, Value) "Whether `a + b` wraps as signed";
+            SubNegative "subn" (Dest, Value, Value) "Whether the top bit of `a - b` is set";
+            SubZero "subz" (Dest, Value, Value) "Whether `a - b` is zero once cut to the word";
+            SubCarry "subc" (Dest, Value, Value) "Whether `a - b` wraps as unsigned (a borrow)";
+            SubOverflow "subv" (Dest, Value, Value) "Whether `a - b` wraps as signed";
+            MulNegative "muln" (Dest, Value, Value) "Whether the top bit of `a * b` is set";
+            MulZero "mulz" (Dest, Value, Value) "Whether `a * b` is zero once cut to the word";
+            MulCarry "mulc" (Dest, Value, Value) "Whether `a * b` wraps as unsigned";
+            MulOverflow "mulv" (Dest, Value, Value) "Whether `a * b` wraps as signed";
+        }
+    }
+    branches {
+        Equal "beq" "`a == b`";
+        NotEqual "bne" "`a != b`";
+        Less "blt" "`a < b`, unsigned";
+        LessOrEqual "ble" "`a <= b`, unsigned";
+        Greater "bgt" "`a > b`, unsigned";
+        GreaterOrEqual "bge" "`a >= b`, unsigned";
+        LessSigned "blts" "`a < b`, signed";
+        LessOrEqualSigned "bles" "`a <= b`, signed";
+        GreaterSigned "bgts" "`a > b`, signed";
+        GreaterOrEqualSigned "bges" "`a >= b`, signed";
+    }
+    others {
+        Moves {
+            Move "mov" | "move" (Dest, Value) "`d = a`, plaintext or encrypted";
+            MoveIf "cmov" (Dest, Value, Value) "`d = b` if `a` is not zero";
+            LoadAddress "la" (Dest, Address)
+                "`d` = a label's address, or a number that is not cut to the word";
+            Constant "econst" (Dest, Value) "`d = a` as an encrypted word, which the server can still read";
+            Select "emux" | "mux" (Dest, Value, Value, Value) "`d = b` if `a` is not zero, else `c`";
+            Reveal "reveal" (Dest, Value)
+                "`d` = encrypted `a` as unsigned plaintext; only simulation runs it";
+            RevealSigned "reveals" (Dest, Value)
+                "`d` = encrypted `a` as signed plaintext; only simulation runs it";
+        }
+        Control {
+            Jump "jmp" | "j" (Target) "Jump";
+            JumpIf "cjmp" (Value, Target) "Jump if `a` is not zero";
+            Call "call" (Target) "Jump, and remember where to return; saves no register";
+            Return "return" () "Go back to the instruction after the latest `call`";
+            Halt "halt" () "Stop with no answer";
+            Trap "trap" (Message) "Stop with a run-time error that gives the message";
+        }
+        Memory {
+            Load "lw" (Dest, Memory) "`d` = the word at `r + offset`";
+            Store "sw" (Value, Memory) "Store `a` at `r + offset`";
+            StoreEncrypted "esw" (Value, Memory) "As `sw`, taking `a` as encrypted even if it is plaintext";
+            Allocate "alloc" (Dest, Size) "`d` = the address of `size` new words of zero";
+            CheckNotNull "nonnull" (Value) "Stop with an error if `a` is 0";
+            Push "push" (Value) "Put `a` on the stack";
+            Pop "pop" (Dest) "Take `d` off the stack";
+            Enter "enter" (Count) "Push `n` zeros";
+            Leave "leave" (Count) "Drop `n` words from the stack";
+            Peek "peek" (Dest, Count) "`d` = the stack's word `n`, where 0 is the top";
+            Poke "poke" (Value, Count) "Make `a` the stack's word `n`";
+        }
+        Arrays {
+            NewArray "array" (Dest, Value) "`d` = a new array of `a` zeros";
+            Length "len" (Dest, Value) "`d` = the length of array `a`";
+            LoadElement "lwx" (Dest, Value, Value) "`d = a[b]`";
+            StoreElement "swx" (Value, Value, Value) "`b[c] = a`";
+            StoreElementEncrypted "eswx" (Value, Value, Value)
+                "As `swx`, taking `a` as encrypted even if it is plaintext";
+            Lookup "elookup" (Dest, Value, Value)
+                "`d = a[b]` at an encrypted, unsigned index; 0 out of range";
+            LookupSigned "elookups" (Dest, Value, Value) "As `elookup`, at a signed index";
+            Update "estore" (Value, Value, Value)
+                "`b[c] = a` at an encrypted, unsigned index; nothing out of range";
+            UpdateSigned "estores" (Value, Value, Value) "As `estore`, at a signed index";
+        }
+        Guards {
+            If "eif" (Value) "Open a guard that holds if `a` is not zero";
+            Else "eelse" () "Invert the innermost guard";
+            End "eend" () "Close the innermost guard";
+            GuardedMove "emov" (Dest, Value) "`d = a` if every open guard holds; `d` becomes encrypted";
+        }
+        InputOutput {
+            ReadPublic "pread" | "read" | "pubread" (Dest) "`d` = the next word of the public tape";
+            ReadPrivate "eread" | "secread" (Dest) "`d` = the next word of the private tape";
+            SeekPublic "pseek" | "pubseek" (Dest, Value)
+                "`d` = word `a` of the public tape, from 0; the cursor stays";
+            SeekPrivate "eseek" | "secseek" (Dest, Value)
+                "`d` = word `a` of the private tape, from 0; the cursor stays";
+            Print "print" | "eprint" (Value) "Output `a` as unsigned";
+            PrintSigned "prints" | "eprints" (Value) "Output `a` as signed";
+            Answer "ret" | "eret" | "answer" (Value) "Output `a` as unsigned, and stop";
+            AnswerSigned "rets" | "erets" (Value) "Output `a` as signed, and stop";
+            AnswerIf "cret" (Value, Value) "`ret a` if `b` is not zero";
+            AnswerEncryptedIf "ecret" (Value, Value)
+                "As `cret`, where `a` may be encrypted; `b` is plaintext";
+        }
+    }
+}
+
+/// Every instruction.
+pub fn definitions() -> &'static [Definition] {
+    TABLE
+}
+
+impl Definition {
+    /// The instruction with this spelling, in lower case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        static BY_NAME: LazyLock<HashMap<&str, &Definition>> = LazyLock::new(|| {
+            TABLE.iter().flat_map(|row| row.names.iter().map(move |&name| (name, row))).collect()
+        });
+        BY_NAME.get(name).copied()
+    }
+}
+
+impl Opcode {
+    /// Its row of the table.
+    ///
+    /// # Panics
+    /// For a branch on an operation that is no comparison, which the assembler never makes.
+    pub fn definition(self) -> &'static Definition {
+        static BY_OPCODE: LazyLock<HashMap<Opcode, &Definition>> =
+            LazyLock::new(|| TABLE.iter().map(|row| (row.opcode, row)).collect());
+        BY_OPCODE[&self]
+    }
+
+    /// The spelling that the printer uses.
+    pub fn mnemonic(self) -> &'static str {
+        self.definition().names[0]
+    }
+}
