@@ -178,6 +178,8 @@ instructions! {
             LessOrEqual "sle" | "cmpleq" (Dest, Value, Value) "`a <= b`, unsigned";
             Greater "sgt" | "cmpg" (Dest, Value, Value) "`a > b`, unsigned";
             GreaterOrEqual "sge" | "cmpgeq" (Dest, Value, Value) "`a >= b`, unsigned";
+            EqualSigned "seqs" (Dest, Value, Value) "`a == b`, where a plaintext operand is signed";
+            NotEqualSigned "snes" (Dest, Value, Value) "`a != b`, where a plaintext operand is signed";
             LessSigned "slts" (Dest, Value, Value) "`a < b`, signed";
             LessOrEqualSigned "sles" (Dest, Value, Value) "`a <= b`, signed";
             GreaterSigned "sgts" (Dest, Value, Value) "`a > b`, signed";
