@@ -1,0 +1,118 @@
+//! Reads a tape of integers from text, as people, editors and spreadsheets save it.
+//!
+//! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`.
+
+mod cells;
+mod commas;
+mod error;
+mod number;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use cells::{Cell, Cells};
+use commas::Commas;
+use error::Cause;
+pub use error::TapeError;
+
+/// The words of a tape, in the clear.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct ClearTape {
+    words: Vec<u64>,
+    skipped_lines: Vec<usize>,
+}
+
+impl ClearTape {
+    /// Reads values from −2^(`bits`−1) to 2^`bits` − 1, and stores them in `bits` bits.
+    ///
+    /// # Panics
+    /// If `bits` is not from 1 to 64.
+    pub fn parse(bytes: &[u8], bits: u32) -> Result<Self, TapeError> {
+        assert!((1..=u64::BITS).contains(&bits), "a word has 1 to 64 bits");
+        let text = decode(bytes)?;
+        let mut tape = Self::default();
+        let mut commas = Commas::default();
+        let mut empty_row = None;
+        // Old Windows tools end a file with Ctrl-Z, and joined files keep their byte-order marks.
+        for (number, line) in (1..).zip(text.trim_end_matches('\x1a').split('\n')) {
+            let line = line.trim_start_matches('\u{feff}');
+            let count = tape.words.len();
+            if count == 0 && is_heading(line) {
+                tape.skipped_lines.push(number);
+            } else if count > 0 && line.trim() == "\"\"" {
+                empty_row.get_or_insert(number);
+            } else {
+                tape.push_line(line, bits).map_err(|cause| TapeError::new(number, cause))?;
+                commas.note(number, line, tape.words.len() - count);
+            }
+            if let Some(number) = empty_row.filter(|_| tape.words.len() > count) {
+                return Err(TapeError::new(number, Cause::EmptyCell));
+            }
+        }
+        commas.verdict().map(|()| tape)
+    }
+
+    fn push_line(&mut self, line: &str, bits: u32) -> Result<(), Cause> {
+        let (start, mut passed_empty) = (self.words.len(), false);
+        for cell in Cells::of(line) {
+            let Cell { text, .. } = cell?;
+            if text.is_empty() {
+                passed_empty |= self.words.len() > start;
+            } else if passed_empty {
+                return Err(Cause::EmptyCell);
+            } else {
+                self.words.push(number::parse(text, bits)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The words in reading order, with negative values in two's complement.
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// Gives up the words.
+    pub fn into_words(self) -> Vec<u64> {
+        self.words
+    }
+
+    /// The title and header rows above the first value, counted from 1. They deserve a warning.
+    pub fn skipped_lines(&self) -> &[usize] {
+        &self.skipped_lines
+    }
+}
+
+/// Leaves the words out, as they may be private.
+impl fmt::Debug for ClearTape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("ClearTape").field("len", &self.words.len()).finish_non_exhaustive()
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<String, TapeError> {
+    let decoded = juliet_diagnostic::decode(bytes).or_else(|error| {
+        // Values are ASCII, so a legacy code page can only differ in headers and comments.
+        let is_control = |&byte: &u8| byte < b' ' && !byte.is_ascii_whitespace() && byte != 0x1a;
+        if bytes.iter().any(is_control)
+            || bytes.starts_with(&[0xff, 0xfe])
+            || bytes.starts_with(&[0xfe, 0xff])
+        {
+            return Err(error);
+        }
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        juliet_diagnostic::decode(bytes.iter().map(|&byte| char::from(byte)).collect::<String>().as_bytes())
+    });
+    decoded.map_err(|error| TapeError::new(error.line() as usize, Cause::Encoding(error)))
+}
+
+fn is_heading(line: &str) -> bool {
+    let mut has_text = false;
+    Cells::of(line).all(|cell| {
+        cell.is_ok_and(|Cell { text, .. }| {
+            has_text |= !text.is_empty();
+            !number::is_attempted(text)
+        })
+    }) && has_text
+}
