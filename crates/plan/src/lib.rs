@@ -1,1 +1,20 @@
-//! The noise model, and where to lift and refresh (internal to Juliet).
+//! The noise model, and the plan of where to lift and refresh.
+//!
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet-machine`.
+//!
+//! Planning needs no key and is deterministic, so a cost report is exact.
+
+mod cmux;
+mod gates;
+pub mod noise;
+mod plan;
+mod planner;
+mod selectors;
+mod step;
+mod target;
+
+pub use juliet_circuit::{COUNTER_BITS, Settled, Source};
+pub use plan::{MalformedPlan, Plan};
+pub use planner::{OverBudget, Planner};
+pub use step::{Count, CountRow, GateStep, Operand, Step};
+pub use target::{Adder, EngineKind, Target};

@@ -1,0 +1,74 @@
+//! Division and remainder. A divisor of zero gives all ones and leaves the dividend.
+
+use super::{Builder, Sum, constant, resized, significant};
+use crate::netlist::Bit;
+use crate::operation::Sign;
+
+impl Builder {
+    /// The quotient and the remainder.
+    pub fn divide(&mut self, sign: Sign, a: &[Bit], b: &[Bit]) -> [Vec<Bit>; 2] {
+        if sign == Sign::Unsigned {
+            return self.divide_unsigned(a, b);
+        }
+        let (a_negative, b_negative) = (a[a.len() - 1], b[b.len() - 1]);
+        let (a_size, b_size) = (self.negate_if(a_negative, a), self.negate_if(b_negative, b));
+        let [quotient, remainder] = self.divide_unsigned(&a_size, &b_size);
+        let (signs_differ, b_nonzero) = (self.net.xor(a_negative, b_negative), self.any(b));
+        let negative = self.net.and(signs_differ, b_nonzero);
+        [self.negate_if(negative, &quotient), self.negate_if(a_negative, &remainder)]
+    }
+
+    fn divide_unsigned(&mut self, a: &[Bit], b: &[Bit]) -> [Vec<Bit>; 2] {
+        let width = a.len();
+        let (a, b) = (significant(a), significant(b));
+        // Long division selects with about this many bits, a reciprocal with about two for each of `a`.
+        let long_cost = b.len() * a.len().saturating_sub(b.len());
+        let reciprocal_pays = self.style.counters.is_some() && a.len() < 64 && long_cost > 2 * a.len() + 4;
+        let parts = match constant(b) {
+            Some(divisor) if reciprocal_pays && !divisor.is_power_of_two() => self.by_reciprocal(a, divisor),
+            _ => self.long_division(a, b, width),
+        };
+        parts.map(|part| resized(&part, width))
+    }
+
+    /// Restoring division, with the remainder only as wide as it can be at each step.
+    fn long_division(&mut self, a: &[Bit], b: &[Bit], width: usize) -> [Vec<Bit>; 2] {
+        // Every step asks whether the divisor's high bits are clear.
+        b.iter().skip(1).for_each(|&bit| self.net.mark_hub(bit));
+        let by_zero = !self.any(b);
+        let mut quotient = vec![by_zero; width];
+        let mut remainder = Vec::new();
+        let kept = constant(b).filter(|divisor| divisor.is_power_of_two()).map_or(b.len(), |_| b.len() - 1);
+        for (place, &next) in a.iter().enumerate().rev() {
+            remainder.insert(0, next);
+            let difference = self.subtract(&remainder, &resized(b, remainder.len()));
+            let too_wide = self.any(b.get(remainder.len()..).unwrap_or(&[]));
+            quotient[place] = self.net.and(difference.carry_out(), !too_wide);
+            remainder = self.select(quotient[place], &difference.sum, &remainder);
+            remainder.truncate(kept);
+        }
+        for &bit in &a[remainder.len()..] {
+            remainder.push(self.net.and(by_zero, bit));
+        }
+        [quotient, remainder]
+    }
+
+    /// Multiplies by a reciprocal that is rounded up by too little to change any quotient.
+    fn by_reciprocal(&mut self, a: &[Bit], divisor: u128) -> [Vec<Bit>; 2] {
+        let (dividend_bits, divisor_bits) = (a.len() as u32, divisor.ilog2() + 1);
+        let largest = (1u128 << dividend_bits) - 1;
+        let excess = |point: u32| (1u128 << point).next_multiple_of(divisor) - (1 << point);
+        let longest = dividend_bits + divisor_bits;
+        let point =
+            (divisor_bits..longest).find(|&point| excess(point) * largest < 1 << point).unwrap_or(longest);
+        let mut scaled = Sum::new(point + (largest / divisor).ilog2() + 1, 0);
+        scaled.add_word(a, (1u128 << point).div_ceil(divisor));
+        let quotient = self.add_up(&scaled).split_off(point as usize);
+
+        let mut rest = Sum::new(divisor_bits, 0);
+        rest.add_word(a, 1);
+        rest.add_word(&quotient, divisor.wrapping_neg());
+        let remainder = self.add_up(&rest);
+        [quotient, remainder]
+    }
+}

@@ -1,0 +1,182 @@
+//! Fuses chains of sums, constant products and products into one many-operand sum each.
+
+use crate::graph::{Graph, Node, Word};
+use crate::operation::{Binary, mask, shift_modulus};
+use crate::usage::Usage;
+use std::collections::BTreeMap;
+
+/// A sum keeps all its operands in memory, so fusion stops at this many of their bits.
+const MOST_FUSED_BITS: u32 = 2048;
+/// A sum is restated over the words that it stems from only if they are this few,
+const MOST_STEMS: usize = 3;
+/// and only if each of them serves this many sums, which then share the cost of lifting it.
+const LEAST_SHARES: u32 = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Atom {
+    Word(Word),
+    Product(Word, Word),
+}
+
+/// `constant + Σ coefficient · atom`, modulo the word size.
+#[derive(Clone, Default)]
+pub(crate) struct Form {
+    pub constant: u64,
+    pub terms: BTreeMap<Atom, u64>,
+}
+
+impl Form {
+    fn add(&mut self, atom: Atom, coefficient: u64) {
+        let total = self.terms.entry(atom).or_default();
+        *total = total.wrapping_add(coefficient);
+    }
+
+    fn add_word(&mut self, graph: &Graph, word: Word, coefficient: u64) {
+        match graph.value(word) {
+            Some(value) => self.constant = self.constant.wrapping_add(value.wrapping_mul(coefficient)),
+            None => self.add(Atom::Word(word), coefficient),
+        }
+    }
+
+    fn words(&self) -> impl Iterator<Item = Word> + '_ {
+        self.terms.keys().filter_map(|atom| if let Atom::Word(word) = *atom { Some(word) } else { None })
+    }
+
+    fn is_shift(&self, width: u32) -> bool {
+        self.terms.len() == 1
+            && self.constant == 0
+            && self.terms.values().all(|c| (c & mask(width)).count_ones() <= 1)
+    }
+}
+
+/// The sums of a graph.
+pub(crate) struct Sums {
+    fused: Vec<bool>,
+    restated: Vec<Option<Form>>,
+    shared: Vec<bool>,
+}
+
+impl Sums {
+    /// With `share`, sums that stem from the same few words are restated over them.
+    pub fn find(graph: &Graph, usage: &Usage, share: bool) -> Self {
+        let count = graph.len();
+        let mut sums =
+            Self { fused: vec![false; count], restated: vec![None; count], shared: vec![false; count] };
+        let mut operand_bits: Vec<_> = graph.words().map(|word| graph.range(word).bits()).collect();
+        for word in graph.words().filter(|&word| usage.reads(word) > 0) {
+            if let Some((a, b)) = product(graph, word) {
+                operand_bits[word.index()] = graph.range(a).bits() + graph.range(b).bits();
+            } else if let Some(parts) = parts(graph, word) {
+                let mut total = 0;
+                for (part, _) in parts.into_iter().filter(|&(part, _)| graph.value(part).is_none()) {
+                    let bits = operand_bits[part.index()];
+                    let fused = is_sum(graph, part) && usage.reads(part) == 1 && bits < MOST_FUSED_BITS;
+                    sums.fused[part.index()] = fused;
+                    total += if fused { bits } else { graph.range(part).bits() };
+                }
+                operand_bits[word.index()] = total;
+            }
+        }
+        if share {
+            sums.restate(graph, usage);
+        }
+        sums
+    }
+
+    /// Whether `word` is part of a larger sum, and so needs no bits of its own.
+    pub fn is_fused(&self, word: Word) -> bool {
+        self.fused[word.index()]
+    }
+
+    /// Whether many sums are stated over `word`.
+    pub fn is_shared(&self, word: Word) -> bool {
+        self.shared[word.index()]
+    }
+
+    /// What `word` adds up, if it is a sum or a product.
+    pub fn form(&self, graph: &Graph, word: Word) -> Option<Form> {
+        if !is_sum(graph, word) {
+            return None;
+        }
+        if let Some(form) = &self.restated[word.index()] {
+            return Some(form.clone());
+        }
+        let mut form = Form::default();
+        let mut pending = vec![(word, 1u64)];
+        while let Some((next, scale)) = pending.pop() {
+            if next != word && !self.is_fused(next) {
+                form.add_word(graph, next, scale);
+            } else if let Some((a, b)) = product(graph, next) {
+                form.add(Atom::Product(a, b), scale);
+            } else {
+                pending
+                    .extend(parts(graph, next)?.into_iter().map(|(part, c)| (part, c.wrapping_mul(scale))));
+            }
+        }
+        Some(form)
+    }
+
+    fn restate(&mut self, graph: &Graph, usage: &Usage) {
+        for word in graph.words().filter(|&word| usage.reads(word) > 0) {
+            self.restated[word.index()] = self.stems(graph, word);
+        }
+        for word in graph.words() {
+            let fused = self.is_fused(word);
+            self.restated[word.index()].take_if(|form| fused || form.is_shift(graph.width()));
+        }
+        // Dropping a sum takes a share from its other stems; the second pass catches most of that.
+        for _ in 0..2 {
+            let mut shares = vec![0; graph.len()];
+            self.restated.iter().flatten().flat_map(Form::words).for_each(|stem| shares[stem.index()] += 1);
+            for form in &mut self.restated {
+                form.take_if(|form| form.words().any(|stem| shares[stem.index()] < LEAST_SHARES));
+            }
+        }
+        self.restated
+            .iter()
+            .flatten()
+            .flat_map(Form::words)
+            .for_each(|stem| self.shared[stem.index()] = true);
+    }
+
+    fn stems(&self, graph: &Graph, word: Word) -> Option<Form> {
+        let mut form = Form::default();
+        for (part, scale) in parts(graph, word)? {
+            match &self.restated[part.index()] {
+                Some(inner) => {
+                    form.constant = form.constant.wrapping_add(inner.constant.wrapping_mul(scale));
+                    inner.terms.iter().for_each(|(&atom, c)| form.add(atom, c.wrapping_mul(scale)));
+                }
+                None if self.is_fused(part) => return None,
+                None => form.add_word(graph, part, scale),
+            }
+        }
+        (form.terms.len() <= MOST_STEMS).then_some(form)
+    }
+}
+
+/// The factors of `word`, if it is a product of two unknown words.
+pub(crate) fn product(graph: &Graph, word: Word) -> Option<(Word, Word)> {
+    match *graph.node(word) {
+        Node::Binary(Binary::Mul, a, b) if graph.value(b).is_none() => Some((a, b)),
+        _ => None,
+    }
+}
+
+fn is_sum(graph: &Graph, word: Word) -> bool {
+    product(graph, word).is_some() || parts(graph, word).is_some()
+}
+
+/// The operands of `word` with their coefficients, if it is linear in them.
+fn parts(graph: &Graph, word: Word) -> Option<Vec<(Word, u64)>> {
+    let Node::Binary(op, a, b) = *graph.node(word) else { return None };
+    match (op, graph.value(b)) {
+        (Binary::Add, _) => Some(vec![(a, 1), (b, 1)]),
+        (Binary::Sub, _) => Some(vec![(a, 1), (b, u64::MAX)]),
+        (Binary::Mul, Some(factor)) => Some(vec![(a, factor)]),
+        (Binary::ShiftLeft, Some(count)) => {
+            Some(vec![(a, 1 << (count % u64::from(shift_modulus(graph.width()))))])
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,181 @@
+//! Turns a graph of words into a netlist of bits.
+
+use crate::graph::{Graph, Node, Word};
+use crate::library::{Builder, NARROW_FACTOR, Style, Sum, negated, resized};
+use crate::linear::{Atom, Form, Sums, product};
+use crate::netlist::{Bit, Netlist};
+use crate::operation::{Binary, Sign, Unary, mask};
+use crate::rewrite::rewrite;
+use crate::settled::Settled;
+use crate::usage::Usage;
+use rustc_hash::FxHashMap;
+
+/// A netlist, and where the roots are in it.
+#[derive(Debug)]
+pub struct Lowered {
+    /// The gates. Many may be dead.
+    pub netlist: Netlist,
+    /// One for each root, in order.
+    pub roots: Vec<Root>,
+}
+
+/// A root of the word graph.
+#[derive(Debug)]
+pub enum Root {
+    /// It needs no work.
+    Settled(Settled),
+    /// Its bits, least significant first.
+    Bits(Vec<Bit>),
+}
+
+/// Builds the circuits that `roots` need.
+pub fn lower(graph: &Graph, roots: &[Word], style: Style) -> Lowered {
+    let computed: Vec<_> = roots.iter().copied().filter(|&root| as_settled(graph, root).is_none()).collect();
+    let (rewritten, computed) = rewrite(graph, &computed);
+    let mut lowering = Lowering::new(&rewritten, &computed, style);
+    lowering.run();
+    let mut bits = computed.iter().map(|root| Root::Bits(lowering.words[root.index()].clone()));
+    let roots =
+        roots.iter().filter_map(|&root| as_settled(graph, root).map(Root::Settled).or_else(|| bits.next()));
+    Lowered { roots: roots.collect(), netlist: lowering.builder.net }
+}
+
+fn as_settled(graph: &Graph, word: Word) -> Option<Settled> {
+    match graph.node(word) {
+        Node::Constant(value) => Some(Settled::Constant(*value)),
+        Node::Input(index) => Some(Settled::Input(*index)),
+        Node::Bits(sources) => Some(Settled::Bits(sources.to_vec())),
+        _ => None,
+    }
+}
+
+/// Circuits with two results, which two nodes may each take one of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Twin {
+    Division,
+    WideProduct,
+}
+
+struct Lowering<'a> {
+    graph: &'a Graph,
+    usage: Usage,
+    sums: Sums,
+    builder: Builder,
+    words: Vec<Vec<Bit>>,
+    twins: FxHashMap<(Twin, Sign, Word, Word), [Vec<Bit>; 2]>,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(graph: &'a Graph, roots: &[Word], style: Style) -> Self {
+        let usage = Usage::of(graph, roots);
+        let sums = Sums::find(graph, &usage, style.counters.is_some());
+        let words = vec![Vec::new(); graph.len()];
+        Self { graph, usage, sums, builder: Builder::new(style), words, twins: FxHashMap::default() }
+    }
+
+    fn run(&mut self) {
+        let graph = self.graph;
+        let live: Vec<_> = graph.words().filter(|&word| self.usage.reads(word) > 0).collect();
+        let mut counted = vec![false; graph.len()];
+        for (a, b) in live.iter().filter_map(|&word| product(graph, word)) {
+            if graph.range(a).bits().min(graph.range(b).bits()) > NARROW_FACTOR {
+                (counted[a.index()], counted[b.index()]) = (true, true);
+            }
+        }
+        for word in live {
+            if self.sums.is_fused(word) {
+                continue;
+            }
+            self.builder.net.set_line(graph.line(word));
+            let mut bits = match self.sums.form(graph, word) {
+                Some(form) => self.sum(&form, self.usage.low_bits(word).min(graph.range(word).bits())),
+                None => self.node(word),
+            };
+            bits.truncate(graph.range(word).bits() as usize);
+            if counted[word.index()] || self.sums.is_shared(word) {
+                self.builder.expect_selectors(&bits);
+            }
+            self.words[word.index()] = resized(&bits, graph.width() as usize);
+        }
+    }
+
+    fn sum(&mut self, form: &Form, width: u32) -> Vec<Bit> {
+        let mut sum = Sum::new(width, form.constant.into());
+        for (&atom, &coefficient) in &form.terms {
+            let coefficient = (coefficient & mask(width)).into();
+            match atom {
+                Atom::Word(word) => sum.add_word(&self.words[word.index()], coefficient),
+                Atom::Product(a, b) => {
+                    let (a, b) = (&self.words[a.index()], &self.words[b.index()]);
+                    self.builder.add_product(&mut sum, Sign::Unsigned, a, b, coefficient);
+                }
+            }
+        }
+        self.builder.add_up(&sum)
+    }
+
+    fn node(&mut self, word: Word) -> Vec<Bit> {
+        let (builder, words) = (&mut self.builder, &self.words);
+        let bits = |word: Word| words[word.index()].as_slice();
+        match *self.graph.node(word) {
+            Node::Constant(_) | Node::Input(_) | Node::Bits(_) => as_settled(self.graph, word)
+                .into_iter()
+                .flat_map(|settled| settled.sources(self.graph.width()))
+                .map(|source| builder.net.source(source))
+                .collect(),
+            Node::Unary(Unary::Not, a) => negated(bits(a)),
+            Node::Unary(Unary::ReverseBits, a) => bits(a).iter().rev().copied().collect(),
+            Node::Unary(Unary::ReverseBytes, a) => bits(a).rchunks(8).flatten().copied().collect(),
+            Node::Unary(Unary::CountOnes, a) => builder.count_ones(bits(a)),
+            Node::Binary(op, a, b) => self.binary(op, a, b),
+            Node::Select { condition, if_true, if_false } => {
+                let selector = builder.any(bits(condition));
+                builder.select(selector, bits(if_true), bits(if_false))
+            }
+            Node::Lookup { index, ref entries } => {
+                builder.lookup(bits(index), &entries.iter().map(|&entry| bits(entry)).collect::<Vec<_>>())
+            }
+            Node::Hit { guard, index, cell, address_bits } => {
+                let guard = builder.any(bits(guard));
+                vec![builder.hit(guard, bits(index), cell, address_bits)]
+            }
+        }
+    }
+
+    fn binary(&mut self, op: Binary, left: Word, right: Word) -> Vec<Bit> {
+        let builder = &mut self.builder;
+        let (a, b) = (self.words[left.index()].as_slice(), self.words[right.index()].as_slice());
+        let mut twin = |builder: &mut Builder, twin, sign| {
+            let build = || match twin {
+                Twin::Division => builder.divide(sign, a, b),
+                Twin::WideProduct => {
+                    let mut low = builder.wide_product(sign, a, b);
+                    let high = low.split_off(a.len());
+                    [low, high]
+                }
+            };
+            self.twins.entry((twin, sign, left, right)).or_insert_with(build).clone()
+        };
+        match op {
+            Binary::Add | Binary::Sub | Binary::Mul => unreachable!("sums are lowered from their forms"),
+            Binary::And => builder.bitwise(Netlist::and, a, b),
+            Binary::Or => builder.bitwise(Netlist::or, a, b),
+            Binary::Xor => builder.bitwise(Netlist::xor, a, b),
+            Binary::ShiftLeft => builder.shift_left(a, b),
+            Binary::ShiftRight(sign) => builder.shift_right(sign, a, b),
+            Binary::RotateLeft => builder.rotate_left(a, b),
+            Binary::RotateRight => builder.rotate_right(a, b),
+            Binary::Equal => vec![builder.equal(a, b)],
+            Binary::Less(sign) => vec![builder.less(sign, a, b)],
+            Binary::AddOverflows(sign) => vec![builder.add_overflows(sign, a, b)],
+            Binary::SubOverflows(sign) => vec![builder.subtract_overflows(sign, a, b)],
+            Binary::Div(sign) => twin(builder, Twin::Division, sign)[0].clone(),
+            Binary::Rem(sign) => twin(builder, Twin::Division, sign)[1].clone(),
+            Binary::MulHigh(sign) => twin(builder, Twin::WideProduct, sign)[1].clone(),
+            Binary::MulOverflows(sign) => {
+                let wide = twin(builder, Twin::WideProduct, sign).concat();
+                vec![builder.product_overflows(sign, &wide)]
+            }
+        }
+    }
+}

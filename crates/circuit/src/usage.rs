@@ -1,0 +1,68 @@
+//! How much of each word the roots need: how often it is read, and how many of its low bits.
+
+use crate::graph::{Graph, Node, Word};
+use crate::operation::{Binary, Sign, Unary, shift_modulus};
+
+pub(crate) struct Usage {
+    reads: Vec<u32>,
+    low_bits: Vec<u32>,
+}
+
+impl Usage {
+    pub fn of(graph: &Graph, roots: &[Word]) -> Self {
+        let mut usage = Self { reads: vec![0; graph.len()], low_bits: vec![0; graph.len()] };
+        let width = graph.width();
+        for &root in roots {
+            usage.read(root, width);
+        }
+        for word in graph.words().rev() {
+            if usage.reads(word) == 0 {
+                continue;
+            }
+            let needed = usage.low_bits(word);
+            let count = |b| graph.value(b).map(|count| (count % u64::from(shift_modulus(width))) as u32);
+            match *graph.node(word) {
+                Node::Unary(Unary::Not, a) => usage.read(a, needed),
+                Node::Binary(op, a, b) => {
+                    let (from_a, from_b) = match (op, count(b)) {
+                        (Binary::Add | Binary::Sub | Binary::Mul | Binary::Or | Binary::Xor, _) => {
+                            (needed, needed)
+                        }
+                        (Binary::And, _) => {
+                            (needed.min(graph.range(b).bits()), needed.min(graph.range(a).bits()))
+                        }
+                        (Binary::ShiftLeft, count) => (needed.saturating_sub(count.unwrap_or(0)), width),
+                        (Binary::ShiftRight(Sign::Unsigned), Some(count)) => {
+                            (width.min(needed + count), width)
+                        }
+                        _ => (width, width),
+                    };
+                    usage.read(a, from_a);
+                    usage.read(b, from_b);
+                }
+                Node::Select { condition, if_true, if_false } => {
+                    usage.read(condition, width);
+                    usage.read(if_true, needed);
+                    usage.read(if_false, needed);
+                }
+                ref node => node.operands().for_each(|operand| usage.read(operand, width)),
+            }
+        }
+        usage
+    }
+
+    /// How many operands and roots name `word`. None do if it is dead.
+    pub fn reads(&self, word: Word) -> u32 {
+        self.reads[word.index()]
+    }
+
+    /// How many low bits of `word` matter. The others may be given any value.
+    pub fn low_bits(&self, word: Word) -> u32 {
+        self.low_bits[word.index()]
+    }
+
+    fn read(&mut self, word: Word, low_bits: u32) {
+        self.reads[word.index()] += 1;
+        self.low_bits[word.index()] = self.low_bits(word).max(low_bits);
+    }
+}

@@ -1,0 +1,58 @@
+//! What the key and file types ask of an encryption scheme. Callers check every length first.
+
+use juliet_runtime::{Engine, Timings};
+use zeroize::Zeroizing;
+
+/// The key that a tape was encrypted with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sealer {
+    /// The secret key.
+    Secret,
+    /// The public key.
+    Public,
+}
+
+/// The client's side of an engine, on bytes whose lengths are known in advance.
+pub(crate) trait Scheme {
+    type Secret;
+    type Evaluator: Evaluator;
+
+    const SECRET_BYTES: usize;
+    const EVALUATION_KEY_BYTES: usize;
+    const PUBLIC_KEY_BYTES: usize;
+
+    /// A new secret key.
+    fn generate() -> Zeroizing<Vec<u8>>;
+    /// The secret key in `bytes`, if they hold one.
+    fn secret(bytes: &[u8]) -> Option<Self::Secret>;
+    fn evaluation_key(secret: &Self::Secret) -> Vec<u8>;
+    fn public_key(secret: &Self::Secret) -> Vec<u8>;
+    /// Expands an evaluation key.
+    fn evaluator(evaluation_key: &[u8]) -> Self::Evaluator;
+
+    fn tape_bytes(sealer: Sealer, bits: usize) -> usize;
+    fn encrypt(secret: &Self::Secret, bits: &[bool]) -> Vec<u8>;
+    fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8>;
+
+    fn packed_bytes(bits: usize) -> usize;
+    /// Decrypts what [`Evaluator::pack`] made.
+    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Vec<bool>;
+
+    /// Times the engine's steps on this machine, with no key.
+    fn timings() -> Timings;
+}
+
+/// The server's side of an engine. It holds no secret.
+pub trait Evaluator: Engine {
+    /// The length of a saved bit.
+    const BIT_BYTES: usize;
+
+    /// Bit `index` of an encrypted tape.
+    fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> Self::Bit;
+    /// Packs bits for a result.
+    fn pack(&self, bits: &[Self::Bit]) -> Vec<u8>;
+    /// Appends a bit to a checkpoint.
+    fn save(&self, bit: &Self::Bit, out: &mut Vec<u8>);
+    /// The bit that [`Self::save`] wrote.
+    fn restore(&self, bytes: &[u8]) -> Self::Bit;
+}

@@ -1,0 +1,293 @@
+//! Plans a netlist for the `cmux` engine: emits its lifts and CMUXes, and a refresh wherever noise demands one.
+
+use crate::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, Noise, SelectorId, TAPE_DEVIATION};
+use crate::plan::Plan;
+use crate::selectors::Selectors;
+use crate::step::{Count, CountRow, Operand, Step};
+use crate::target::EngineKind;
+use juliet_circuit::{Bit, Counter, Gate, Netlist, Row, Source};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// Past this noise a bit that is lifted anyway is read from its lift, even if that means waiting for it.
+const WORTH_WAITING: f64 = 64.0 * CMUX_VARIANCE;
+
+/// What one window tells the next.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The noise of the stored bits. One that is missing comes from a checkpoint.
+    pub stored: FxHashMap<u64, Noise>,
+    lifts: u64,
+}
+
+/// What is known of a step's result.
+struct Facts {
+    noise: Noise,
+    /// How many lifts in a row come before it.
+    depth: u32,
+    /// The latest lift of this bit. Its `Unlift` is the step after it.
+    lift: Option<Operand>,
+}
+
+struct Selector {
+    id: SelectorId,
+    /// When it was last used, or nothing once it has been given up to save memory.
+    used_at: Option<u64>,
+}
+
+struct Emitter<'a> {
+    net: &'a Netlist,
+    chosen: Selectors,
+    history: &'a mut History,
+    plan: Plan,
+    line: u32,
+    facts: Vec<Facts>,
+    wires: Vec<Option<Operand>>,
+    selectors: FxHashMap<usize, Selector>,
+    by_last_use: BTreeMap<u64, usize>,
+    clock: u64,
+    most_selectors: usize,
+}
+
+/// A plan that keeps each of `outputs` under its id, and holds on to at most `most_selectors` between steps.
+pub(crate) fn plan(
+    net: &Netlist,
+    outputs: &[(u64, Bit)],
+    most_selectors: usize,
+    history: &mut History,
+) -> Plan {
+    let live = net.live(outputs.iter().map(|&(_, bit)| bit));
+    let mut emitter = Emitter {
+        net,
+        chosen: Selectors::choose(net, &live),
+        history,
+        plan: Plan::new(EngineKind::Cmux),
+        line: 0,
+        facts: Vec::new(),
+        wires: vec![None; live.len()],
+        selectors: FxHashMap::default(),
+        by_last_use: BTreeMap::new(),
+        clock: 0,
+        most_selectors,
+    };
+    for gate in (0..live.len()).filter(|&gate| live[gate]) {
+        emitter.gate(gate, &live);
+    }
+    for &(id, bit) in outputs {
+        emitter.line = net.line(bit.gate());
+        emitter.keep(id, bit);
+    }
+    emitter.plan.pruned()
+}
+
+impl Emitter<'_> {
+    fn gate(&mut self, gate: usize, live: &[bool]) {
+        self.line = self.net.line(gate);
+        self.wires[gate] = Some(match self.net.gates()[gate] {
+            // A source is loaded by its first reader, so that it takes no memory until then.
+            Gate::Source(_) => return,
+            Gate::Xor(a, b) => {
+                let bits = [self.wire(a), self.wire(b)];
+                self.combine(bits, 0, Step::Xor, Noise::xor)
+            }
+            Gate::And(a, b) => {
+                let (selector, data) = self.chosen.selector_first(gate, a, b);
+                let arms = [self.wire(data), self.wire(Bit::FALSE)];
+                self.select(selector, arms)
+            }
+            Gate::Mux([selector, if_true, if_false]) => {
+                let arms =
+                    [self.quieter_arm(selector, true, if_true), self.quieter_arm(selector, false, if_false)];
+                self.select(selector, arms)
+            }
+            Gate::Digit { counter, place } => match self.wires[gate] {
+                Some(_) => return,
+                None => return self.count(gate - place as usize, counter, live),
+            },
+        });
+    }
+
+    fn wire(&mut self, bit: Bit) -> Operand {
+        let operand = match (self.wires[bit.gate()], self.net.gates()[bit.gate()]) {
+            (Some(operand), _) => operand,
+            (None, Gate::Source(source)) => {
+                let noise = match source {
+                    Source::Constant(_) => Noise::fresh(0.0),
+                    Source::Tape { .. } => Noise::fresh(TAPE_DEVIATION),
+                    Source::Stored(id) => self.history.stored.get(&id).cloned().unwrap_or(Noise::spent()),
+                };
+                self.push(Step::Load(source), noise, 0)
+            }
+            (None, _) => unreachable!("operands come first"),
+        };
+        self.wires[bit.gate()] = Some(operand);
+        operand.negated_if(bit.is_negated())
+    }
+
+    /// Knowing `a ^ b`, an arm that is `a` can as well be made from `b`.
+    fn quieter_arm(&mut self, selector: Bit, when: bool, arm: Bit) -> Operand {
+        let own = self.wire(arm);
+        let other = match self.net.gates()[selector.gate()] {
+            Gate::Xor(a, b) | Gate::Xor(b, a) if a.gate() == arm.gate() => b,
+            _ => return own,
+        };
+        let other = self.wire(other).negated_if(when != arm.is_negated());
+        if self.variance(other) < self.variance(own) { other } else { own }
+    }
+
+    /// `bit ? arms[0] : arms[1]`.
+    fn select(&mut self, bit: Bit, [mut yes, mut no]: [Operand; 2]) -> Operand {
+        if yes == no {
+            return yes;
+        }
+        if self.chosen.is_lifted(bit.gate()) {
+            let selector = self.selector(bit);
+            let (id, depth) = (self.selectors[&selector.step()].id, self.facts[selector.step()].depth);
+            let step = |[yes, no]: [Operand; 2]| Step::Cmux([selector, yes, no]);
+            return self.combine([yes, no], depth, step, |yes, no| Noise::cmux(id, yes, no));
+        }
+        if bit.is_negated() {
+            (yes, no) = (no, yes);
+        }
+        let (outer, arms) = match self.net.gates()[bit.gate()] {
+            Gate::Xor(a, b) => {
+                let (outer, inner) = self.chosen.dearer_first(a, b);
+                (outer, [self.select(!inner, [yes, no]), self.select(inner, [yes, no])])
+            }
+            Gate::And(a, b) => (a, [self.select(b, [yes, no]), no]),
+            Gate::Mux([outer, a, b]) => (outer, [self.select(a, [yes, no]), self.select(b, [yes, no])]),
+            Gate::Source(_) | Gate::Digit { .. } => unreachable!("such a bit selects only if it is lifted"),
+        };
+        self.select(outer, arms)
+    }
+
+    /// Emits a step on two bits, first refreshing them, the noisier first, until its result is safe.
+    fn combine(
+        &mut self,
+        bits: [Operand; 2],
+        least_depth: u32,
+        step: impl Fn([Operand; 2]) -> Step,
+        noise: impl Fn(&Noise, &Noise) -> Noise,
+    ) -> Operand {
+        let depth_of = |this: &Self, bits: [Operand; 2]| {
+            bits.iter().map(|bit| this.facts[bit.step()].depth).fold(least_depth, u32::max)
+        };
+        let mut bits = bits.map(|bit| self.quietest(bit, depth_of(self, bits)));
+        loop {
+            let noise = noise(&self.facts[bits[0].step()].noise, &self.facts[bits[1].step()].noise);
+            if noise.is_safe() {
+                return self.push(step(bits), noise, depth_of(self, bits));
+            }
+            let noisier = usize::from(self.variance(bits[1]) > self.variance(bits[0]));
+            let lift = self.facts[bits[noisier].step()].lift.unwrap_or_else(|| self.lift(bits[noisier]));
+            bits[noisier] = unlifted(lift, bits[noisier]);
+        }
+    }
+
+    /// `bit`, or the fresh copy that its lift left, if that is quieter and there by `depth` or worth waiting for.
+    fn quietest(&self, bit: Operand, depth: u32) -> Operand {
+        let Some(fresh) = self.facts[bit.step()].lift.map(|lift| unlifted(lift, bit)) else { return bit };
+        let in_time = self.facts[fresh.step()].depth <= depth || self.variance(bit) > WORTH_WAITING;
+        if in_time && self.variance(fresh) < self.variance(bit) { fresh } else { bit }
+    }
+
+    /// The selector of `bit`, which is lifted unless that has been done and the result is still held.
+    fn selector(&mut self, bit: Bit) -> Operand {
+        let operand = self.wire(bit);
+        let held =
+            self.facts[operand.step()].lift.filter(|lift| self.selectors[&lift.step()].used_at.is_some());
+        let lift = held.unwrap_or_else(|| self.lift(operand));
+        self.touch(lift.step());
+        lift.negated_if(operand.is_negated())
+    }
+
+    fn lift(&mut self, bit: Operand) -> Operand {
+        let Facts { lift: earlier, depth, .. } = self.facts[bit.step()];
+        let positive = Operand::of(bit.step());
+        let input = earlier.map_or(positive, |earlier| unlifted(earlier, positive));
+        let depth = depth.max(self.facts[input.step()].depth) + 1;
+        let lift = self.push(Step::Lift(input), Noise::spent(), depth);
+        self.push(Step::Unlift(lift), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
+        self.facts[bit.step()].lift = Some(lift);
+        self.history.lifts += 1;
+        self.selectors.insert(lift.step(), Selector { id: SelectorId(self.history.lifts), used_at: None });
+        lift
+    }
+
+    /// Notes a use of a selector, and gives up the one that has waited longest if too many are held.
+    fn touch(&mut self, lift: usize) {
+        self.clock += 1;
+        if let Some(before) = self.selectors.get_mut(&lift).and_then(|held| held.used_at.replace(self.clock))
+        {
+            self.by_last_use.remove(&before);
+        }
+        self.by_last_use.insert(self.clock, lift);
+        if self.by_last_use.len() > self.most_selectors
+            && let Some((_, stalest)) = self.by_last_use.pop_first()
+        {
+            self.selectors.entry(stalest).and_modify(|selector| selector.used_at = None);
+        }
+    }
+
+    /// Emits the live digits of a counter, in as few counts as their tables have room for.
+    fn count(&mut self, first_gate: usize, counter: u32, live: &[bool]) {
+        let net = self.net;
+        let is_digit =
+            |&gate: &usize| matches!(net.gates()[gate], Gate::Digit { counter: c, .. } if c == counter);
+        let mut wanted: Vec<_> =
+            (first_gate..live.len()).take_while(is_digit).filter(|&gate| live[gate]).collect();
+        let mut selectors = FxHashMap::default();
+        while let Some(&top) = wanted.last() {
+            let end_digit = (top - first_gate + 1) as u8;
+            let first_digit = usize::from(end_digit).saturating_sub(Count::<Bit>::room(end_digit));
+            let count = digits_of(&net.counters()[counter as usize], first_digit as u8, end_digit);
+            let count = count.map(|&bit| *selectors.entry(bit).or_insert_with(|| self.selector(bit)));
+            let noise =
+                Noise::counted(count.selectors().map(|lift| self.selectors[&lift.step()].id).collect());
+            assert!(noise.is_safe(), "the limits on counters keep them safe");
+            let depth = count.selectors().map(|lift| self.facts[lift.step()].depth).max().unwrap_or(0);
+            let count = self.push(Step::Count(Box::new(count)), Noise::spent(), depth);
+            while let Some(gate) = wanted.pop_if(|gate| *gate >= first_gate + first_digit) {
+                let digit = Step::Digit(count, (gate - first_gate - first_digit) as u8);
+                self.wires[gate] = Some(self.push(digit, noise.clone(), depth));
+            }
+        }
+    }
+
+    fn keep(&mut self, id: u64, bit: Bit) {
+        let operand = self.wire(bit);
+        let operand = self.quietest(operand, 0);
+        self.history.stored.insert(id, self.facts[operand.step()].noise.clone());
+        self.push(Step::Keep(id, operand), Noise::spent(), 0);
+    }
+
+    fn variance(&self, bit: Operand) -> f64 {
+        self.facts[bit.step()].noise.variance()
+    }
+
+    fn push(&mut self, step: Step, noise: Noise, depth: u32) -> Operand {
+        self.facts.push(Facts { noise, depth, lift: None });
+        self.plan.push(step, self.line)
+    }
+}
+
+/// The fresh copy of `bit` that `lift` left.
+fn unlifted(lift: Operand, bit: Operand) -> Operand {
+    Operand::of(lift.step() + 1).negated_if(bit.is_negated())
+}
+
+/// Some digits of a counter, without the terms that only reach higher ones.
+fn digits_of(counter: &Counter, first_digit: u8, end_digit: u8) -> Count<Bit> {
+    let cut = |weight: u16| weight & ((1 << end_digit) - 1);
+    let row = |row: &Row| CountRow {
+        guard: row.guard,
+        terms: row
+            .terms
+            .iter()
+            .map(|&(bit, weight)| (bit, cut(weight)))
+            .filter(|&(_, weight)| weight != 0)
+            .collect(),
+    };
+    let rows = counter.rows.iter().map(row).filter(|row| !row.terms.is_empty()).collect();
+    Count { first_digit, end_digit, start: cut(counter.start), rows }
+}

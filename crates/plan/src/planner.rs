@@ -1,0 +1,138 @@
+//! Plans one window of work after another, within a memory budget.
+
+use crate::cmux::{self, History};
+use crate::gates;
+use crate::noise::Noise;
+use crate::plan::Plan;
+use crate::target::{EngineKind, Target};
+use juliet_circuit::{Bit, Gate, Graph, Netlist, Root, Settled, Source, Word, lower};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+/// The work needs more memory than the budget allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the ciphertexts need {needed_bytes} bytes of memory")]
+pub struct OverBudget {
+    /// What it needs.
+    pub needed_bytes: u64,
+    /// Where it needs it.
+    pub line: u32,
+}
+
+/// Plans the windows of one run, in order.
+pub struct Planner {
+    target: Target,
+    history: History,
+    next_stored: u64,
+    stored_bits: u64,
+    depth: u64,
+    peak_bytes: u64,
+}
+
+impl Planner {
+    /// A planner for a new run.
+    pub fn new(target: Target) -> Self {
+        Self::resume(target, 0)
+    }
+
+    /// A planner for a run that has stored bits under ids below `next_stored`. It refreshes them before use.
+    pub fn resume(target: Target, next_stored: u64) -> Self {
+        Self { target, history: History::default(), next_stored, stored_bits: 0, depth: 0, peak_bytes: 0 }
+    }
+
+    /// The id of the next bit to be stored.
+    pub fn next_stored(&self) -> u64 {
+        self.next_stored
+    }
+
+    /// The most bootstrapped steps that must run one after the other, over all windows so far.
+    pub fn bootstrap_depth(&self) -> u64 {
+        self.depth
+    }
+
+    /// The least memory that the ciphertexts of the windows so far can do with, stored bits included.
+    pub fn peak_bytes(&self) -> u64 {
+        self.peak_bytes
+    }
+
+    /// The model's bound on the noise of a bit that the latest window left in the store.
+    pub fn noise(&self, stored: u64) -> Option<&Noise> {
+        self.history.stored.get(&stored)
+    }
+
+    /// Plans the work that `roots`, which are all the live words, need. Returns where each will then lie.
+    /// Stored bits that none of them names are dead once the plan has run.
+    pub fn window(&mut self, graph: &Graph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
+        self.refuse_the_hopeless(graph, roots)?;
+        let lowered = lower(graph, roots, self.target.style(graph.width()));
+        let mut ids = BTreeMap::new();
+        let settle = |root| match root {
+            Root::Settled(word) => word,
+            Root::Bits(bits) => Settled::Bits(
+                bits.into_iter().map(|bit| self.place(&lowered.netlist, bit, &mut ids)).collect(),
+            ),
+        };
+        let words: Vec<_> = lowered.roots.into_iter().map(settle).collect();
+        let plan =
+            self.plan(&lowered.netlist, &ids.into_iter().map(|(bit, id)| (id, bit)).collect::<Vec<_>>())?;
+
+        let mut stored = FxHashSet::default();
+        for word in &words {
+            if let Settled::Bits(sources) = word {
+                stored.extend(
+                    sources.iter().filter_map(|&s| if let Source::Stored(id) = s { Some(id) } else { None }),
+                );
+            }
+        }
+        self.history.stored.retain(|id, _| stored.contains(id));
+        self.stored_bits = stored.len() as u64;
+        self.depth += plan.bootstrap_depth();
+        Ok((plan, words))
+    }
+
+    fn place(&mut self, net: &Netlist, bit: Bit, ids: &mut BTreeMap<Bit, u64>) -> Source {
+        match (bit.value(), net.gates()[bit.gate()]) {
+            (Some(value), _) => Source::Constant(value),
+            (None, Gate::Source(source)) if !bit.is_negated() => source,
+            _ => Source::Stored(*ids.entry(bit).or_insert_with(|| {
+                self.next_stored += 1;
+                self.next_stored - 1
+            })),
+        }
+    }
+
+    /// Holds ever fewer selectors, lifting bits again instead, until the plan fits the budget.
+    fn plan(&mut self, net: &Netlist, outputs: &[(u64, Bit)]) -> Result<Plan, OverBudget> {
+        let Target { engine, memory_bytes, .. } = self.target;
+        let mut most_selectors = usize::MAX;
+        loop {
+            let plan = match engine {
+                EngineKind::Cmux => cmux::plan(net, outputs, most_selectors, &mut self.history),
+                EngineKind::Gates => gates::plan(net, outputs),
+            };
+            let (peak, line) = plan.peak();
+            let needed_bytes = peak + self.stored_bits * engine.bit_bytes();
+            if needed_bytes <= memory_bytes {
+                self.peak_bytes = self.peak_bytes.max(needed_bytes);
+                return Ok(plan);
+            }
+            most_selectors = most_selectors.min((memory_bytes / EngineKind::SELECTOR_BYTES) as usize) * 2 / 3;
+            if engine == EngineKind::Gates || most_selectors == 0 {
+                return Err(OverBudget { needed_bytes, line });
+            }
+        }
+    }
+
+    /// One write into a huge array makes a netlist too large to build. The estimate is from above, hence the slack.
+    fn refuse_the_hopeless(&self, graph: &Graph, roots: &[Word]) -> Result<(), OverBudget> {
+        let distinct: FxHashSet<_> = roots.iter().copied().collect();
+        let bits: u64 = distinct.iter().map(|&root| u64::from(graph.computed_bits(root))).sum();
+        let needed_bytes = bits * self.target.engine.bit_bytes();
+        match distinct.into_iter().max() {
+            Some(latest) if needed_bytes / 4 > self.target.memory_bytes.max(1 << 30) => {
+                Err(OverBudget { needed_bytes, line: graph.line(latest) })
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Chooses which bits of a netlist to lift, which is what a run on `cmux` pays for.
+//!
+//! A bit that is a small function of lifted bits needs no lift of its own: a few CMUXes select by it.
+
+use juliet_circuit::{Bit, Gate, Netlist};
+
+/// The most CMUXes that one selection by an unlifted bit may take.
+const LONGEST_EXPANSION: u32 = 24;
+/// The most CMUXes worth spending to save a lift. A lift takes about twice as long, but adds no noise.
+const CMUXES_PER_LIFT: u32 = 220;
+const UNSELECTABLE: u32 = LONGEST_EXPANSION + 1;
+
+/// How to select by each gate.
+pub(crate) struct Selectors {
+    /// The CMUXes that selecting by a gate takes.
+    cost: Vec<u32>,
+    lifted: Vec<bool>,
+    /// For a conjunction, whether its second operand is the selector.
+    second_selects: Vec<bool>,
+}
+
+impl Selectors {
+    pub fn choose(net: &Netlist, live: &[bool]) -> Self {
+        let mut chooser = Chooser::new(net, live);
+        chooser.lift_shared_addends(net, live);
+        for (gate, _) in live.iter().enumerate().filter(|&(_, &live)| live) {
+            chooser.visit(net, gate);
+        }
+        chooser.chosen
+    }
+
+    pub fn is_lifted(&self, gate: usize) -> bool {
+        self.lifted[gate]
+    }
+
+    /// The operands of the conjunction `gate`, with the selector first.
+    pub fn selector_first(&self, gate: usize, a: Bit, b: Bit) -> (Bit, Bit) {
+        if self.second_selects[gate] { (b, a) } else { (a, b) }
+    }
+
+    /// Two bits, with the one that costs more to select by first.
+    pub fn dearer_first(&self, a: Bit, b: Bit) -> (Bit, Bit) {
+        if self.cost[a.gate()] >= self.cost[b.gate()] { (a, b) } else { (b, a) }
+    }
+}
+
+/// An undirected graph on gates.
+struct Edges {
+    /// Each edge once from each end, sorted.
+    pairs: Vec<(u32, u32)>,
+    starts: Vec<u32>,
+}
+
+impl Edges {
+    fn new(gates: usize, edges: impl Iterator<Item = (Bit, Bit)>) -> Self {
+        let both_ways =
+            |(a, b): (Bit, Bit)| [(a, b), (b, a)].map(|(a, b)| (a.gate() as u32, b.gate() as u32));
+        let mut pairs: Vec<_> = edges.flat_map(both_ways).collect();
+        pairs.sort_unstable();
+        let mut starts = vec![0; gates + 1];
+        pairs.iter().for_each(|&(from, _)| starts[from as usize + 1] += 1);
+        (0..gates).for_each(|gate| starts[gate + 1] += starts[gate]);
+        Self { pairs, starts }
+    }
+
+    fn degree(&self, gate: usize) -> u32 {
+        self.starts[gate + 1] - self.starts[gate]
+    }
+
+    fn degrees(&self) -> Vec<u32> {
+        (0..self.starts.len() - 1).map(|gate| self.degree(gate)).collect()
+    }
+
+    fn neighbours(&self, gate: usize) -> impl Iterator<Item = usize> + '_ {
+        self.pairs[self.starts[gate] as usize..self.starts[gate + 1] as usize]
+            .iter()
+            .map(|&(_, to)| to as usize)
+    }
+}
+
+struct Chooser {
+    chosen: Selectors,
+    /// How many multiplexers each gate selects for.
+    muxes: Vec<u32>,
+    /// Either operand of a conjunction can select, so the lifts must cover these edges.
+    conjunctions: Edges,
+    uncovered: Vec<u32>,
+    covers: Vec<bool>,
+    /// About how many lifts in a row come before each gate.
+    depth: Vec<u32>,
+}
+
+impl Chooser {
+    fn new(net: &Netlist, live: &[bool]) -> Self {
+        let count = live.len();
+        let (mut muxes, mut lifted) = (vec![0; count], vec![false; count]);
+        let mut conjunctions = Vec::new();
+        for (gate, _) in net.gates().iter().zip(live).filter(|&(_, &live)| live) {
+            match *gate {
+                Gate::And(a, b) => conjunctions.push((a, b)),
+                Gate::Mux([selector, ..]) => muxes[selector.gate()] += 1,
+                Gate::Digit { counter, .. } => {
+                    net.counters()[counter as usize].bits().for_each(|bit| lifted[bit.gate()] = true);
+                }
+                Gate::Source(_) | Gate::Xor(..) => {}
+            }
+        }
+        net.hubs().iter().for_each(|hub| lifted[hub.gate()] = true);
+        let conjunctions = Edges::new(count, conjunctions.into_iter());
+        Self {
+            chosen: Selectors { cost: vec![UNSELECTABLE; count], lifted, second_selects: vec![false; count] },
+            muxes,
+            uncovered: conjunctions.degrees(),
+            conjunctions,
+            covers: vec![false; count],
+            depth: vec![0; count],
+        }
+    }
+
+    /// Adders and comparators select by `a ^ b`. Where the same bits meet in many pairs, as when all pairs of
+    /// some words are compared, lifting the bits is cheaper than lifting the pairs. Those bits are what
+    /// remains after peeling off every bit that is in only one pair.
+    fn lift_shared_addends(&mut self, net: &Netlist, live: &[bool]) {
+        let selects = |gate: usize| live[gate] && !self.chosen.lifted[gate] && self.reads(gate) > 0;
+        let pair = |(gate, node): (usize, &Gate)| match *node {
+            Gate::Xor(a, b) if selects(gate) => Some((a, b)),
+            _ => None,
+        };
+        let pairs = Edges::new(live.len(), net.gates().iter().enumerate().filter_map(pair));
+        let anchored = |gate: usize| self.chosen.lifted[gate] || self.muxes[gate] > 0;
+        let mut degrees = pairs.degrees();
+        let mut leaves: Vec<_> =
+            (0..live.len()).filter(|&gate| degrees[gate] == 1 && !anchored(gate)).collect();
+        while let Some(leaf) = leaves.pop() {
+            degrees[leaf] = 0;
+            for next in pairs.neighbours(leaf) {
+                degrees[next] = degrees[next].saturating_sub(1);
+                if degrees[next] == 1 && !anchored(next) {
+                    leaves.push(next);
+                }
+            }
+        }
+        for gate in (0..live.len()).filter(|&gate| degrees[gate] >= 2 && self.muxes[gate] == 0) {
+            self.chosen.lifted[gate] = true;
+        }
+    }
+
+    fn visit(&mut self, net: &Netlist, gate: usize) {
+        if let Gate::And(a, b) = net.gates()[gate] {
+            self.chosen.second_selects[gate] = self.second_should_select(a.gate(), b.gate());
+        }
+        let cost = |bit: Bit| self.chosen.cost[bit.gate()];
+        let depth = |bit: Bit| self.depth[bit.gate()];
+        let (cost, depth) = match net.gates()[gate] {
+            Gate::Source(_) => (UNSELECTABLE, 0),
+            Gate::Xor(a, b) => (cost(a) + cost(b) + cost(a).min(cost(b)), depth(a).max(depth(b))),
+            Gate::And(a, b) => {
+                let (selector, data) = self.chosen.selector_first(gate, a, b);
+                (cost(a) + cost(b), depth(data).max(depth(selector) + 1))
+            }
+            Gate::Mux([s, a, b]) => (cost(s) + cost(a) + cost(b), depth(a).max(depth(b)).max(depth(s) + 1)),
+            Gate::Digit { counter, .. } => {
+                (UNSELECTABLE, net.counters()[counter as usize].bits().map(depth).max().unwrap_or(0) + 1)
+            }
+        };
+        (self.chosen.cost[gate], self.depth[gate]) = (cost.min(UNSELECTABLE), depth);
+        if self.chosen.lifted[gate] || (self.muxes[gate] > 0 && !self.can_select(gate)) {
+            self.lift(gate);
+        } else if self.can_select(gate) {
+            self.cover(gate);
+        }
+    }
+
+    fn reads(&self, gate: usize) -> u32 {
+        self.muxes[gate] + self.conjunctions.degree(gate)
+    }
+
+    fn can_select(&self, gate: usize) -> bool {
+        let cost = self.chosen.cost[gate];
+        cost <= LONGEST_EXPANSION && (cost - 1).saturating_mul(self.reads(gate)) <= CMUXES_PER_LIFT
+    }
+
+    fn second_should_select(&mut self, a: usize, b: usize) -> bool {
+        if !self.can_select(a) && !self.can_select(b) {
+            // The shallower bit wins a tie, so that a chain selects by its leaves.
+            let merit = |gate: usize| (self.uncovered[gate], std::cmp::Reverse((self.depth[gate], gate)));
+            self.lift_and_follow(if merit(a) > merit(b) { a } else { b });
+        }
+        let price = |gate| (!self.can_select(gate), self.chosen.cost[gate], self.depth[gate]);
+        price(b) < price(a)
+    }
+
+    /// A neighbour left with one uncovered edge is best covered from that edge's far end, if that end has more.
+    /// Following this round a ring of conjunctions lifts every other bit.
+    fn lift_and_follow(&mut self, first: usize) {
+        let mut pending = vec![first];
+        while let Some(gate) = pending.pop() {
+            if self.covers[gate] {
+                continue;
+            }
+            self.lift(gate);
+            let is_open =
+                |gate: usize| !self.covers[gate] && !self.chosen.lifted[gate] && self.muxes[gate] == 0;
+            let lone =
+                self.conjunctions.neighbours(gate).filter(|&next| is_open(next) && self.uncovered[next] == 1);
+            let far_ends = lone.flat_map(|next| self.conjunctions.neighbours(next));
+            pending.extend(far_ends.filter(|&far| is_open(far) && self.uncovered[far] >= 2));
+        }
+    }
+
+    fn lift(&mut self, gate: usize) {
+        (self.chosen.lifted[gate], self.chosen.cost[gate]) = (true, 1);
+        self.cover(gate);
+    }
+
+    fn cover(&mut self, gate: usize) {
+        if !std::mem::replace(&mut self.covers[gate], true) {
+            self.conjunctions.neighbours(gate).for_each(|next| self.uncovered[next] -= 1);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Runs a plan on rayon's threads. No thread ever waits: one that finds no work ends, and work starts new ones.
+
+use crate::engine::Engine;
+use crate::pause::{held_selector, remainder};
+use crate::schedule::{Capacity, Job, Schedule};
+use crate::store::{Store, fetch};
+use crate::value::{Task, Value};
+use juliet_plan::{Plan, Step};
+use rayon::Scope;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What each thread may set aside, beyond the plan's own need, to work ahead in it.
+const LOOKAHEAD_BYTES: u64 = 48 << 20;
+
+/// How a caller bounds and watches a run.
+pub struct Control<'a> {
+    /// The budget for ciphertexts, those in the store included.
+    pub memory_bytes: u64,
+    /// Told of bootstraps as they finish.
+    pub on_bootstraps: &'a (dyn Fn(u64) + Sync),
+    /// Asked after every job whether to stop.
+    pub should_pause: &'a (dyn Fn() -> bool + Sync),
+}
+
+/// How a run of a plan ended.
+#[derive(Debug)]
+pub enum Outcome {
+    /// All that the plan keeps is in the store.
+    Finished,
+    /// The rest of the work. All that it needs is in the store.
+    Paused(Plan),
+}
+
+struct State<'a, E: Engine> {
+    schedule: Schedule<'a>,
+    values: Vec<Option<Value<E>>>,
+    workers: usize,
+    paused: bool,
+}
+
+struct Run<'a, 'plan, E: Engine> {
+    engine: &'a E,
+    plan: &'a Plan,
+    tape: &'a (dyn Fn(u64, u32) -> E::Bit + Sync),
+    store: &'a Store<E::Bit>,
+    control: &'a Control<'a>,
+    threads: usize,
+    state: Mutex<State<'plan, E>>,
+}
+
+/// Runs `plan` on the current rayon pool. `tape(word, bit)` loads a bit of the private tape.
+pub fn execute<E: Engine>(
+    engine: &E,
+    plan: &Plan,
+    tape: &(dyn Fn(u64, u32) -> E::Bit + Sync),
+    store: &mut Store<E::Bit>,
+    control: &Control,
+) -> Outcome {
+    assert!(engine.runs(plan.engine()), "the plan was made for another engine");
+    let threads = rayon::current_num_threads();
+    let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * plan.engine().bit_bytes());
+    let schedule = Schedule::new(plan, capacity(plan, threads, engine.batch_size(), room));
+    let state =
+        Mutex::new(State { schedule, values: vec![None; plan.steps().len()], workers: 1, paused: false });
+    let run = Run { engine, plan, tape, store, control, threads, state };
+    rayon::scope(|scope| run.work(scope));
+
+    let State { schedule, values, .. } = run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+    for (step, value) in plan.steps().zip(&values) {
+        if let (&Step::Keep(id, _), Some(Value::Bit(bit))) = (step, value) {
+            store.share(id, bit.clone());
+        }
+    }
+    if schedule.is_finished() {
+        store.lifted.clear();
+        return Outcome::Finished;
+    }
+    Outcome::Paused(remainder(engine, plan, &schedule, &values, store))
+}
+
+pub(crate) fn capacity(plan: &Plan, threads: usize, batch_size: usize, room: u64) -> Capacity {
+    let useful = plan.peak_bytes() + LOOKAHEAD_BYTES * threads as u64;
+    Capacity { threads, batch_size, memory_bytes: room.min(useful) }
+}
+
+impl<'plan, E: Engine> Run<'_, 'plan, E> {
+    fn work<'scope>(&'scope self, scope: &Scope<'scope>) {
+        let mut state = self.lock();
+        while let Some(job) = if state.paused { None } else { state.schedule.take() } {
+            let task = |&index: &usize| {
+                let step = self.plan.step(index);
+                Task {
+                    step,
+                    inputs: step.operands().filter_map(|input| state.values[input.step()].clone()).collect(),
+                }
+            };
+            let tasks: Vec<_> = job.steps().iter().map(task).collect();
+            let helpers = state.schedule.ready().min(self.threads - state.workers);
+            state.workers += helpers;
+            drop(state);
+
+            (0..helpers).for_each(|_| scope.spawn(|scope| self.work(scope)));
+            let (results, progressed) = self.perform(&job, tasks);
+            let pause = progressed && (self.control.should_pause)();
+
+            state = self.lock();
+            let State { schedule, values, paused, .. } = &mut *state;
+            job.steps().iter().zip(results).for_each(|(&step, value)| values[step] = Some(value));
+            schedule.finish(&job, |step| values[step] = None);
+            *paused |= pause;
+        }
+        state.workers -= 1;
+    }
+
+    /// Also tells whether the job did work that a pause would keep, since pausing before any could go on for ever.
+    fn perform(&self, job: &Job, mut tasks: Vec<Task<'_, E>>) -> (Vec<Value<E>>, bool) {
+        if let Job::Light(_) = job {
+            let value = tasks[0].run(self.engine, |source| fetch(self.engine, source, self.tape, self.store));
+            return (vec![value], !matches!(tasks[0].step, Step::Load(_)));
+        }
+        let held = |task: &Task<'_, E>| held_selector::<E>(self.plan, task.step, self.store);
+        let results: Vec<_> = tasks.iter().map(held).collect();
+        tasks.retain(|task| held(task).is_none());
+        let mut computed =
+            if tasks.is_empty() { Vec::new() } else { Task::run_batch(self.engine, &tasks) }.into_iter();
+        (self.control.on_bootstraps)(tasks.iter().map(|task| task.step.bootstraps()).sum());
+        let results =
+            results.into_iter().filter_map(|held| held.map(Value::Selector).or_else(|| computed.next()));
+        (results.collect(), !tasks.is_empty())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State<'plan, E>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,68 @@
+//! Turns a half-run plan into a plan for the rest, which needs nothing but plain bits in the store.
+
+use crate::engine::Engine;
+use crate::schedule::Schedule;
+use crate::store::Store;
+use crate::value::Value;
+use juliet_plan::{Operand, Plan, Source, Step};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// Ids from here up hold what a pause broke off. A planner never reaches them.
+const FIRST_PAUSED_ID: u64 = 1 << 63;
+
+pub(crate) fn remainder<E: Engine>(
+    engine: &E,
+    plan: &Plan,
+    schedule: &Schedule,
+    values: &[Option<Value<E>>],
+    store: &mut Store<E::Bit>,
+) -> Plan {
+    let first_id = store.iter().next_back().map_or(0, |(id, _)| id.saturating_add(1)).max(FIRST_PAUSED_ID);
+    let mut rest = Plan::new(plan.engine());
+    let mut moved = vec![0; values.len()];
+    for (index, step) in plan.steps().enumerate() {
+        let (line, id) = (plan.line(index), first_id.saturating_add(index as u64));
+        let mut saved = |bit: Arc<E::Bit>| {
+            store.share(id, bit);
+            Step::Load(Source::Stored(id))
+        };
+        let step = match (step, &values[index]) {
+            (Step::Load(_), _) => step.clone(),
+            (Step::Keep(..), Some(_)) | (_, Some(Value::Digits(_))) => continue,
+            (_, Some(Value::Bit(bit))) => saved(bit.clone()),
+            (_, Some(Value::Selector(selector))) => {
+                let bit = rest.push(saved(Arc::new(engine.unlift(selector))), line);
+                store.lifted.insert(id, selector.clone());
+                Step::Lift(bit)
+            }
+            _ if schedule.is_done(index) => continue,
+            (&Step::Digit(count, place), None) => match &values[count.step()] {
+                Some(Value::Digits(digits)) => saved(Arc::new(digits[usize::from(place)].clone())),
+                _ => step.renumbered(|operand| moved[operand]),
+            },
+            (_, None) => step.renumbered(|operand| moved[operand]),
+        };
+        moved[index] = rest.push(step, line).step();
+    }
+    let rest = rest.pruned();
+    let loaded: BTreeSet<_> =
+        (0..rest.steps().len()).filter_map(|step| stored_id(&rest, Operand::of(step))).collect();
+    store.retain(|id| id < FIRST_PAUSED_ID || loaded.contains(&id));
+    store.lifted.retain(|id, _| loaded.contains(id));
+    rest
+}
+
+/// The selector that `step` would make, if a pause in this process left it behind.
+pub(crate) fn held_selector<E: Engine>(
+    plan: &Plan,
+    step: &Step,
+    store: &Store<E::Bit>,
+) -> Option<Arc<E::Selector>> {
+    let &Step::Lift(bit) = step else { return None };
+    store.lifted.get(&stored_id(plan, bit)?)?.clone().downcast().ok()
+}
+
+fn stored_id(plan: &Plan, bit: Operand) -> Option<u64> {
+    if let Step::Load(Source::Stored(id)) = *plan.step(bit.step()) { Some(id) } else { None }
+}

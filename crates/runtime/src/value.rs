@@ -1,0 +1,95 @@
+//! The results of steps, and how an engine computes them.
+
+use crate::engine::{Engine, Polar};
+use juliet_plan::{GateStep, Operand, Source, Step};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub(crate) enum Value<E: Engine> {
+    Bit(Arc<E::Bit>),
+    Selector(Arc<E::Selector>),
+    Digits(Arc<[E::Bit]>),
+}
+
+impl<E: Engine> Clone for Value<E> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Bit(bit) => Self::Bit(bit.clone()),
+            Self::Selector(selector) => Self::Selector(selector.clone()),
+            Self::Digits(digits) => Self::Digits(digits.clone()),
+        }
+    }
+}
+
+/// A step, with the value of each of its operands in order.
+pub(crate) struct Task<'a, E: Engine> {
+    pub step: &'a Step,
+    pub inputs: Vec<Value<E>>,
+}
+
+impl<E: Engine> Task<'_, E> {
+    /// Runs a step that takes no bootstrap.
+    pub fn run(&self, engine: &E, load: impl Fn(Source) -> E::Bit) -> Value<E> {
+        let bit = |index, operand| self.bit(engine, index, operand);
+        Value::Bit(Arc::new(match (self.step, self.inputs.first()) {
+            (&Step::Load(source), _) => load(source),
+            (Step::Keep(_, operand), Some(value)) if !operand.is_negated() => return value.clone(),
+            (&Step::Keep(_, operand), _) => bit(0, operand).into_owned(),
+            (&Step::Xor([a, b]), _) => engine.xor(&bit(0, a), &bit(1, b)),
+            (Step::Unlift(_), _) => engine.unlift(self.selector(0)),
+            (&Step::Cmux([selector, a, b]), _) => {
+                let (a, b) = (bit(1, a), bit(2, b));
+                let (if_true, if_false) = if selector.is_negated() { (b, a) } else { (a, b) };
+                engine.cmux(self.selector(0), &if_true, &if_false)
+            }
+            (Step::Count(count), _) => {
+                let mut selectors = (0..self.inputs.len()).map(|index| self.selector(index));
+                let polar = |operand: &Operand| Polar {
+                    selector: selectors.next().expect("one input for each operand"),
+                    negated: operand.is_negated(),
+                };
+                return Value::Digits(engine.count(&count.map(polar)).into());
+            }
+            (&Step::Digit(_, place), Some(Value::Digits(digits))) => digits[usize::from(place)].clone(),
+            _ => unreachable!("the plan is sound, and bootstraps come in batches"),
+        }))
+    }
+
+    /// Runs bootstrapped steps, which within one plan are all lifts or all gates.
+    pub fn run_batch(engine: &E, tasks: &[Self]) -> Vec<Value<E>> {
+        let bits: Vec<Vec<_>> = tasks
+            .iter()
+            .map(|task| {
+                task.step.operands().enumerate().map(|(index, bit)| task.bit(engine, index, bit)).collect()
+            })
+            .collect();
+        let mut gates: Vec<GateStep<&E::Bit>> = Vec::new();
+        for (task, bits) in tasks.iter().zip(&bits) {
+            if let Step::Gate(gate) = task.step {
+                let mut bits = bits.iter();
+                gates.push(gate.map(|_| bits.next().expect("one input for each operand").as_ref()));
+            }
+        }
+        if gates.is_empty() {
+            let selectors = engine.lift(&bits.iter().flatten().map(Cow::as_ref).collect::<Vec<_>>());
+            selectors.into_iter().map(|selector| Value::Selector(Arc::new(selector))).collect()
+        } else {
+            engine.gates(&gates).into_iter().map(|bit| Value::Bit(Arc::new(bit))).collect()
+        }
+    }
+
+    fn bit(&self, engine: &E, index: usize, operand: Operand) -> Cow<'_, E::Bit> {
+        match &self.inputs[index] {
+            Value::Bit(bit) if operand.is_negated() => Cow::Owned(engine.not(bit)),
+            Value::Bit(bit) => Cow::Borrowed(bit),
+            _ => unreachable!("the plan is sound"),
+        }
+    }
+
+    fn selector(&self, index: usize) -> &E::Selector {
+        match &self.inputs[index] {
+            Value::Selector(selector) => selector,
+            _ => unreachable!("the plan is sound"),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Records a computation beside its meaning in the clear, and runs the plans made of it.
+
+use juliet_circuit::{Binary, Graph, Settled, Sign, Source, Unary, Word, mask};
+use juliet_plan::{Adder, EngineKind, Plan, Planner, Step, Target};
+use juliet_runtime::{ClearEngine, Control, Outcome, Store, execute, fetch};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+pub const WIDTHS: [u32; 4] = [8, 16, 32, 64];
+pub const CMUX: Target = target(EngineKind::Cmux, Adder::Auto);
+pub const GATES: Target = target(EngineKind::Gates, Adder::Ripple);
+pub const TARGETS: [Target; 4] =
+    [CMUX, GATES, target(EngineKind::Cmux, Adder::KoggeStone), target(EngineKind::Gates, Adder::KoggeStone)];
+pub const UNARIES: [Unary; 4] = [Unary::Not, Unary::ReverseBits, Unary::ReverseBytes, Unary::CountOnes];
+pub const FREELY: Control =
+    Control { memory_bytes: u64::MAX, on_bootstraps: &|_| {}, should_pause: &|| false };
+
+const fn target(engine: EngineKind, adder: Adder) -> Target {
+    Target { engine, adder, threads: 2, memory_bytes: 1 << 32 }
+}
+
+pub fn binaries() -> Vec<Binary> {
+    use Binary::*;
+    let signed = [MulHigh, Div, Rem, ShiftRight, Less, AddOverflows, SubOverflows, MulOverflows];
+    let signed = signed.into_iter().flat_map(|op| [op(Sign::Unsigned), op(Sign::Signed)]);
+    [Add, Sub, Mul, And, Or, Xor, ShiftLeft, RotateLeft, RotateRight, Equal]
+        .into_iter()
+        .chain(signed)
+        .collect()
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Words that favour the edges: small, near a power of two, and their negations.
+pub fn word() -> impl Strategy<Value = u64> {
+    let near_power =
+        (0..64u32, 0..3u64).prop_map(|(place, step)| (1u64 << place).wrapping_add(step).wrapping_sub(1));
+    let size = prop_oneof![any::<u64>(), 0..6u64, 0..300u64, near_power];
+    (size, 0..4).prop_map(|(size, sign)| if sign == 0 { size.wrapping_neg() } else { size })
+}
+
+/// An encrypted word and its value.
+#[derive(Clone, Copy)]
+pub struct Known(pub Word, pub u64);
+
+pub struct Recorder {
+    pub graph: Graph,
+    pub tape: Vec<u64>,
+    pub width: u32,
+    pub planner: Planner,
+    pub store: Store<bool>,
+}
+
+impl Recorder {
+    pub fn new(width: u32, target: Target) -> Self {
+        Self {
+            graph: Graph::new(width),
+            tape: Vec::new(),
+            width,
+            planner: Planner::new(target),
+            store: Store::new(),
+        }
+    }
+
+    pub fn input(&mut self, value: u64) -> Known {
+        self.tape.push(value & mask(self.width));
+        Known(self.graph.input(self.tape.len() as u64 - 1), value & mask(self.width))
+    }
+
+    pub fn inputs(&mut self, values: impl IntoIterator<Item = u64>) -> Vec<Known> {
+        values.into_iter().map(|value| self.input(value)).collect()
+    }
+
+    pub fn constant(&mut self, value: u64) -> Known {
+        Known(self.graph.constant(value), value & mask(self.width))
+    }
+
+    pub fn unary(&mut self, op: Unary, a: Known) -> Known {
+        Known(self.graph.unary(op, a.0), op.apply(a.1, self.width))
+    }
+
+    pub fn binary(&mut self, op: Binary, a: Known, b: Known) -> Known {
+        Known(self.graph.binary(op, a.0, b.0), op.apply(a.1, b.1, self.width))
+    }
+
+    pub fn with(&mut self, op: Binary, a: Known, constant: u64) -> Known {
+        let b = self.constant(constant);
+        self.binary(op, a, b)
+    }
+
+    pub fn select(&mut self, condition: Known, a: Known, b: Known) -> Known {
+        Known(self.graph.select(condition.0, a.0, b.0), if condition.1 != 0 { a.1 } else { b.1 })
+    }
+
+    pub fn lookup(&mut self, index: Known, entries: &[Known]) -> Known {
+        let words: Vec<_> = entries.iter().map(|entry| entry.0).collect();
+        Known(self.graph.lookup(index.0, &words), entries.get(index.1 as usize).map_or(0, |entry| entry.1))
+    }
+
+    pub fn store(&mut self, guard: Known, index: Known, value: Known, cells: &mut [Known]) {
+        let mut words: Vec<_> = cells.iter().map(|cell| cell.0).collect();
+        self.graph.store(guard.0, index.0, value.0, &mut words);
+        for (place, (cell, word)) in (0..).zip(cells.iter_mut().zip(words)) {
+            *cell = Known(word, if guard.1 != 0 && place == index.1 { value.1 } else { cell.1 });
+        }
+    }
+
+    /// Ends the window: evaluates `roots`, checks their values and carries them into a new graph.
+    pub fn check(&mut self, roots: &mut [Known]) -> Plan {
+        self.check_with(roots, |plan, tape, store| {
+            assert!(matches!(execute(&ClearEngine, plan, tape, store, &FREELY), Outcome::Finished));
+        })
+    }
+
+    pub fn check_with(
+        &mut self,
+        roots: &mut [Known],
+        run: impl FnOnce(&Plan, &(dyn Fn(u64, u32) -> bool + Sync), &mut Store<bool>),
+    ) -> Plan {
+        let words: Vec<_> = roots.iter().map(|root| root.0).collect();
+        let (plan, settled) = self.planner.window(&self.graph, &words).unwrap();
+        plan.check(plan.engine(), |_| true).unwrap();
+        let words = &self.tape;
+        let tape = |word: u64, bit: u32| words[word as usize] >> bit & 1 == 1;
+        run(&plan, &tape, &mut self.store);
+        self.graph = Graph::new(self.width);
+        for (index, (root, word)) in roots.iter_mut().zip(&settled).enumerate() {
+            let bits =
+                word.sources(self.width).into_iter().map(|bit| fetch(&ClearEngine, bit, &tape, &self.store));
+            let value = bits.rev().fold(0, |value, bit| value << 1 | u64::from(bit));
+            assert_eq!(value, root.1, "root {index} at {} bits on {:?}", self.width, plan.engine());
+            root.0 = self.graph.settled(word);
+        }
+        plan
+    }
+}
+
+/// Evaluates a plan on 64 inputs at once, one in each bit of a `u64`, with no scheduler.
+pub fn run_sliced(plan: &Plan, word: &Settled, width: u32, tape: impl Fn(u64, u32) -> u64) -> Vec<u64> {
+    let mut kept = std::collections::HashMap::new();
+    let mut values: Vec<u64> = Vec::new();
+    let source = |source, kept: &std::collections::HashMap<u64, u64>| match source {
+        Source::Constant(value) => u64::from(value).wrapping_neg(),
+        Source::Tape { word, bit } => tape(word, bit),
+        Source::Stored(id) => kept[&id],
+    };
+    let mut digits = std::collections::HashMap::new();
+    for (index, step) in plan.steps().enumerate() {
+        use juliet_plan::GateStep::{And, Mux, Xor};
+        let of = |bit: juliet_plan::Operand| values[bit.step()] ^ u64::from(bit.is_negated()).wrapping_neg();
+        values.push(match *step {
+            Step::Load(from) => source(from, &kept),
+            Step::Keep(id, bit) => *kept.entry(id).or_insert(of(bit)),
+            Step::Xor([a, b]) | Step::Gate(Xor([a, b])) => of(a) ^ of(b),
+            Step::Gate(And([a, b])) => of(a) & of(b),
+            Step::Cmux([s, a, b]) | Step::Gate(Mux([s, a, b])) => of(s) & of(a) | !of(s) & of(b),
+            Step::Lift(bit) | Step::Unlift(bit) => of(bit),
+            Step::Count(ref count) => {
+                let mut total = [0u64; 16];
+                let mut add = |lanes: u64, weight: u16| {
+                    let mut carry = 0;
+                    for (place, digit) in total.iter_mut().enumerate() {
+                        let addend = if weight >> place & 1 == 1 { lanes } else { 0 };
+                        (*digit, carry) =
+                            (*digit ^ addend ^ carry, *digit & addend | carry & (*digit ^ addend));
+                    }
+                };
+                add(!0, count.start);
+                for row in &count.rows {
+                    row.terms
+                        .iter()
+                        .for_each(|&(bit, weight)| add(row.guard.map_or(!0, of) & of(bit), weight));
+                }
+                digits.insert(index, total[count.first_digit.into()..count.end_digit.into()].to_vec());
+                0
+            }
+            Step::Digit(count, place) => digits[&count.step()][usize::from(place)],
+        });
+    }
+    word.sources(width).into_iter().map(|bit| source(bit, &kept)).collect()
+}

@@ -1,0 +1,8 @@
+//! Holds circuits, rewrites, plans and the scheduler to word arithmetic, on clear bits.
+
+mod costs;
+mod harness;
+mod operations;
+mod programs;
+mod rewrites;
+mod scheduling;
