@@ -1,1 +1,23 @@
-//! Keys, ciphertext formats and the engines (internal to Juliet).
+//! Keys, ciphertext formats and the engines: the only user of tfhe-rs.
+//!
+//! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`, which
+//! re-exports the types at this root.
+
+mod container;
+mod engines;
+mod error;
+mod gates;
+mod header;
+mod identity;
+mod keys;
+mod result;
+mod scheme;
+pub mod server;
+mod tape;
+
+pub use error::{FileError, Mismatch};
+pub use header::{FileInfo, FileKind};
+pub use identity::KeyId;
+pub use keys::{EvaluationKey, PublicKey, SecretKey};
+pub use result::{EncryptedResult, Output};
+pub use tape::EncryptedTape;

@@ -1,0 +1,42 @@
+//! The one place that ties an engine's name and number to its code.
+
+use juliet_plan::EngineKind;
+
+/// Evaluates `$body` with `$scheme` naming the `Scheme` of an engine.
+macro_rules! with_scheme {
+    ($engine:expr, $scheme:ident => $body:expr) => {
+        match $engine {
+            juliet_plan::EngineKind::Cmux => {
+                type $scheme = $crate::gates::Gates;
+                $body
+            }
+            juliet_plan::EngineKind::Gates => {
+                type $scheme = $crate::gates::Gates;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_scheme;
+
+/// Every engine has had one parameter set so far; a change to one takes the next number.
+pub(crate) const PARAMETER_SET: u16 = 1;
+
+pub(crate) fn name(engine: EngineKind) -> &'static str {
+    match engine {
+        EngineKind::Cmux => "cmux",
+        EngineKind::Gates => "gates",
+    }
+}
+
+/// The engine's number in a file's header.
+pub(crate) fn code(engine: EngineKind) -> u8 {
+    match engine {
+        EngineKind::Cmux => 1,
+        EngineKind::Gates => 2,
+    }
+}
+
+pub(crate) fn from_code(number: u8) -> Option<EngineKind> {
+    [EngineKind::Cmux, EngineKind::Gates].into_iter().find(|&engine| code(engine) == number)
+}

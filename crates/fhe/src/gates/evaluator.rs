@@ -1,0 +1,109 @@
+//! Evaluates gates.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use juliet_plan::{EngineKind, GateStep};
+use juliet_runtime::{Engine, Timings};
+use tfhe::boolean::prelude::{BinaryBooleanGates, Ciphertext, ServerKey};
+use tfhe::core_crypto::prelude::*;
+
+use super::{LONG, MODULUS, encode, from_bytes, input, keys, to_bytes};
+use crate::scheme::{Evaluator, Sealer};
+
+/// Never tfhe-rs's trivial kind of ciphertext, which skips bootstraps that the plan has counted.
+#[derive(Clone)]
+pub struct GateBit(Ciphertext);
+
+impl GateBit {
+    fn new(values: Vec<u32>) -> Self {
+        Self(Ciphertext::Encrypted(LweCiphertext::from_container(values, MODULUS)))
+    }
+
+    fn values(&self) -> &[u32] {
+        match &self.0 {
+            Ciphertext::Encrypted(ciphertext) => ciphertext.as_ref(),
+            Ciphertext::Trivial(_) => unreachable!("gates on encrypted bits give encrypted bits"),
+        }
+    }
+}
+
+pub struct GateEvaluator(ServerKey);
+
+impl GateEvaluator {
+    pub fn new(key: ServerKey) -> Self {
+        Self(key)
+    }
+}
+
+impl Engine for GateEvaluator {
+    type Bit = GateBit;
+    type Selector = ();
+
+    fn runs(&self, kind: EngineKind) -> bool {
+        kind == EngineKind::Gates
+    }
+
+    fn constant(&self, value: bool) -> GateBit {
+        let mut values = vec![0; LONG + 1];
+        values[LONG] = encode(value);
+        GateBit::new(values)
+    }
+
+    fn not(&self, bit: &GateBit) -> GateBit {
+        GateBit(self.0.not(&bit.0))
+    }
+
+    fn gates(&self, batch: &[GateStep<&GateBit>]) -> Vec<GateBit> {
+        let evaluate = |gate: &GateStep<&GateBit>| match gate {
+            GateStep::Xor([a, b]) => self.0.xor(&a.0, &b.0),
+            GateStep::And([a, b]) => self.0.and(&a.0, &b.0),
+            GateStep::Mux([selector, if_true, if_false]) => self.0.mux(&selector.0, &if_true.0, &if_false.0),
+        };
+        batch.iter().map(evaluate).map(GateBit).collect()
+    }
+}
+
+impl Evaluator for GateEvaluator {
+    const BIT_BYTES: usize = 4 * (LONG + 1);
+
+    fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> GateBit {
+        GateBit(Ciphertext::Encrypted(input::load(sealer, tape, index)))
+    }
+
+    fn pack(&self, bits: &[GateBit]) -> Vec<u8> {
+        let top_half = |value: &u32| ((value.wrapping_add(1 << 15) >> 16) as u16).to_le_bytes();
+        bits.iter().flat_map(GateBit::values).flat_map(top_half).collect()
+    }
+
+    fn save(&self, bit: &GateBit, out: &mut Vec<u8>) {
+        out.extend(to_bytes(bit.values()));
+    }
+
+    fn restore(&self, bytes: &[u8]) -> GateBit {
+        GateBit::new(from_bytes(bytes))
+    }
+}
+
+pub fn timings() -> Timings {
+    const SAMPLES: usize = 9;
+    let evaluator = GateEvaluator(keys::stand_in());
+    // A mask of zeros would skip the work.
+    let bit = evaluator.tape_bit(Sealer::Secret, &[1; super::SEED_BYTES + 4], 0);
+    let median = |work: &dyn Fn()| {
+        let mut seconds = [(); SAMPLES].map(|()| {
+            let start = Instant::now();
+            work();
+            start.elapsed().as_secs_f64()
+        });
+        seconds.sort_by(f64::total_cmp);
+        seconds[SAMPLES / 2]
+    };
+    Timings {
+        batch_size: evaluator.batch_size(),
+        batch: 0.0,
+        bootstrap: median(&|| drop(black_box(evaluator.gates(&[GateStep::And([&bit, &bit])])))),
+        cmux: 0.0,
+        light: median(&|| drop(black_box(evaluator.not(&bit)))),
+    }
+}

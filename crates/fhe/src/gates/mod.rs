@@ -1,0 +1,112 @@
+//! The `gates` engine: `tfhe::boolean`, with a bootstrap for every gate.
+
+mod evaluator;
+mod input;
+mod keys;
+
+use juliet_runtime::Timings;
+use tfhe::boolean::parameters::{BooleanParameters, PARAMETERS_ERROR_PROB_2_POW_MINUS_165_KS_PBS};
+use tfhe::core_crypto::commons::math::random::{CompressionSeed, Seed};
+use tfhe::core_crypto::prelude::*;
+use zeroize::Zeroizing;
+
+use crate::scheme::{Scheme, Sealer};
+
+/// tfhe-rs puts its failures at 2^-166.8 a gate. Of its two sets under 2^-128, this one holds bits under
+/// the long key, whose length is a power of two as a compact public key needs.
+const PARAMETERS: BooleanParameters = PARAMETERS_ERROR_PROB_2_POW_MINUS_165_KS_PBS;
+/// The length of the key that bootstrapping rotates by.
+const SHORT: usize = PARAMETERS.lwe_dimension.0;
+/// The length of the key that bits are held under.
+const LONG: usize = PARAMETERS.glwe_dimension.0 * PARAMETERS.polynomial_size.0;
+const MODULUS: CiphertextModulus<u32> = CiphertextModulus::new_native();
+const SEED_BYTES: usize = 16;
+/// A result keeps the top half of each coefficient. That adds at most `LONG + 1` errors of 2^-17,
+/// under 1/60 in all, where 1/8 would flip a bit.
+const PACKED_BIT_BYTES: usize = 2 * (LONG + 1);
+
+pub(crate) struct Gates;
+
+impl Scheme for Gates {
+    type Secret = keys::Secret;
+    type Evaluator = evaluator::GateEvaluator;
+
+    const SECRET_BYTES: usize = SHORT + LONG;
+    const EVALUATION_KEY_BYTES: usize = keys::BOOTSTRAP_KEY_BYTES + keys::SWITCHING_KEY_BYTES;
+    const PUBLIC_KEY_BYTES: usize = SEED_BYTES + 4 * LONG;
+
+    fn generate() -> Zeroizing<Vec<u8>> {
+        keys::generate()
+    }
+
+    fn secret(bytes: &[u8]) -> Option<Self::Secret> {
+        keys::Secret::from_bytes(bytes)
+    }
+
+    fn evaluation_key(secret: &Self::Secret) -> Vec<u8> {
+        secret.evaluation_key()
+    }
+
+    fn public_key(secret: &Self::Secret) -> Vec<u8> {
+        secret.public_key()
+    }
+
+    fn evaluator(evaluation_key: &[u8]) -> Self::Evaluator {
+        evaluator::GateEvaluator::new(keys::expand(evaluation_key))
+    }
+
+    fn tape_bytes(sealer: Sealer, bits: usize) -> usize {
+        match sealer {
+            Sealer::Secret => SEED_BYTES + 4 * bits,
+            Sealer::Public => 4 * (bits.div_ceil(LONG) * LONG + bits),
+        }
+    }
+
+    fn encrypt(secret: &Self::Secret, bits: &[bool]) -> Vec<u8> {
+        input::encrypt(secret, bits)
+    }
+
+    fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
+        input::encrypt_public(public_key, bits)
+    }
+
+    fn packed_bytes(bits: usize) -> usize {
+        bits * PACKED_BIT_BYTES
+    }
+
+    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Vec<bool> {
+        let decrypt = |bit: &[u8]| {
+            let widened = bit.as_chunks().0.iter().map(|&half| u32::from(u16::from_le_bytes(half)) << 16);
+            let ciphertext = LweCiphertext::from_container(widened.collect::<Vec<_>>(), MODULUS);
+            decrypt_lwe_ciphertext(&secret.long(), &ciphertext).0.cast_signed() >= 0
+        };
+        packed.chunks_exact(PACKED_BIT_BYTES).take(bits).map(decrypt).collect()
+    }
+
+    fn timings() -> Timings {
+        evaluator::timings()
+    }
+}
+
+/// `tfhe::boolean` holds true at 1/8 and false at -1/8.
+fn encode(bit: bool) -> u32 {
+    (u32::from(bit) << 30).wrapping_sub(1 << 29)
+}
+
+fn to_bytes(values: &[u32]) -> impl Iterator<Item = u8> {
+    values.iter().flat_map(|value| value.to_le_bytes())
+}
+
+fn from_bytes(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|&value| u32::from_le_bytes(value)).collect()
+}
+
+/// The seed of public masks that `bytes` starts with.
+fn mask_seed(bytes: &[u8]) -> CompressionSeed {
+    Seed(u128::from_le_bytes(std::array::from_fn(|index| bytes[index]))).into()
+}
+
+/// Starts a seeded key or tape with a fresh seed.
+fn fresh_seed() -> Vec<u8> {
+    new_seeder().seed().0.to_le_bytes().to_vec()
+}

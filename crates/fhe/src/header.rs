@@ -1,0 +1,272 @@
+//! The header that every file starts with.
+
+use std::fmt;
+use std::io::Read;
+
+use juliet_plan::EngineKind;
+
+use crate::engines::{self, PARAMETER_SET, with_scheme};
+use crate::identity::Owner;
+use crate::scheme::{Scheme, Sealer};
+use crate::{FileError, KeyId, Mismatch};
+
+const MAGIC: [u8; 8] = *b"\x89JULIET\n";
+const VERSION: u16 = 1;
+pub(crate) const HEADER_BYTES: usize = 56;
+/// The fields end here, and their checksum follows.
+const FIELDS_END: usize = 48;
+/// Far past any real file, and small enough that no arithmetic on a length can overflow.
+const MAX_WORDS: u64 = 1 << 36;
+const MAX_BODY_BYTES: u64 = 1 << 56;
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A [`SecretKey`](crate::SecretKey).
+    SecretKey,
+    /// A [`PublicKey`](crate::PublicKey).
+    PublicKey,
+    /// An [`EvaluationKey`](crate::EvaluationKey).
+    EvaluationKey,
+    /// An [`EncryptedTape`](crate::EncryptedTape).
+    EncryptedTape,
+    /// An [`EncryptedResult`](crate::EncryptedResult).
+    EncryptedResult,
+    /// A run that was saved part of the way through.
+    Checkpoint,
+}
+
+impl FileKind {
+    const ALL: [Self; 6] = [
+        Self::SecretKey,
+        Self::PublicKey,
+        Self::EvaluationKey,
+        Self::EncryptedTape,
+        Self::EncryptedResult,
+        Self::Checkpoint,
+    ];
+
+    /// The number in the header, the article and the name.
+    fn spelling(self) -> (u8, &'static str, &'static str) {
+        match self {
+            Self::SecretKey => (1, "a", "secret key"),
+            Self::PublicKey => (2, "a", "public key"),
+            Self::EvaluationKey => (3, "an", "evaluation key"),
+            Self::EncryptedTape => (4, "an", "encrypted tape"),
+            Self::EncryptedResult => (5, "a", "result"),
+            Self::Checkpoint => (6, "a", "checkpoint"),
+        }
+    }
+
+    pub(crate) fn article(self) -> &'static str {
+        self.spelling().1
+    }
+
+    /// The kind that a file's first 56 bytes or more declare, if they are a sound header.
+    pub fn of(start: &[u8]) -> Option<Self> {
+        Header::read(start).ok().map(|header| header.kind)
+    }
+
+    /// Whether a file that starts with these bytes is one of Juliet's, sound or not.
+    pub fn is_marked(start: &[u8]) -> bool {
+        start.starts_with(&MAGIC)
+    }
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.spelling().2)
+    }
+}
+
+pub(crate) fn check_word_size(bits: u32) -> Result<(), Mismatch> {
+    if matches!(bits, 8 | 16 | 32 | 64) { Ok(()) } else { Err(Mismatch::UnknownWordSize(bits)) }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header {
+    pub kind: FileKind,
+    pub owner: Owner,
+    /// Zero for a key, which serves every word size.
+    pub word_bits: u32,
+    /// `Secret` for anything but a tape under the public key.
+    pub sealer: Sealer,
+    /// The words of a tape or result; else zero.
+    pub words: u64,
+    pub body_bytes: u64,
+}
+
+impl Header {
+    pub fn new(kind: FileKind, owner: Owner, body: &[u8]) -> Self {
+        Self { kind, owner, word_bits: 0, sealer: Sealer::Secret, words: 0, body_bytes: body.len() as u64 }
+    }
+
+    pub fn to_bytes(self) -> [u8; HEADER_BYTES] {
+        let mut bytes = [0; HEADER_BYTES];
+        bytes[..8].copy_from_slice(&MAGIC);
+        bytes[8..10].copy_from_slice(&VERSION.to_le_bytes());
+        bytes[10] = self.kind.spelling().0;
+        bytes[11] = engines::code(self.owner.engine);
+        bytes[12..14].copy_from_slice(&PARAMETER_SET.to_le_bytes());
+        bytes[14] = self.word_bits as u8;
+        bytes[15] = u8::from(matches!(self.sealer, Sealer::Public));
+        bytes[16..32].copy_from_slice(&self.owner.id.0);
+        bytes[32..40].copy_from_slice(&self.words.to_le_bytes());
+        bytes[40..48].copy_from_slice(&self.body_bytes.to_le_bytes());
+        let checksum = fields_checksum(&bytes);
+        bytes[FIELDS_END..].copy_from_slice(&checksum);
+        bytes
+    }
+
+    pub fn read(reader: impl Read) -> Result<Self, FileError> {
+        let mut bytes = Vec::with_capacity(HEADER_BYTES);
+        reader.take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+        let Ok(bytes) = <[u8; HEADER_BYTES]>::try_from(bytes.as_slice()) else {
+            let is_ours = bytes.iter().zip(MAGIC).all(|(&byte, wanted)| byte == wanted);
+            let cut_off = FileError::CutOff { found: bytes.len() as u64, expected: HEADER_BYTES as u64 };
+            return Err(if is_ours { cut_off } else { FileError::Foreign });
+        };
+        let is_intact = bytes[FIELDS_END..] == fields_checksum(&bytes);
+        let version = u16::from_le_bytes(field(&bytes, 8));
+        match (bytes.starts_with(&MAGIC), is_intact) {
+            (false, false) => Err(FileError::Foreign),
+            // A later version may lay out the rest of its header in another way.
+            (true, _) if version > VERSION => {
+                Err(FileError::Newer { field: "format version", value: version })
+            }
+            (true, true) if version == VERSION => Self::parse(&bytes),
+            _ => Err(FileError::damaged("its header does not match its checksum")),
+        }
+    }
+
+    fn parse(bytes: &[u8; HEADER_BYTES]) -> Result<Self, FileError> {
+        let newer = |field, value: u8| FileError::Newer { field, value: value.into() };
+        let kind = FileKind::ALL.into_iter().find(|kind| kind.spelling().0 == bytes[10]);
+        let kind = kind.ok_or_else(|| newer("kind", bytes[10]))?;
+        let engine = engines::from_code(bytes[11]).ok_or_else(|| newer("engine", bytes[11]))?;
+        let parameter_set = u16::from_le_bytes(field(bytes, 12));
+        if parameter_set != PARAMETER_SET {
+            return Err(FileError::Newer { field: "parameter set", value: parameter_set });
+        }
+        let header = Self {
+            kind,
+            owner: Owner { engine, id: KeyId(field(bytes, 16)) },
+            word_bits: bytes[14].into(),
+            sealer: match bytes[15] {
+                0 => Sealer::Secret,
+                1 => Sealer::Public,
+                other => return Err(newer("encryption method", other)),
+            },
+            words: u64::from_le_bytes(field(bytes, 32)),
+            body_bytes: u64::from_le_bytes(field(bytes, 40)),
+        };
+        if header.is_consistent() {
+            Ok(header)
+        } else {
+            Err(FileError::damaged("the sizes in its header do not fit its kind"))
+        }
+    }
+
+    /// The length of the body, for the kinds that have only one.
+    pub fn key_bytes(&self) -> Option<usize> {
+        with_scheme!(self.owner.engine, S => match self.kind {
+            FileKind::SecretKey => Some(S::SECRET_BYTES),
+            FileKind::PublicKey => Some(S::PUBLIC_KEY_BYTES),
+            FileKind::EvaluationKey => Some(S::EVALUATION_KEY_BYTES),
+            _ => None,
+        })
+    }
+
+    fn is_consistent(&self) -> bool {
+        let is_secret = matches!(self.sealer, Sealer::Secret);
+        if let Some(length) = self.key_bytes() {
+            return is_secret && (self.word_bits, self.words, self.body_bytes) == (0, 0, length as u64);
+        }
+        if check_word_size(self.word_bits).is_err()
+            || self.words > MAX_WORDS
+            || self.body_bytes > MAX_BODY_BYTES
+        {
+            return false;
+        }
+        match self.kind {
+            FileKind::EncryptedTape => {
+                usize::try_from(self.words * u64::from(self.word_bits)).is_ok_and(|bits| {
+                    with_scheme!(self.owner.engine, S => S::tape_bytes(self.sealer, bits)) as u64
+                        == self.body_bytes
+                })
+            }
+            FileKind::EncryptedResult => is_secret && self.words <= self.body_bytes,
+            _ => is_secret && self.words == 0,
+        }
+    }
+}
+
+fn field<const N: usize>(bytes: &[u8; HEADER_BYTES], at: usize) -> [u8; N] {
+    std::array::from_fn(|index| bytes[at + index])
+}
+
+/// Leaves the magic out, so that a file damaged there is still known as ours.
+fn fields_checksum(bytes: &[u8; HEADER_BYTES]) -> [u8; 8] {
+    let hash = blake3::hash(&bytes[MAGIC.len()..FIELDS_END]);
+    std::array::from_fn(|index| hash.as_bytes()[index])
+}
+
+/// What a sound file says of itself.
+#[derive(Clone, Copy, Debug)]
+pub struct FileInfo(Header);
+
+impl FileInfo {
+    /// Reads a whole file of any kind and checks its checksums, in constant memory.
+    pub fn read(reader: impl Read) -> Result<Self, FileError> {
+        crate::container::verify(reader).map(Self)
+    }
+
+    /// What it holds.
+    pub fn kind(&self) -> FileKind {
+        self.0.kind
+    }
+
+    /// The version of its format.
+    pub fn version(&self) -> u16 {
+        VERSION
+    }
+
+    /// The engine that it is for.
+    pub fn engine(&self) -> EngineKind {
+        self.0.owner.engine
+    }
+
+    /// The number of that engine's parameter set.
+    pub fn parameter_set(&self) -> u16 {
+        PARAMETER_SET
+    }
+
+    /// The key set that it belongs to.
+    pub fn key_id(&self) -> KeyId {
+        self.0.owner.id
+    }
+
+    /// Bits in a word. A key has none, as it serves every size.
+    pub fn word_bits(&self) -> Option<u32> {
+        Some(self.0.word_bits).filter(|&bits| bits != 0)
+    }
+
+    /// The words in a tape or result.
+    pub fn words(&self) -> Option<u64> {
+        matches!(self.0.kind, FileKind::EncryptedTape | FileKind::EncryptedResult).then_some(self.0.words)
+    }
+
+    /// The kind of key that encrypted a tape.
+    pub fn encrypted_with(&self) -> Option<FileKind> {
+        (self.0.kind == FileKind::EncryptedTape).then_some(match self.0.sealer {
+            Sealer::Secret => FileKind::SecretKey,
+            Sealer::Public => FileKind::PublicKey,
+        })
+    }
+
+    /// The size of the file.
+    pub fn bytes(&self) -> u64 {
+        crate::container::file_bytes(&self.0)
+    }
+}

@@ -1,0 +1,107 @@
+//! What the machine needs to evaluate: an engine, input bits, results and checkpoints. No secret.
+
+use std::io::{self, Read, Write};
+
+use juliet_plan::EngineKind;
+use juliet_runtime::Timings;
+use rayon::prelude::*;
+
+use crate::engines::with_scheme;
+use crate::header::Header;
+use crate::result::{BLOCK_BITS, Block, Entry};
+pub use crate::scheme::Evaluator;
+use crate::scheme::Scheme;
+use crate::{EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileKind, Output, container};
+
+/// Work that can run on any engine.
+pub trait Job {
+    /// What it gives.
+    type Output;
+
+    /// Does the work.
+    fn run<E: Evaluator>(self, evaluator: &E) -> Self::Output;
+}
+
+/// Runs a job on the engine that a key is for.
+pub fn with_evaluator<J: Job>(key: &EvaluationKey, job: J) -> J::Output {
+    with_scheme!(key.engine(), S => job.run(key.evaluator::<S>()))
+}
+
+/// Times an engine on this machine, with no key.
+pub fn timings(engine: EngineKind) -> Timings {
+    with_scheme!(engine, S => S::timings())
+}
+
+/// Loads one bit of a tape that has passed [`EvaluationKey::check_tape`].
+///
+/// # Panics
+/// If the tape has no such bit.
+pub fn tape_bit<E: Evaluator>(evaluator: &E, tape: &EncryptedTape, word: u64, bit: u32) -> E::Bit {
+    assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
+    let index = word as usize * tape.word_bits() as usize + bit as usize;
+    evaluator.tape_bit(tape.header.sealer, &tape.body, index)
+}
+
+/// An output that is ready for the result. Bits come least significant first.
+pub enum Computed<B> {
+    /// One that the server knows.
+    Plain(Output),
+    /// An encrypted word to show as unsigned.
+    Unsigned(Vec<B>),
+    /// An encrypted word to show as signed.
+    Signed(Vec<B>),
+}
+
+/// A result with no outputs yet.
+pub fn empty_result(key: &EvaluationKey, word_bits: u32) -> EncryptedResult {
+    EncryptedResult { owner: key.owner, word_bits, entries: Vec::new(), blocks: Vec::new() }
+}
+
+/// Packs outputs onto the end of a result. Each call starts a block, so give many at once.
+///
+/// # Panics
+/// If a word is not as wide as the result's.
+pub fn append<E: Evaluator>(result: &mut EncryptedResult, evaluator: &E, outputs: Vec<Computed<E::Bit>>) {
+    let mut bits = Vec::new();
+    for output in outputs {
+        let (entry, word) = match output {
+            Computed::Plain(output) => (Entry::Plain(output), None),
+            Computed::Unsigned(word) => (Entry::Unsigned, Some(word)),
+            Computed::Signed(word) => (Entry::Signed, Some(word)),
+        };
+        result.entries.push(entry);
+        if let Some(word) = word {
+            assert_eq!(word.len(), result.word_bits as usize);
+            bits.extend(word);
+        }
+    }
+    let pack = |bits: &[E::Bit]| Block { bits: bits.len(), packed: evaluator.pack(bits) };
+    result.blocks.par_extend(bits.par_chunks(BLOCK_BITS).map(pack));
+}
+
+/// Wraps a saved run in a checkpoint file.
+pub fn write_checkpoint(
+    writer: impl Write,
+    key: &EvaluationKey,
+    word_bits: u32,
+    body: &[u8],
+) -> io::Result<()> {
+    container::write(
+        writer,
+        &Header { word_bits, ..Header::new(FileKind::Checkpoint, key.owner, body) },
+        body,
+    )
+}
+
+/// Unwraps a saved run, and refuses one of another key set or word size.
+pub fn read_checkpoint(
+    mut reader: impl Read,
+    key: &EvaluationKey,
+    word_bits: u32,
+) -> Result<Vec<u8>, FileError> {
+    let header = container::read_header(&mut reader, FileKind::Checkpoint)?;
+    key.admit(&header, word_bits)?;
+    let mut body = Vec::new();
+    container::read_body(reader, &header, &mut body)?;
+    Ok(body)
+}

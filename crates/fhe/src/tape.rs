@@ -1,0 +1,81 @@
+//! A private tape under encryption.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+
+use zeroize::Zeroizing;
+
+use crate::header::{Header, check_word_size};
+use crate::identity::Owner;
+use crate::scheme::Sealer;
+use crate::{FileError, FileKind, KeyId, Mismatch, container};
+
+/// The private input of a run, as the server gets it.
+#[derive(Clone)]
+pub struct EncryptedTape {
+    pub(crate) header: Header,
+    pub(crate) body: Vec<u8>,
+}
+
+impl EncryptedTape {
+    pub(crate) fn seal(
+        owner: Owner,
+        sealer: Sealer,
+        words: &[u64],
+        word_bits: u32,
+        encrypt: impl FnOnce(&[bool]) -> Vec<u8>,
+    ) -> Result<Self, Mismatch> {
+        check_word_size(word_bits)?;
+        if let Some(index) = words.iter().position(|word| word.leading_zeros() < u64::BITS - word_bits) {
+            return Err(Mismatch::OutOfRange { index, word_bits });
+        }
+        let mut bits = Zeroizing::new(Vec::with_capacity(words.len() * word_bits as usize));
+        bits.extend(words.iter().flat_map(|word| (0..word_bits).map(move |bit| word >> bit & 1 == 1)));
+        let body = encrypt(&bits);
+        let plain = Header::new(FileKind::EncryptedTape, owner, &body);
+        Ok(Self { header: Header { word_bits, sealer, words: words.len() as u64, ..plain }, body })
+    }
+
+    /// Reads what [`write`](Self::write) wrote.
+    pub fn read(reader: impl Read) -> Result<Self, FileError> {
+        container::read(reader, FileKind::EncryptedTape).map(|(header, body)| Self { header, body })
+    }
+
+    /// Writes the tape as a file.
+    pub fn write(&self, writer: impl Write) -> io::Result<()> {
+        container::write(writer, &self.header, &self.body)
+    }
+
+    /// The number of words.
+    pub fn len(&self) -> usize {
+        self.header.words as usize
+    }
+
+    /// Whether it has no words.
+    pub fn is_empty(&self) -> bool {
+        self.header.words == 0
+    }
+
+    /// Bits in a word.
+    pub fn word_bits(&self) -> u32 {
+        self.header.word_bits
+    }
+
+    /// The key set that it was encrypted under.
+    pub fn key_id(&self) -> KeyId {
+        self.header.owner.id
+    }
+
+    /// The checksum of its file. Two encryptions of the same words have different ones.
+    pub fn digest(&self) -> [u8; 32] {
+        container::checksum(&self.header, &self.body)
+    }
+}
+
+impl fmt::Debug for EncryptedTape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("EncryptedTape");
+        fields.field("key_id", &self.key_id()).field("word_bits", &self.word_bits());
+        fields.field("len", &self.len()).finish_non_exhaustive()
+    }
+}
