@@ -1,4 +1,4 @@
-//! The one place that ties an engine's name and number to its code.
+//! The one place that ties an engine's number to its code.
 
 use juliet_plan::EngineKind;
 
@@ -21,13 +21,6 @@ pub(crate) use with_scheme;
 
 /// Every engine has had one parameter set so far; a change to one takes the next number.
 pub(crate) const PARAMETER_SET: u16 = 1;
-
-pub(crate) fn name(engine: EngineKind) -> &'static str {
-    match engine {
-        EngineKind::Cmux => "cmux",
-        EngineKind::Gates => "gates",
-    }
-}
 
 /// The engine's number in a file's header.
 pub(crate) fn code(engine: EngineKind) -> u8 {

@@ -4,7 +4,7 @@ use std::io;
 
 use juliet_plan::EngineKind;
 
-use crate::{FileKind, KeyId, engines};
+use crate::{FileKind, KeyId};
 
 /// Why a key, encrypted tape, result or checkpoint cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -66,10 +66,7 @@ impl FileError {
 #[non_exhaustive]
 pub enum Mismatch {
     /// Data of one engine met a key of the other.
-    #[error(
-        "wrong key: the {kind} was made under a different key, for the {} engine, but this key is for {}",
-        engines::name(*found), engines::name(*expected)
-    )]
+    #[error("wrong key: the {kind} was made under a different key, for the {found} engine, not {expected}")]
     #[non_exhaustive]
     Engine {
         /// What kind of data.

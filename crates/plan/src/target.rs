@@ -26,6 +26,15 @@ impl EngineKind {
     pub const SELECTOR_BYTES: u64 = 230_000;
 }
 
+impl std::fmt::Display for EngineKind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Cmux => "cmux",
+            Self::Gates => "gates",
+        })
+    }
+}
+
 /// Which adder to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Adder {
