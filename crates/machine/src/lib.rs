@@ -1,1 +1,67 @@
-//! Juliet, a processor for encrypted data: assemble a program, run it and decrypt the result.
+//! Juliet, a processor for encrypted data: assemble a program, run it on ciphertexts and decrypt the result.
+//!
+//! ```
+//! use juliet_machine::{EngineKind, Machine, Output, Program, SecretKey};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let program = Program::assemble("sum.jal", "eread t0\neread t1\neadd t0, t0, t1\nret t0")?;
+//!
+//! // The client keeps the secret key, and sends the other key and the tape.
+//! let secret = SecretKey::generate(EngineKind::Cmux);
+//! let key = secret.evaluation_key();
+//! let tape = secret.encrypt(&[20, 22], program.word_bits())?;
+//!
+//! // The server sees neither input nor the sum.
+//! let evaluation = Machine::new(&program).run(&key, &[("input", &tape)])?;
+//!
+//! assert_eq!(secret.decrypt(&evaluation.result)?, [Output::Unsigned(42)]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Machine`] also [simulates](Machine::simulate) a program and [counts its cost](Machine::cost). It
+//! holds a stranger's program to [`Limits`], reports [`Progress`], can be [cancelled](Machine::cancel_on),
+//! and saves [`Checkpoints`]. It reads no files, prints nothing and keeps no global state, so one process
+//! may use several key sets.
+//!
+//! This crate's documented API is stable, and holds all that a host needs.
+
+mod alu;
+mod checkpoint;
+mod clear_bits;
+mod code;
+mod cost;
+mod error;
+mod evaluate;
+mod fault;
+mod limits;
+mod machine;
+mod medium;
+mod processor;
+mod program;
+mod run;
+mod simulate;
+mod state;
+mod tapes;
+mod warning;
+mod windows;
+
+pub use checkpoint::Checkpoints;
+#[doc(hidden)]
+pub use clear_bits::ClearRun;
+pub use cost::{Cost, LineCost};
+pub use error::{CheckpointError, Error};
+pub use evaluate::{Progress, Stats};
+pub use fault::{Cause, Fault, TapeRole};
+pub use juliet_fhe::{
+    EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, KeyId, Mismatch, Output,
+    PublicKey, SecretKey,
+};
+pub use juliet_plan::{Adder, EngineKind};
+pub use juliet_tape::{ClearTape, TapeError};
+pub use limits::Limits;
+pub use machine::Machine;
+pub use program::{Assembler, AssemblyError, Program};
+pub use run::Evaluation;
+pub use simulate::Simulation;
+pub use warning::{Warning, WarningKind};

@@ -1,0 +1,146 @@
+//! The three things that can stand in the place of the encrypted ALU.
+
+use juliet_circuit::{Binary, Graph, Unary, Word, mask};
+
+/// Operations on encrypted words, with the meanings of [`Graph`]'s.
+pub(crate) trait Alu {
+    type Word: Copy;
+
+    fn input(&mut self, index: u64) -> Self::Word;
+    fn constant(&mut self, value: u64) -> Self::Word;
+    fn unary(&mut self, op: Unary, a: Self::Word) -> Self::Word;
+    fn binary(&mut self, op: Binary, a: Self::Word, b: Self::Word) -> Self::Word;
+    fn select(&mut self, condition: Self::Word, if_true: Self::Word, if_false: Self::Word) -> Self::Word;
+    fn lookup(&mut self, index: Self::Word, entries: &[Self::Word]) -> Self::Word;
+    fn store(&mut self, guard: Self::Word, index: Self::Word, value: Self::Word, cells: &mut [Self::Word]);
+
+    /// The value of a word, which only a simulation knows.
+    #[inline(always)]
+    fn reveal(_word: Self::Word) -> Option<u64> {
+        None
+    }
+
+    /// Names the instruction that the work from now on belongs to.
+    #[inline(always)]
+    fn attribute_to(&mut self, _position: usize) {}
+
+    /// Whether the work so far should be evaluated before more is recorded.
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        false
+    }
+}
+
+/// Computes in the clear.
+pub(crate) struct Clear {
+    pub bits: u32,
+    pub tape: Vec<u64>,
+}
+
+impl Alu for Clear {
+    type Word = u64;
+
+    fn input(&mut self, index: u64) -> u64 {
+        self.tape[index as usize]
+    }
+
+    #[inline]
+    fn constant(&mut self, value: u64) -> u64 {
+        value & mask(self.bits)
+    }
+
+    fn unary(&mut self, op: Unary, a: u64) -> u64 {
+        op.apply(a, self.bits)
+    }
+
+    #[inline]
+    fn binary(&mut self, op: Binary, a: u64, b: u64) -> u64 {
+        op.apply(a, b, self.bits)
+    }
+
+    fn select(&mut self, condition: u64, if_true: u64, if_false: u64) -> u64 {
+        if condition != 0 { if_true } else { if_false }
+    }
+
+    fn lookup(&mut self, index: u64, entries: &[u64]) -> u64 {
+        usize::try_from(index).ok().and_then(|index| entries.get(index)).copied().unwrap_or(0)
+    }
+
+    fn store(&mut self, guard: u64, index: u64, value: u64, cells: &mut [u64]) {
+        if let Some(cell) = usize::try_from(index).ok().and_then(|index| cells.get_mut(index))
+            && guard != 0
+        {
+            *cell = value;
+        }
+    }
+
+    #[inline(always)]
+    fn reveal(word: u64) -> Option<u64> {
+        Some(word)
+    }
+}
+
+/// Computes nothing. Control flow needs no secret, so a run on it meets every fault that a real one would.
+pub(crate) struct Dry;
+
+impl Alu for Dry {
+    type Word = ();
+
+    fn input(&mut self, _: u64) {}
+    fn constant(&mut self, _: u64) {}
+    fn unary(&mut self, _: Unary, (): ()) {}
+    fn binary(&mut self, _: Binary, (): (), (): ()) {}
+    fn select(&mut self, (): (), (): (), (): ()) {}
+    fn lookup(&mut self, (): (), _: &[()]) {}
+    fn store(&mut self, (): (), (): (), (): (), _: &mut [()]) {}
+}
+
+/// Records the work. A node's "line" is the position of its instruction.
+pub(crate) struct Recorder {
+    pub graph: Graph,
+    /// The instructions that have had the chance to record work.
+    pub instructions: u64,
+    /// Closes the window sooner than the graph would.
+    pub most_instructions: u64,
+}
+
+impl Alu for Recorder {
+    type Word = Word;
+
+    fn input(&mut self, index: u64) -> Word {
+        self.graph.input(index)
+    }
+
+    fn constant(&mut self, value: u64) -> Word {
+        self.graph.constant(value)
+    }
+
+    fn unary(&mut self, op: Unary, a: Word) -> Word {
+        self.graph.unary(op, a)
+    }
+
+    fn binary(&mut self, op: Binary, a: Word, b: Word) -> Word {
+        self.graph.binary(op, a, b)
+    }
+
+    fn select(&mut self, condition: Word, if_true: Word, if_false: Word) -> Word {
+        self.graph.select(condition, if_true, if_false)
+    }
+
+    fn lookup(&mut self, index: Word, entries: &[Word]) -> Word {
+        self.graph.lookup(index, entries)
+    }
+
+    fn store(&mut self, guard: Word, index: Word, value: Word, cells: &mut [Word]) {
+        self.graph.store(guard, index, value, cells);
+    }
+
+    fn attribute_to(&mut self, position: usize) {
+        self.instructions += 1;
+        self.graph.set_line(position as u32);
+    }
+
+    fn is_full(&self) -> bool {
+        self.graph.is_full() || self.instructions >= self.most_instructions
+    }
+}

@@ -1,0 +1,232 @@
+//! Runs the windows of a program one after another, with progress, checkpoints and cancellation.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use juliet_circuit::{Settled, Sign, Source};
+use juliet_fhe::server::Computed;
+use juliet_plan::{EngineKind, Plan};
+use juliet_runtime::{Control, Outcome, Store, execute, fetch};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::checkpoint::{self, Identity, Work};
+use crate::medium::{Bit, Medium};
+use crate::processor::Setting;
+use crate::state::{Printed, Value, output};
+use crate::windows::{Parked, Survey, Windows, survey};
+use crate::{Error, Warning};
+
+/// Outputs go into the result in groups of about this many bits, which bounds the copies held at once.
+const BITS_PER_APPEND: usize = 1024;
+
+/// How far an encrypted run has come, in bootstraps. A resumed run counts only those that were left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Those finished.
+    pub done: u64,
+    /// Those of the whole run.
+    pub total: u64,
+}
+
+/// What an encrypted run took. A resumed run counts only the work that was left.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The engine.
+    pub engine: EngineKind,
+    /// The threads of the pool.
+    pub threads: usize,
+    /// Every blind rotation.
+    pub bootstraps: u64,
+    /// The most bootstrapped steps that had to run one after the other.
+    pub bootstrap_depth: u64,
+    /// The CMUXes outside bootstraps.
+    pub cmuxes: u64,
+    /// The steps of the whole program, as [`Limits::steps`](crate::Limits::steps) counts them.
+    pub steps: u64,
+    /// The pieces that the work was planned and run in.
+    pub windows: u64,
+    /// The memory that the ciphertexts needed. Threads use some more, within the budget, to work ahead.
+    pub peak_bytes: u64,
+    /// All work from loaded keys and tapes to the finished result.
+    pub evaluate_seconds: f64,
+    /// The part of that spent on plaintext instructions, recording and planning.
+    pub planning_seconds: f64,
+    /// Whether it went on from a checkpoint.
+    pub resumed: bool,
+}
+
+pub(crate) fn evaluate<M: Medium>(
+    setting: Setting,
+    medium: &M,
+) -> Result<(M::Results, Vec<Warning>, Stats), Error> {
+    let (started, machine) = (Instant::now(), setting.machine);
+    let identity = machine.checkpoints.as_ref().map(|checkpoints| checkpoints.identity(machine, medium));
+    let saved = machine.checkpoints.as_ref().and_then(|checkpoints| checkpoints.saved);
+    let (program, parked, unfinished, work) = match saved.zip(identity.as_ref()) {
+        Some((file, identity)) => checkpoint::restore(file, identity, setting, medium)?,
+        None => {
+            let work = Work { store: Store::new(), results: medium.no_results() };
+            (machine.program.clone(), Parked::start(machine.program.jal()), Plan::new(medium.kind()), work)
+        }
+    };
+    let setting = Setting { program: &program, ..setting };
+    let target = machine.target(medium.kind(), rayon::current_num_threads());
+
+    let planning_started = Instant::now();
+    let rehearsal = setting.rehearse()?;
+    let Survey { totals, most_instructions, mut only } = survey(setting, target, &parked, None)?;
+    let mut planning = planning_started.elapsed();
+    let mut stats = Stats {
+        engine: target.engine,
+        threads: target.threads,
+        bootstraps: 0,
+        bootstrap_depth: unfinished.bootstrap_depth() + totals.bootstrap_depth,
+        cmuxes: unfinished.cmuxes() + totals.cmuxes,
+        steps: rehearsal.steps,
+        windows: u64::from(saved.is_some()) + totals.windows,
+        peak_bytes: unfinished.peak_bytes().max(totals.peak_bytes),
+        evaluate_seconds: 0.0,
+        planning_seconds: 0.0,
+        resumed: saved.is_some(),
+    };
+
+    let progress = Mutex::new(Progress { done: 0, total: unfinished.bootstraps() + totals.bootstraps });
+    let mut driver = Driver { setting, medium, identity, work, progress, saved_at: Instant::now() };
+    driver.report(0);
+    let mut windows = Windows::new(setting, target, parked, most_instructions);
+    if stats.resumed {
+        driver.complete(unfinished, &mut windows.parked)?;
+    }
+    while !windows.halted() {
+        let planning_started = Instant::now();
+        let window;
+        (window, windows) = match only.take() {
+            Some(planned) => planned,
+            None => (windows.advance()?, windows),
+        };
+        planning += planning_started.elapsed();
+        medium.observe(&mut driver.work.results, &window);
+        driver.complete(window.plan, &mut windows.parked)?;
+    }
+
+    stats.bootstraps = driver.progress.into_inner().unwrap_or_else(PoisonError::into_inner).done;
+    (stats.evaluate_seconds, stats.planning_seconds) =
+        (started.elapsed().as_secs_f64(), planning.as_secs_f64());
+    Ok((driver.work.results, [rehearsal.public_warnings, rehearsal.private_warnings].concat(), stats))
+}
+
+struct Driver<'a, M: Medium> {
+    setting: Setting<'a>,
+    medium: &'a M,
+    identity: Option<Identity>,
+    work: Work<M>,
+    progress: Mutex<Progress>,
+    saved_at: Instant,
+}
+
+impl<M: Medium> Driver<'_, M> {
+    /// Runs a window's plan, moves its outputs into the result, and frees what is then dead.
+    fn complete(&mut self, mut plan: Plan, parked: &mut Parked) -> Result<(), Error> {
+        let machine = self.setting.machine;
+        loop {
+            if machine.is_cancelled() {
+                self.save(&plan, parked)?;
+                return Err(Error::Cancelled);
+            }
+            if self.saved_at.elapsed() >= self.interval() {
+                self.save(&plan, parked)?;
+            }
+            match self.execute(&plan) {
+                Outcome::Finished => break,
+                Outcome::Paused(rest) => plan = rest,
+            }
+        }
+        let printed = std::mem::take(&mut parked.state.printed);
+        let words_per_append = BITS_PER_APPEND / self.setting.program.word_bits() as usize;
+        for group in printed.chunks(words_per_append) {
+            let outputs = computed(self.setting, self.medium, &self.work.store, &parked.words, group);
+            self.medium.append(&mut self.work.results, outputs);
+        }
+        let live = live_bits(parked);
+        self.work.store.retain(|id| live.contains(&id));
+        Ok(())
+    }
+
+    fn interval(&self) -> Duration {
+        self.setting.machine.checkpoints.as_ref().map_or(Duration::MAX, |checkpoints| checkpoints.interval)
+    }
+
+    fn execute(&mut self, plan: &Plan) -> Outcome {
+        let (setting, medium, progress) = (self.setting, self.medium, &self.progress);
+        let (saved_at, interval) = (self.saved_at, self.interval());
+        let control = Control {
+            memory_bytes: setting.machine.memory_bytes,
+            on_bootstraps: &|count| report(setting, progress, count),
+            should_pause: &|| setting.machine.is_cancelled() || saved_at.elapsed() >= interval,
+        };
+        execute(medium.engine(), plan, &tape(setting, medium), &mut self.work.store, &control)
+    }
+
+    fn report(&self, bootstraps: u64) {
+        report(self.setting, &self.progress, bootstraps);
+    }
+
+    fn save(&mut self, plan: &Plan, parked: &Parked) -> Result<(), Error> {
+        if let Some((checkpoints, identity)) =
+            self.setting.machine.checkpoints.as_ref().zip(self.identity.as_ref())
+        {
+            let file =
+                checkpoint::save(identity, self.setting.program, parked, plan, &self.work, self.medium);
+            file.and_then(|file| (checkpoints.sink)(&file)).map_err(Error::Save)?;
+        }
+        self.saved_at = Instant::now();
+        Ok(())
+    }
+}
+
+fn report(setting: Setting, progress: &Mutex<Progress>, bootstraps: u64) {
+    let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
+    progress.done += bootstraps;
+    if let Some(callback) = &setting.machine.progress {
+        callback(*progress);
+    }
+}
+
+fn tape<'a, M: Medium>(setting: Setting<'a>, medium: &'a M) -> impl Fn(u64, u32) -> Bit<M> + Sync + 'a {
+    move |word, bit| {
+        let (part, word) = setting.private.find(word);
+        medium.tape_bit(part, word, bit)
+    }
+}
+
+fn computed<M: Medium>(
+    setting: Setting,
+    medium: &M,
+    store: &Store<Bit<M>>,
+    words: &[Settled],
+    printed: &[Printed<u32>],
+) -> Vec<Computed<Bit<M>>> {
+    let tape = tape(setting, medium);
+    let bits = |index: u32| {
+        let sources = words[index as usize].sources(setting.program.word_bits());
+        sources.into_par_iter().map(|source| fetch(medium.engine(), source, &tape, store)).collect()
+    };
+    let compute = |printed: &Printed<u32>| match printed.parts() {
+        (sign, Value::Plain(plain)) => Computed::Plain(output(sign, plain, setting.program.int_bits())),
+        (Sign::Unsigned, Value::Encrypted(index)) => Computed::Unsigned(bits(index)),
+        (Sign::Signed, Value::Encrypted(index)) => Computed::Signed(bits(index)),
+    };
+    printed.iter().map(compute).collect()
+}
+
+/// The stored bits that the processor can still reach.
+fn live_bits(parked: &Parked) -> FxHashSet<u64> {
+    let sources = parked.state.words().flat_map(|index| match &parked.words[index as usize] {
+        Settled::Bits(sources) => sources.as_slice(),
+        Settled::Constant(_) | Settled::Input(_) => &[],
+    });
+    sources.filter_map(|&source| if let Source::Stored(id) = source { Some(id) } else { None }).collect()
+}

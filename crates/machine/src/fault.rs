@@ -1,0 +1,216 @@
+//! The ways in which a program can go wrong as it runs.
+
+use std::fmt;
+
+use juliet_diagnostic::{Diagnostic, Location};
+use juliet_fhe::Output;
+
+use crate::program::one_line;
+
+/// A run-time error, with its line. `Display` gives `file:line: cause`.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    cause: Box<Cause>,
+    location: Location,
+    pub(crate) outputs: Vec<Output>,
+}
+
+impl Fault {
+    pub(crate) fn new(cause: Box<Cause>, location: Location) -> Self {
+        Self { cause, location, outputs: Vec::new() }
+    }
+
+    /// What went wrong.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
+    /// The name of the program's text, or of the file that it was compiled from.
+    pub fn file(&self) -> &str {
+        self.location.file()
+    }
+
+    /// The line of that file, from 1.
+    pub fn line(&self) -> u32 {
+        self.location.line()
+    }
+
+    /// What a simulation had printed by then. Empty for any other run.
+    pub fn outputs(&self) -> &[Output] {
+        &self.outputs
+    }
+
+    #[doc(hidden)]
+    pub fn diagnostic(&self) -> Diagnostic {
+        let hint = self.cause.hint().map(str::to_owned);
+        Diagnostic { hint, ..Diagnostic::error(self.cause.to_string()).at(self.location.clone()) }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&one_line(Some(&self.location), &self.cause))
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// One of the two tapes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TapeRole {
+    /// The plaintext input.
+    Public,
+    /// The encrypted input.
+    Private,
+}
+
+impl fmt::Display for TapeRole {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Public => "public tape",
+            Self::Private => "private tape",
+        })
+    }
+}
+
+/// Why a program stopped without finishing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It ran more than [`Limits::steps`](crate::Limits::steps).
+    #[error("the program reached the step limit of {0}")]
+    StepLimit(u64),
+    /// It needs more than [`Limits::memory_words`](crate::Limits::memory_words).
+    #[error("the program needs more than the memory limit of {0} words")]
+    MemoryLimit(u64),
+    /// It nests calls or guards deeper than [`Limits::call_depth`](crate::Limits::call_depth).
+    #[error("the program reached the call depth limit of {0}")]
+    DepthLimit(u64),
+    /// It has more outputs than [`Limits::outputs`](crate::Limits::outputs).
+    #[error("the program reached the output limit of {0} values")]
+    OutputLimit(u64),
+    /// Its ciphertexts do not fit [`Machine::memory_bytes`](crate::Machine::memory_bytes).
+    #[error("the ciphertexts need {needed_bytes} bytes, more than the memory budget of {budget_bytes} bytes")]
+    #[non_exhaustive]
+    OverBudget {
+        /// What they need at this point of the program.
+        needed_bytes: u64,
+        /// What they may have.
+        budget_bytes: u64,
+    },
+    /// It read or sought outside a tape.
+    #[error("{}", past_the_end(*role, names, *index, *words))]
+    #[non_exhaustive]
+    EndOfTape {
+        /// Which tape.
+        role: TapeRole,
+        /// The names of its parts, in order.
+        names: Vec<String>,
+        /// The word wanted, from 0.
+        index: i128,
+        /// The words that the tape has.
+        words: u64,
+    },
+    /// A plaintext index lies outside its array.
+    #[error("index {index} is out of range for an array of length {length}")]
+    #[non_exhaustive]
+    IndexOutOfRange {
+        /// The index.
+        index: i64,
+        /// The length of the array.
+        length: u64,
+    },
+    /// An array or allocation has a negative size.
+    #[error("an array cannot have the negative size {0}")]
+    NegativeSize(i64),
+    /// An object or array is null.
+    #[error("this reference is null")]
+    Null,
+    /// An address lies below 0.
+    #[error("memory has no address {0}")]
+    NegativeAddress(i64),
+    /// A jump through a register goes outside the program.
+    #[error("there is no instruction {0} to jump to")]
+    BadTarget(u64),
+    /// A plaintext divisor is zero.
+    #[error("division by zero")]
+    DivisionByZero,
+    /// A plaintext operand of an encrypted instruction lies outside its range.
+    #[error("the plaintext value {value} does not fit this encrypted operation, which takes {min} to {max}")]
+    #[non_exhaustive]
+    OperandOutOfRange {
+        /// The operand.
+        value: i128,
+        /// The least that it may be.
+        min: i128,
+        /// The most that it may be.
+        max: i128,
+    },
+    /// An instruction needs plaintext, and got an encrypted value.
+    #[error("`{instruction}` needs a plaintext value here, but this one is encrypted")]
+    #[non_exhaustive]
+    NotPlaintext {
+        /// Its mnemonic.
+        instruction: &'static str,
+    },
+    /// The server could observe this instruction, and a guard is open.
+    #[error("the server could observe this `{instruction}`, so it cannot run under an encrypted guard")]
+    #[non_exhaustive]
+    ObservableUnderGuard {
+        /// Its mnemonic.
+        instruction: &'static str,
+    },
+    /// `eelse` or `eend` has no `eif` of its own in this call.
+    #[error("this has no `eif` of its own to match")]
+    UnmatchedGuard,
+    /// `return` has no `call` to go back to.
+    #[error("this `return` has no call to go back to")]
+    UnmatchedReturn,
+    /// An instruction reaches below the bottom of the stack.
+    #[error("the stack has too few words for this")]
+    StackUnderflow,
+    /// `reveal` ran outside a simulation.
+    #[error("this would reveal a private value, which only --simulate can do")]
+    Reveal,
+    /// It ran past its last instruction.
+    #[error("the program ended without an answer")]
+    NoAnswer,
+    /// It ran `trap`, with this message.
+    #[error("{0}")]
+    Trap(String),
+}
+
+fn past_the_end(role: TapeRole, names: &[String], index: i128, words: u64) -> String {
+    let values = if words == 1 { "value" } else { "values" };
+    match (names.join(" + "), index) {
+        _ if names.is_empty() && index >= 0 => format!("the program reads the {role}, but none was given"),
+        (_, ..0) => format!("the {role} has no index {index}: its values count from 0"),
+        (name, _) => {
+            format!(
+                "read past the end of the {role} {name}: it has {words} {values}, so none at index {index}"
+            )
+        }
+    }
+}
+
+impl Cause {
+    fn hint(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::StepLimit(_) => "look for an endless loop, or raise --max-steps",
+            Self::MemoryLimit(_) => {
+                "reuse arrays and objects, as memory is never freed, or raise --max-memory"
+            }
+            Self::DepthLimit(_) => "look for endless recursion, or raise --max-depth",
+            Self::OutputLimit(_) => "look for an endless loop, or raise --max-outputs",
+            Self::OverBudget { .. } => "keep fewer encrypted values at once, or raise --memory",
+            Self::EndOfTape { names, .. } if names.is_empty() => {
+                "give it with --tapes, --public or --private"
+            }
+            Self::NotPlaintext { .. } => "use an encrypted instruction, and choose with `emux` or `eif`",
+            Self::ObservableUnderGuard { .. } => "move it after `eend`; `esw` stores plaintext as encrypted",
+            Self::Reveal => "keep the value in an EncInt, or move it to the public tape",
+            Self::NoAnswer => "end it with `ret` or `halt`",
+            _ => return None,
+        })
+    }
+}

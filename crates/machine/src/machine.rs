@@ -1,0 +1,157 @@
+//! A program with its public input and the host's choices, ready to run in any of the ways.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use juliet_circuit::mask;
+use juliet_plan::{Adder, EngineKind, Target};
+
+use crate::alu::Dry;
+use crate::processor::{Processor, Setting};
+use crate::state::State;
+use crate::tapes::Layout;
+use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole, Warning};
+
+type ProgressCallback<'a> = Box<dyn Fn(Progress) + Send + Sync + 'a>;
+
+/// Runs a program: [encrypted](Self::run), [in the clear](Self::simulate), or only to
+/// [count its cost](Self::cost).
+///
+/// Tapes are given with a name, which errors use. A machine keeps nothing from one run to the next.
+#[must_use]
+pub struct Machine<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) public_layout: Layout,
+    pub(crate) public_words: &'a [u64],
+    public_name: String,
+    pub(crate) limits: Limits,
+    pub(crate) adder: Adder,
+    pub(crate) memory_bytes: u64,
+    pub(crate) window_instructions: u64,
+    cancel: Option<&'a AtomicBool>,
+    pub(crate) progress: Option<ProgressCallback<'a>>,
+    pub(crate) checkpoints: Option<Checkpoints<'a>>,
+}
+
+/// What a dry pass finds.
+pub(crate) struct Rehearsal {
+    pub public_warnings: Vec<Warning>,
+    pub private_warnings: Vec<Warning>,
+    pub steps: u64,
+    pub private_words: u64,
+}
+
+impl<'a> Machine<'a> {
+    /// The memory that ciphertexts may take unless [`memory_bytes`](Self::memory_bytes) says otherwise.
+    pub const DEFAULT_MEMORY_BYTES: u64 = 1 << 30;
+
+    /// A machine with no public tape and the default limits.
+    pub fn new(program: &'a Program) -> Self {
+        Self {
+            program,
+            public_layout: Layout::new(TapeRole::Public, []),
+            public_words: &[],
+            public_name: String::new(),
+            limits: Limits::default(),
+            adder: Adder::Auto,
+            memory_bytes: Self::DEFAULT_MEMORY_BYTES,
+            window_instructions: u64::MAX,
+            cancel: None,
+            progress: None,
+            checkpoints: None,
+        }
+    }
+
+    /// Sets the public tape: words of N bits, negative ones in two's complement.
+    pub fn public_tape(self, name: &str, words: &'a [u64]) -> Self {
+        let public_layout = Layout::new(TapeRole::Public, [(name, words.len() as u64)]);
+        Self { public_layout, public_words: words, public_name: name.to_owned(), ..self }
+    }
+
+    /// Sets how far the program may go.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Chooses the circuit for sums.
+    pub fn adder(self, adder: Adder) -> Self {
+        Self { adder, ..self }
+    }
+
+    /// Bounds the memory of the ciphertexts in use. Keys, tapes and the result come on top.
+    pub fn memory_bytes(self, memory_bytes: u64) -> Self {
+        Self { memory_bytes, ..self }
+    }
+
+    /// Ends a run with [`Error::Cancelled`] soon after `flag` is set. A run with
+    /// [checkpoints](Self::checkpoints) saves its work first.
+    pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
+        Self { cancel: Some(flag), ..self }
+    }
+
+    /// Reports an encrypted run's progress. The calls come one at a time from its threads, so be brief.
+    pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'a) -> Self {
+        Self { progress: Some(Box::new(report)), ..self }
+    }
+
+    /// Makes an encrypted run save its work as it goes, and resume saved work.
+    pub fn checkpoints(self, checkpoints: Checkpoints<'a>) -> Self {
+        Self { checkpoints: Some(checkpoints), ..self }
+    }
+
+    /// Finds any fault that a run on private tapes of these names and lengths would meet, short of
+    /// the memory budget. It needs no key and runs at the speed of plaintext; [`run`](Self::run) starts with it.
+    pub fn check(&self, private: &[(&str, u64)]) -> Result<(), Error> {
+        let private = Layout::new(TapeRole::Private, private.iter().copied());
+        self.setting(&private)?.rehearse().map(drop)
+    }
+
+    pub(crate) fn setting<'b>(&'b self, private: &'b Layout) -> Result<Setting<'b>, Error> {
+        check_words(&self.public_name, self.public_words, self.program.int_bits())?;
+        Ok(Setting { machine: self, program: self.program, private })
+    }
+
+    pub(crate) fn target(&self, engine: EngineKind, threads: usize) -> Target {
+        Target { engine, adder: self.adder, threads: threads.max(1), memory_bytes: self.memory_bytes }
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn poll(&self) -> Result<(), Error> {
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+impl Setting<'_> {
+    /// Runs the whole program without its encrypted work.
+    pub fn rehearse(self) -> Result<Rehearsal, Error> {
+        let mut processor = Processor::new(self, Dry, State::start(self.program.jal()));
+        processor.run()?;
+        let ([public_warnings, private_warnings], private_words) =
+            (processor.unread(), processor.private_words());
+        Ok(Rehearsal {
+            public_warnings,
+            private_warnings,
+            private_words,
+            steps: processor.finish().1.control.steps,
+        })
+    }
+}
+
+/// Refuses a clear tape with a word wider than `bits`.
+pub(crate) fn check_words(name: &str, words: &[u64], bits: u32) -> Result<(), Error> {
+    match words.iter().position(|&word| word > mask(bits)) {
+        None => Ok(()),
+        Some(index) => Err(Error::WordTooWide { name: name.to_owned(), index, bits }),
+    }
+}
+
+impl fmt::Debug for Machine<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Machine");
+        fields.field("program", self.program).field("limits", &self.limits).field("adder", &self.adder);
+        fields.field("memory_bytes", &self.memory_bytes).finish_non_exhaustive()
+    }
+}

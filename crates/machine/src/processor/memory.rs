@@ -1,0 +1,214 @@
+//! Memory, the heap, arrays and the stack.
+
+use juliet_circuit::Sign;
+
+use super::operands::Rule;
+use super::{Processor, Step, fail};
+use crate::Cause;
+use crate::alu::Alu;
+use crate::code::Slot;
+use crate::state::Value;
+
+impl<A: Alu> Processor<'_, A> {
+    /// Checks that memory may reach up to `end` beside a stack of `stack` words.
+    #[inline(always)]
+    fn check_room(&self, end: u64, stack: u64) -> Step {
+        let limit = self.setting.machine.limits.memory_words;
+        if end.checked_add(stack).is_some_and(|words| words <= limit) { Ok(()) } else { self.no_room() }
+    }
+
+    #[cold]
+    fn no_room<T>(&self) -> Step<T> {
+        fail(Cause::MemoryLimit(self.setting.machine.limits.memory_words))
+    }
+
+    #[inline(always)]
+    fn memory_end(&self) -> u64 {
+        self.state.control.heap_end.max(self.state.memory.len() as u64)
+    }
+
+    #[inline(always)]
+    pub(super) fn address(&self, offset: Slot, base: Slot) -> Step<u64> {
+        let address = self.plain(base)?.wrapping_add(self.plain(offset)?);
+        if (address as i64) < 0 {
+            return fail(Cause::NegativeAddress(address as i64));
+        }
+        self.check_room(address, 1).map(|()| address)
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&self, address: u64) -> Value<A::Word> {
+        match self.state.memory.get(address as usize) {
+            Some(&value) => value,
+            None => Value::ZERO,
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, address: u64, value: Value<A::Word>) -> Step {
+        if address >= self.state.memory.len() as u64 {
+            self.grow(address + 1)?;
+        }
+        self.state.memory[address as usize] = value;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, end: u64) -> Step {
+        self.check_room(end, self.state.stack.len() as u64)?;
+        if extend(&mut self.state.memory, end) { Ok(()) } else { self.no_room() }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, address: u64, source: Slot) -> Step {
+        match self.guard_over(address) {
+            None => self.write(address, self.get(source)),
+            Some(_) => self.store_guarded(address, source),
+        }
+    }
+
+    #[inline(never)]
+    fn store_guarded(&mut self, address: u64, source: Slot) -> Step {
+        if let (Value::Plain(_), Value::Plain(_)) = (self.get(source), self.load(address)) {
+            return self.observable();
+        }
+        self.alu.attribute_to(self.state.control.position);
+        self.store_encrypted(address, source)?;
+        if self.alu.is_full() {
+            self.pause_at = 0;
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_encrypted(&mut self, address: u64, source: Slot) -> Step {
+        let mut word = self.word(source, Rule::Fits)?;
+        if let Some(guard) = self.guard_over(address) {
+            let old = self.stored_word(self.load(address))?;
+            word = self.alu.select(guard, word, old);
+        }
+        self.write(address, Value::Encrypted(word))
+    }
+
+    pub(super) fn allocate_words(&mut self, dest: Slot, size: Slot) -> Step {
+        let address = self.allocate(self.size(size)?)?;
+        self.set(dest, Value::Plain(address));
+        Ok(())
+    }
+
+    pub(super) fn allocate_array(&mut self, dest: Slot, length: Slot) -> Step {
+        let length = self.size(length)?;
+        let address = self.allocate(length + 1)?;
+        self.set(dest, Value::Plain(address));
+        self.write(address, Value::Plain(length))
+    }
+
+    fn size(&self, slot: Slot) -> Step<u64> {
+        let size = Sign::Signed.read(self.plain(slot)?, self.bits_of(slot)) as i64;
+        u64::try_from(size).or_else(|_| fail(Cause::NegativeSize(size)))
+    }
+
+    fn allocate(&mut self, words: u64) -> Step<u64> {
+        // Even an empty object has an address of its own.
+        let start = self.state.control.heap_end;
+        let end = start.saturating_add(words.max(1));
+        self.check_room(end, self.state.stack.len() as u64)?;
+        self.state.control.heap_end = end;
+        let written = self.state.memory.len().min(end as usize);
+        self.state.memory[written.min(start as usize)..written].fill(Value::ZERO);
+        Ok(start)
+    }
+
+    #[inline(always)]
+    pub(super) fn reference(&self, slot: Slot) -> Step<u64> {
+        match self.plain(slot)? {
+            0 => fail(Cause::Null),
+            address => Ok(address),
+        }
+    }
+
+    /// The address of an array's first element, and its length.
+    #[inline(always)]
+    pub(super) fn array(&self, slot: Slot) -> Step<(u64, u64)> {
+        let address = self.reference(slot)?;
+        let length = self.expect_plain(self.load(address))?;
+        self.check_room(address.saturating_add(length), 1)?;
+        Ok((address + 1, length))
+    }
+
+    #[inline(always)]
+    pub(super) fn element(&self, array: Slot, index: Slot) -> Step<u64> {
+        let ((first, length), index) = (self.array(array)?, self.signed(self.plain(index)?));
+        if (index as u64) < length {
+            Ok(first + index as u64)
+        } else {
+            fail(Cause::IndexOutOfRange { index, length })
+        }
+    }
+
+    pub(super) fn lookup(&mut self, dest: Slot, array: Slot, index: Slot, sign: Sign) -> Step {
+        let (_, index, entries) = self.table(array, index, sign)?;
+        let word = self.alu.lookup(index, &entries);
+        self.set(dest, Value::Encrypted(word));
+        Ok(())
+    }
+
+    pub(super) fn update(&mut self, value: Slot, array: Slot, index: Slot, sign: Sign) -> Step {
+        let value = self.word(value, Rule::Fits)?;
+        let (first, index, mut cells) = self.table(array, index, sign)?;
+        let guard = self.guard_over(first - 1).unwrap_or_else(|| self.alu.constant(1));
+        self.alu.store(guard, index, value, &mut cells);
+        (first..).zip(cells).try_for_each(|(address, word)| self.write(address, Value::Encrypted(word)))
+    }
+
+    /// An array's first address, an encrypted index, and the elements that it can reach.
+    fn table(&mut self, array: Slot, index: Slot, sign: Sign) -> Step<(u64, A::Word, Vec<A::Word>)> {
+        let ((first, length), index) = (self.array(array)?, self.word(index, Rule::Fits)?);
+        self.watch_index(index, sign, length);
+        let index_bits = self.word_bits - u32::from(sign == Sign::Signed);
+        let reach = length.min(1u64.checked_shl(index_bits).unwrap_or(u64::MAX));
+        self.state.control.steps += reach;
+        let mut entries = Vec::new();
+        if entries.try_reserve_exact(reach as usize).is_err() {
+            return self.no_room();
+        }
+        for address in first..first + reach {
+            entries.push(self.stored_word(self.load(address))?);
+        }
+        Ok((first, index, entries))
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, value: Value<A::Word>) -> Step {
+        self.check_room(self.memory_end(), self.state.stack.len() as u64 + 1)?;
+        self.state.stack.push(value);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn enter(&mut self, words: u64) -> Step {
+        let height = self.state.stack.len() as u64 + words;
+        self.check_room(self.memory_end(), height)?;
+        self.state.control.steps += words;
+        if extend(&mut self.state.stack, height) { Ok(()) } else { self.no_room() }
+    }
+
+    /// The height of the stack without its top `words`.
+    #[inline(always)]
+    pub(super) fn below_top(&self, words: u64) -> Step<usize> {
+        match (self.state.stack.len() as u64).checked_sub(words) {
+            Some(height) => Ok(height as usize),
+            None => fail(Cause::StackUnderflow),
+        }
+    }
+}
+
+/// Adds zeros up to `length`, unless the limit was raised past what the system will give.
+#[inline]
+fn extend<W: Copy>(values: &mut Vec<Value<W>>, length: u64) -> bool {
+    let Ok(length) = usize::try_from(length) else { return false };
+    let granted = values.try_reserve(length - values.len()).is_ok();
+    if granted {
+        values.resize(length, Value::ZERO);
+    }
+    granted
+}

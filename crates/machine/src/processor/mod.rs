@@ -1,0 +1,282 @@
+//! The processor: it runs plaintext instructions at once, and hands encrypted ones to an [`Alu`].
+
+mod encrypted;
+mod guards;
+mod input_output;
+mod memory;
+mod operands;
+mod plain;
+mod warnings;
+
+use juliet_circuit::Sign::{Signed, Unsigned};
+use juliet_circuit::mask;
+use juliet_jal::{Opcode, Register};
+
+use self::operands::Rule;
+use self::warnings::Warnings;
+use crate::alu::Alu;
+use crate::code::{Decoded, Slot};
+use crate::state::{State, Value};
+use crate::tapes::{Layout, Sought};
+use crate::{Cause, Error, Fault, Machine, Program, Warning};
+
+/// How often a cancellation is looked for.
+const STEPS_PER_POLL: u64 = 1 << 18;
+
+/// Boxed, so that the result of an instruction fits in registers.
+type Step<T = ()> = Result<T, Box<Cause>>;
+
+#[cold]
+fn fail<T>(cause: Cause) -> Step<T> {
+    Err(Box::new(cause))
+}
+
+/// What stays the same throughout a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub machine: &'a Machine<'a>,
+    /// The machine's program, or the one that a checkpoint was saved with.
+    pub program: &'a Program,
+    pub private: &'a Layout,
+}
+
+pub(crate) struct Processor<'a, A: Alu> {
+    setting: Setting<'a>,
+    alu: A,
+    state: State<A::Word>,
+    int_bits: u32,
+    int_mask: u64,
+    word_bits: u32,
+    /// The instruction loop runs while the steps are fewer than this, so 0 interrupts it.
+    pause_at: u64,
+    public_sought: Sought,
+    private_sought: Sought,
+    warnings: Warnings,
+}
+
+impl<'a, A: Alu> Processor<'a, A> {
+    pub fn new(setting: Setting<'a>, alu: A, mut state: State<A::Word>) -> Self {
+        let program = setting.program;
+        state.registers.resize(Slot::FIRST_CONSTANT, Value::ZERO);
+        state.registers.extend(program.code().constants.iter().map(|constant| Value::Plain(constant.value)));
+        Self {
+            setting,
+            alu,
+            state,
+            int_bits: program.int_bits(),
+            int_mask: mask(program.int_bits()),
+            word_bits: program.word_bits(),
+            pause_at: 0,
+            public_sought: Sought::default(),
+            private_sought: Sought::default(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    /// Runs until the program stops or the ALU is full.
+    pub fn run(&mut self) -> Result<(), Error> {
+        let (machine, program) = (self.setting.machine, self.setting.program);
+        while !self.state.control.halted {
+            machine.poll()?;
+            let outcome = if self.state.control.steps < machine.limits.steps {
+                self.pause_at =
+                    machine.limits.steps.min(self.state.control.steps.saturating_add(STEPS_PER_POLL));
+                self.run_until_pause(&program.code().instructions)
+            } else {
+                fail(Cause::StepLimit(machine.limits.steps))
+            };
+            outcome.map_err(|cause| Fault::new(cause, program.locate(self.state.control.position)))?;
+            if self.alu.is_full() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The warnings of a run from start to stop.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        let mut warnings = std::mem::take(&mut self.warnings).into_list();
+        warnings.extend(self.unread().into_iter().flatten());
+        warnings
+    }
+
+    /// The warnings of values left on the public and on the private tape.
+    pub fn unread(&self) -> [Vec<Warning>; 2] {
+        let control = &self.state.control;
+        [
+            self.setting.machine.public_layout.unread(control.public_cursor, &self.public_sought).collect(),
+            self.setting.private.unread(control.private_cursor, &self.private_sought).collect(),
+        ]
+    }
+
+    /// How long the private tape had to be.
+    pub fn private_words(&self) -> u64 {
+        self.state.control.private_cursor.max(self.private_sought.end())
+    }
+
+    pub fn finish(mut self) -> (A, State<A::Word>) {
+        self.state.registers.truncate(Register::COUNT);
+        self.state.forget_if_halted();
+        (self.alu, self.state)
+    }
+
+    fn run_until_pause(&mut self, code: &[Decoded]) -> Step {
+        let mut position = self.state.control.position;
+        while self.state.control.steps < self.pause_at {
+            // A fault past the end is laid to the instruction that led there.
+            let Some(instruction) = code.get(position) else { return fail(Cause::NoAnswer) };
+            self.state.control.position = position;
+            self.state.control.steps += 1;
+            position = self.execute(instruction, position + 1)?;
+        }
+        self.state.control.position = position;
+        Ok(())
+    }
+
+    /// Runs the instructions that plaintext loops are made of, and gives the position of the next.
+    #[inline(always)]
+    fn execute(&mut self, instruction: &Decoded, next: usize) -> Step<usize> {
+        let [a, b, c, _] = instruction.slots;
+        match instruction.opcode {
+            Opcode::Plain(operation) => {
+                let result = self.compute(operation, instruction)?;
+                self.set(a, Value::Plain(result));
+            }
+            Opcode::Move | Opcode::LoadAddress => self.set(a, self.get(b)),
+            Opcode::MoveIf => {
+                let value = self.plain(c)?;
+                if self.plain(b)? != 0 {
+                    self.set(a, Value::Plain(value));
+                }
+            }
+            Opcode::Jump => return self.target(a),
+            Opcode::JumpIf if self.plain(a)? != 0 => return self.target(b),
+            Opcode::Branch(test) if self.compare(test, self.plain(a)?, self.plain(b)?) => {
+                return self.target(c);
+            }
+            Opcode::JumpIf | Opcode::Branch(_) => {}
+            Opcode::Call => return self.call(a, next),
+            Opcode::Return => return self.go_back(),
+            Opcode::Load => self.set(a, self.load(self.address(b, c)?)),
+            Opcode::Store => self.store(self.address(b, c)?, a)?,
+            Opcode::LoadElement => self.set(a, self.load(self.element(b, c)?)),
+            Opcode::StoreElement => self.store(self.element(b, c)?, a)?,
+            Opcode::Length => self.set(a, Value::Plain(self.array(b)?.1)),
+            Opcode::CheckNotNull => drop(self.reference(a)?),
+            Opcode::Push => self.push(self.get(a))?,
+            Opcode::Pop => {
+                let Some(value) = self.state.stack.pop() else { return fail(Cause::StackUnderflow) };
+                self.set(a, value);
+            }
+            Opcode::Enter => self.enter(self.plain(a)?)?,
+            Opcode::Leave => self.state.stack.truncate(self.below_top(self.plain(a)?)?),
+            Opcode::Peek => self.set(a, self.state.stack[self.below_top(self.plain(b)? + 1)?]),
+            Opcode::Poke => {
+                let index = self.below_top(self.plain(b)? + 1)?;
+                self.state.stack[index] = self.get(a);
+            }
+            _ => self.execute_other(instruction)?,
+        }
+        Ok(next)
+    }
+
+    #[inline(never)]
+    fn execute_other(&mut self, instruction: &Decoded) -> Step {
+        let [a, b, c, d] = instruction.slots;
+        self.alu.attribute_to(self.state.control.position);
+        match instruction.opcode {
+            Opcode::Encrypted(operation) => {
+                let word = self.compute_encrypted(operation, instruction)?;
+                self.set(a, Value::Encrypted(word));
+            }
+            Opcode::Constant => {
+                let word = self.word(b, Rule::Fits)?;
+                self.set(a, Value::Encrypted(word));
+            }
+            Opcode::Select => {
+                let (condition, if_true) = (self.condition(b), self.word(c, Rule::Fits)?);
+                let if_false = self.word(d, Rule::Fits)?;
+                let word = self.alu.select(condition, if_true, if_false);
+                self.set(a, Value::Encrypted(word));
+            }
+            Opcode::Reveal => self.reveal(a, b, Unsigned)?,
+            Opcode::RevealSigned => self.reveal(a, b, Signed)?,
+            Opcode::StoreEncrypted => self.store_encrypted(self.address(b, c)?, a)?,
+            Opcode::StoreElementEncrypted => self.store_encrypted(self.element(b, c)?, a)?,
+            Opcode::Allocate => self.allocate_words(a, b)?,
+            Opcode::NewArray => self.allocate_array(a, b)?,
+            Opcode::Lookup => self.lookup(a, b, c, Unsigned)?,
+            Opcode::LookupSigned => self.lookup(a, b, c, Signed)?,
+            Opcode::Update => self.update(a, b, c, Unsigned)?,
+            Opcode::UpdateSigned => self.update(a, b, c, Signed)?,
+            Opcode::If => self.open_guard(a)?,
+            Opcode::Else => self.invert_guard()?,
+            Opcode::End => drop(self.close_guard()?),
+            Opcode::GuardedMove => self.guarded_move(a, b)?,
+            Opcode::ReadPublic => self.read_public(a)?,
+            Opcode::ReadPrivate => self.read_private(a)?,
+            Opcode::SeekPublic => self.seek_public(a, b)?,
+            Opcode::SeekPrivate => self.seek_private(a, b)?,
+            Opcode::Print => self.print(a, Unsigned)?,
+            Opcode::PrintSigned => self.print(a, Signed)?,
+            Opcode::Answer => self.answer(a, Unsigned)?,
+            Opcode::AnswerSigned => self.answer(a, Signed)?,
+            Opcode::AnswerIf => self.plain(a).and_then(|_| self.answer_if(a, b))?,
+            Opcode::AnswerEncryptedIf => self.answer_if(a, b)?,
+            Opcode::Halt => self.halt()?,
+            Opcode::Trap => {
+                return fail(Cause::Trap(
+                    self.setting.program.jal().messages[self.plain(a)? as usize].clone(),
+                ));
+            }
+            opcode => unreachable!("`execute` runs {opcode:?}"),
+        }
+        if self.alu.is_full() {
+            self.pause_at = 0;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn target(&self, slot: Slot) -> Step<usize> {
+        let target = self.plain(slot)?;
+        // The assembler has checked labels and numbers, and a label may stand after the last instruction.
+        if slot.index() < Slot::FIRST_CONSTANT
+            && target >= self.setting.program.code().instructions.len() as u64
+        {
+            return fail(Cause::BadTarget(target));
+        }
+        Ok(target as usize)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, target: Slot, next: usize) -> Step<usize> {
+        self.check_depth(self.state.control.returns.len())?;
+        self.state.control.returns.push(next as u32);
+        self.target(target)
+    }
+
+    #[inline(always)]
+    fn go_back(&mut self) -> Step<usize> {
+        let Some(position) = self.state.control.returns.pop() else { return fail(Cause::UnmatchedReturn) };
+        if self.state.guards.last().is_some_and(|guard| guard.call_depth > self.call_depth()) {
+            return self.observable();
+        }
+        Ok(position as usize)
+    }
+
+    #[inline(always)]
+    fn call_depth(&self) -> u64 {
+        self.state.control.returns.len() as u64
+    }
+
+    #[inline(always)]
+    fn check_depth(&self, depth: usize) -> Step {
+        let limit = self.setting.machine.limits.call_depth;
+        if (depth as u64) < limit { Ok(()) } else { fail(Cause::DepthLimit(limit)) }
+    }
+
+    fn mnemonic(&self) -> &'static str {
+        self.setting.program.code().instructions[self.state.control.position].opcode.mnemonic()
+    }
+}

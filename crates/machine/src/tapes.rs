@@ -1,0 +1,92 @@
+//! The layout of a tape that is made of named parts, and which of its words were used.
+
+use crate::{Cause, TapeRole, Warning, WarningKind};
+
+/// The names and lengths of a tape's parts, which are read as one.
+#[derive(Clone)]
+pub(crate) struct Layout {
+    role: TapeRole,
+    names: Vec<String>,
+    /// One past the last word of each part.
+    ends: Vec<u64>,
+}
+
+impl Layout {
+    pub fn new<'a>(role: TapeRole, parts: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
+        let mut layout = Self { role, names: Vec::new(), ends: Vec::new() };
+        for (name, words) in parts {
+            layout.ends.push(layout.words().saturating_add(words));
+            layout.names.push(name.to_owned());
+        }
+        layout
+    }
+
+    pub fn words(&self) -> u64 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// The part that holds a word, and its index there.
+    pub fn find(&self, word: u64) -> (usize, u64) {
+        let part = self.ends.partition_point(|&end| end <= word);
+        (part, word - part.checked_sub(1).map_or(0, |before| self.ends[before]))
+    }
+
+    pub fn check(&self, index: i128) -> Result<u64, Box<Cause>> {
+        u64::try_from(index).ok().filter(|&index| index < self.words()).ok_or_else(|| {
+            Box::new(Cause::EndOfTape {
+                role: self.role,
+                names: self.names.clone(),
+                index,
+                words: self.words(),
+            })
+        })
+    }
+
+    /// A warning for each part with words that lie past `cursor` and were never sought.
+    pub fn unread(&self, cursor: u64, sought: &Sought) -> impl Iterator<Item = Warning> {
+        let starts = std::iter::once(0).chain(self.ends.iter().copied());
+        self.names.iter().zip(starts.zip(&self.ends)).filter_map(move |(name, (start, &end))| {
+            let rest = start.max(cursor).min(end)..end;
+            let unread = rest.end - rest.start - sought.count(rest);
+            let (role, total, verb) = (self.role, end - start, if unread == 1 { "was" } else { "were" });
+            (unread > 0).then(|| Warning {
+                kind: WarningKind::UnreadValues,
+                message: format!("{unread} of the {total} values on the {role} {name} {verb} left unread"),
+                hint: None,
+                location: None,
+            })
+        })
+    }
+}
+
+/// The words of a tape that a seek has read.
+#[derive(Default)]
+pub(crate) struct Sought {
+    /// Sparse, as a tape of unknown length may be sought anywhere.
+    blocks: rustc_hash::FxHashMap<u64, u64>,
+}
+
+impl Sought {
+    pub fn insert(&mut self, index: u64) {
+        *self.blocks.entry(index / 64).or_default() |= 1 << (index % 64);
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn indexes(&self) -> impl Iterator<Item = u64> {
+        self.blocks.iter().flat_map(|(&block, &bits)| {
+            (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| block * 64 + bit)
+        })
+    }
+
+    fn count(&self, range: std::ops::Range<u64>) -> u64 {
+        self.indexes().filter(|index| range.contains(index)).count() as u64
+    }
+
+    /// One past the highest.
+    pub fn end(&self) -> u64 {
+        self.indexes().max().map_or(0, |index| index + 1)
+    }
+}

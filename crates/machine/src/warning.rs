@@ -1,0 +1,59 @@
+//! What a run finds suspicious but carries on from.
+
+use std::fmt;
+
+use juliet_diagnostic::{Diagnostic, Location};
+
+use crate::program::one_line;
+
+/// What a [`Warning`] is about. All but `UnreadValues` come from simulation alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// An encrypted sum, difference or product wrapped.
+    Wrapped,
+    /// An encrypted index was out of range.
+    IndexOutOfRange,
+    /// An encrypted divisor was zero.
+    DivisionByZero,
+    /// A tape has values that were neither read nor sought.
+    UnreadValues,
+}
+
+/// A likely mistake in a program or its input. `Display` gives one line.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub(crate) kind: WarningKind,
+    pub(crate) message: String,
+    pub(crate) hint: Option<&'static str>,
+    pub(crate) location: Option<Location>,
+}
+
+impl Warning {
+    /// What it is about.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The file of the program's line, if it is about one.
+    pub fn file(&self) -> Option<&str> {
+        self.location.as_ref().map(Location::file)
+    }
+
+    /// The program's line, from 1, if it is about one.
+    pub fn line(&self) -> Option<u32> {
+        self.location.as_ref().map(Location::line)
+    }
+
+    #[doc(hidden)]
+    pub fn diagnostic(&self) -> Diagnostic {
+        let (location, hint) = (self.location.clone(), self.hint.map(str::to_owned));
+        Diagnostic { location, hint, ..Diagnostic::warning(&self.message) }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&one_line(self.location.as_ref(), &self.message))
+    }
+}

@@ -1,0 +1,170 @@
+//! Records and plans a program's encrypted work one window at a time, so that memory does not grow with it.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use juliet_circuit::{Graph, Settled};
+use juliet_plan::{Plan, Planner, Target};
+use juliet_runtime::{Timings, estimate_seconds};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::alu::Recorder;
+use crate::processor::{Processor, Setting};
+use crate::state::State;
+use crate::{Cause, Error, Fault};
+
+/// A processor at the end of a window. Its serialised form is part of the checkpoint format.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Parked {
+    /// Its encrypted words are indexes into `words`.
+    pub state: State<u32>,
+    /// Where each lies once the window's plan has run.
+    pub words: Vec<Settled>,
+    pub next_stored: u64,
+}
+
+impl Parked {
+    pub fn start(program: &juliet_jal::Program) -> Self {
+        Self { state: State::start(program), words: Vec::new(), next_stored: 0 }
+    }
+}
+
+pub(crate) struct Window {
+    pub graph: Graph,
+    pub plan: Plan,
+}
+
+pub(crate) struct Windows<'a> {
+    setting: Setting<'a>,
+    planner: Planner,
+    most_instructions: u64,
+    /// How many instructions the latest window took.
+    instructions: u64,
+    pub parked: Parked,
+}
+
+impl<'a> Windows<'a> {
+    pub fn new(setting: Setting<'a>, target: Target, parked: Parked, most_instructions: u64) -> Self {
+        let planner = Planner::resume(target, parked.next_stored);
+        Self { setting, planner, most_instructions, instructions: 0, parked }
+    }
+
+    pub fn halted(&self) -> bool {
+        self.parked.state.control.halted
+    }
+
+    /// Drops the outputs of the last window, and records and plans the next.
+    pub fn advance(&mut self) -> Result<Window, Error> {
+        let program = self.setting.program;
+        let Parked { mut state, words, .. } =
+            std::mem::replace(&mut self.parked, Parked::start(program.jal()));
+        state.printed = Vec::new();
+        let (mut graph, mut carried) = (Graph::new(program.word_bits()), vec![None; words.len()]);
+        let state = state.map(|index| {
+            *carried[index as usize].get_or_insert_with(|| graph.settled(&words[index as usize]))
+        });
+        let recorder = Recorder { graph, instructions: 0, most_instructions: self.most_instructions };
+        let mut processor = Processor::new(self.setting, recorder, state);
+        match processor.run() {
+            // A cancellation only ends the window early, which leaves a state that can be saved.
+            Ok(()) | Err(Error::Cancelled) => {}
+            Err(error) => return Err(error),
+        }
+        let (Recorder { graph, instructions, .. }, state) = processor.finish();
+        self.instructions = instructions;
+
+        let (mut roots, mut indexes) = (Vec::new(), FxHashMap::default());
+        let state = state.map(|word| {
+            *indexes.entry(word).or_insert_with(|| {
+                roots.push(word);
+                roots.len() as u32 - 1
+            })
+        });
+        let (plan, words) = self.planner.window(&graph, &roots).map_err(|over| {
+            let budget_bytes = self.setting.machine.memory_bytes;
+            let cause = Cause::OverBudget { needed_bytes: over.needed_bytes, budget_bytes };
+            Fault::new(Box::new(cause), program.locate(over.line as usize))
+        })?;
+        self.parked = Parked { state, words, next_stored: self.planner.next_stored() };
+        Ok(Window { graph, plan })
+    }
+}
+
+/// The work of all windows together.
+#[derive(Default)]
+pub(crate) struct Totals {
+    pub windows: u64,
+    pub bootstraps: u64,
+    pub bootstrap_depth: u64,
+    pub cmuxes: u64,
+    pub peak_bytes: u64,
+    pub planning_seconds: f64,
+    pub expected_seconds: f64,
+    pub bootstraps_by_instruction: BTreeMap<u32, u64>,
+}
+
+/// What planning a run to its end has found.
+pub(crate) struct Survey<'a> {
+    pub totals: Totals,
+    /// The size of window that fits the memory budget.
+    pub most_instructions: u64,
+    /// The whole run, if it is one window, so that it need not be planned again.
+    pub only: Option<(Window, Windows<'a>)>,
+}
+
+/// Plans every window from `start` on. While one is over the budget, and smaller ones help, it tries those.
+pub(crate) fn survey<'a>(
+    setting: Setting<'a>,
+    target: Target,
+    start: &Parked,
+    timings: Option<&Timings>,
+) -> Result<Survey<'a>, Error> {
+    let (mut most_instructions, mut least_needed) = (setting.machine.window_instructions, u64::MAX);
+    loop {
+        let mut windows = Windows::new(setting, target, start.clone(), most_instructions);
+        let error = match add_up(&mut windows, target.threads, timings) {
+            Ok((totals, last)) => {
+                let only = last.filter(|_| totals.windows == 1).map(|window| (window, windows));
+                return Ok(Survey { totals, most_instructions, only });
+            }
+            Err(error) => error,
+        };
+        match &error {
+            Error::Fault(fault) if windows.instructions > 1 => match *fault.cause() {
+                Cause::OverBudget { needed_bytes, .. } if needed_bytes < least_needed => {
+                    least_needed = needed_bytes
+                }
+                _ => return Err(error),
+            },
+            _ => return Err(error),
+        }
+        most_instructions = windows.instructions.div_ceil(4);
+    }
+}
+
+fn add_up(
+    windows: &mut Windows,
+    threads: usize,
+    timings: Option<&Timings>,
+) -> Result<(Totals, Option<Window>), Error> {
+    let (mut totals, mut last) = (Totals::default(), None);
+    while !windows.halted() {
+        let started = Instant::now();
+        let plan = &last.insert(windows.advance()?).plan;
+        totals.planning_seconds += started.elapsed().as_secs_f64();
+        windows.setting.machine.poll()?;
+        totals.windows += 1;
+        totals.bootstraps += plan.bootstraps();
+        totals.cmuxes += plan.cmuxes();
+        if let Some(timings) = timings {
+            totals.expected_seconds += estimate_seconds(plan, timings, threads);
+            for (instruction, bootstraps) in plan.bootstraps_by_line() {
+                *totals.bootstraps_by_instruction.entry(instruction).or_default() += bootstraps;
+            }
+        }
+    }
+    totals.bootstrap_depth = windows.planner.bootstrap_depth();
+    totals.peak_bytes = windows.planner.peak_bytes();
+    Ok((totals, last))
+}

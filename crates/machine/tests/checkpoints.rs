@@ -1,0 +1,146 @@
+//! Pausing and resuming at every point, on clear bits.
+
+use std::io;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use juliet_machine::{CheckpointError, Checkpoints, EngineKind, Error, Machine};
+
+use crate::harness::{ENGINES, numbers, program};
+use crate::windows::{TANGLE, TANGLE_OUTPUTS, TANGLE_TAPE};
+
+const TAPES: [(&str, &[u64]); 1] = [("secret", &TANGLE_TAPE)];
+
+pub fn into(files: &Mutex<Vec<Vec<u8>>>) -> Checkpoints<'_> {
+    Checkpoints::new(|file| {
+        files.lock().unwrap().push(file.to_vec());
+        Ok(())
+    })
+}
+
+pub fn from(file: &[u8]) -> Checkpoints<'_> {
+    Checkpoints::new(|_| Ok(())).resume_from(file)
+}
+
+fn every_checkpoint(engine: EngineKind, window: u64) -> Vec<Vec<u8>> {
+    let (program, files) = (program(TANGLE), Mutex::default());
+    let machine =
+        Machine::new(&program).window_instructions(window).checkpoints(into(&files).every(Duration::ZERO));
+    assert_eq!(numbers(&machine.run_on_clear_bits(engine, &TAPES).unwrap().outputs), TANGLE_OUTPUTS);
+    drop(machine);
+    files.into_inner().unwrap()
+}
+
+#[test]
+fn every_checkpoint_resumes_to_the_same_outputs() {
+    let program = program(TANGLE);
+    for (engine, window) in
+        ENGINES.into_iter().flat_map(|engine| [1, 7, u64::MAX].map(|window| (engine, window)))
+    {
+        let files = every_checkpoint(engine, window);
+        assert!(files.len() > 30);
+        let mut work = Vec::new();
+        for file in &files {
+            let run =
+                Machine::new(&program).checkpoints(from(file)).run_on_clear_bits(engine, &TAPES).unwrap();
+            assert_eq!(numbers(&run.outputs), TANGLE_OUTPUTS);
+            assert!(run.stats.resumed);
+            work.push(run.stats.bootstraps);
+        }
+        assert!(work[work.len() - 1] < work[0] / 4, "{work:?}");
+    }
+}
+
+#[test]
+fn a_run_that_is_cancelled_again_and_again_still_ends() {
+    let program = program(TANGLE);
+    for engine in ENGINES {
+        let (files, mut attempts) = (Mutex::new(Vec::<Vec<u8>>::new()), 0);
+        let outputs = loop {
+            let (cancel, last) = (AtomicBool::new(false), files.lock().unwrap().pop());
+            let checkpoints = last.as_ref().map_or(into(&files), |file| into(&files).resume_from(file));
+            let machine =
+                Machine::new(&program).window_instructions(6).checkpoints(checkpoints).cancel_on(&cancel);
+            let machine =
+                machine.on_progress(|progress| cancel.store(progress.done >= 25, Ordering::Relaxed));
+            attempts += 1;
+            match machine.run_on_clear_bits(engine, &TAPES) {
+                Ok(run) => break run.outputs,
+                Err(Error::Cancelled) => assert!(files.lock().unwrap().len() == 1 && attempts < 100),
+                Err(error) => panic!("{error}"),
+            }
+        };
+        assert!(attempts > 1);
+        assert_eq!(numbers(&outputs), TANGLE_OUTPUTS);
+    }
+}
+
+#[test]
+fn another_program_or_input_is_refused() {
+    let file = every_checkpoint(EngineKind::Cmux, 7).swap_remove(20);
+    let refusal = |text: &str, public: &[u64], private: &[u64]| {
+        let program = program(text);
+        let machine = Machine::new(&program).public_tape("table", public).checkpoints(from(&file));
+        match machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", private)]) {
+            Err(Error::Checkpoint(refusal)) => refusal,
+            other => panic!("{other:?}"),
+        }
+    };
+    assert!(matches!(
+        refusal(&TANGLE.replace("eadd", "esub"), &[], &TANGLE_TAPE),
+        CheckpointError::OtherProgram
+    ));
+    assert!(matches!(refusal(TANGLE, &[0], &TANGLE_TAPE), CheckpointError::OtherPublicInput));
+    assert!(matches!(refusal(TANGLE, &[], &[120, 9, 130]), CheckpointError::OtherPrivateInput));
+}
+
+#[test]
+fn the_saved_program_runs_on_though_the_source_now_compiles_differently() {
+    let (before, after, files) = (program(TANGLE), program(".word 8|halt"), Mutex::default());
+    let checkpoints = into(&files).every(Duration::ZERO).program_identity(b"source");
+    let machine = Machine::new(&before).window_instructions(3).checkpoints(checkpoints);
+    machine.run_on_clear_bits(EngineKind::Cmux, &TAPES).unwrap();
+    let file = files.lock().unwrap().swap_remove(9);
+    let machine = Machine::new(&after).checkpoints(from(&file).program_identity(b"source"));
+    assert_eq!(
+        numbers(&machine.run_on_clear_bits(EngineKind::Cmux, &TAPES).unwrap().outputs),
+        TANGLE_OUTPUTS
+    );
+}
+
+/// On clear bits there is no checksum, so this reaches the checks that lie behind it.
+#[test]
+fn no_change_to_a_body_causes_a_panic() {
+    let program = program(TANGLE);
+    let mut limits = juliet_machine::Limits::default();
+    (limits.steps, limits.memory_words) = (1000, 1000);
+    for engine in ENGINES {
+        let files = every_checkpoint(engine, 7);
+        let file = &files[files.len() / 2];
+        let resumes = |file: &[u8]| {
+            Machine::new(&program)
+                .limits(limits)
+                .checkpoints(from(file))
+                .run_on_clear_bits(engine, &TAPES)
+                .is_ok()
+        };
+        assert!(resumes(file));
+        for at in 0..file.len() {
+            assert!(!resumes(&file[..at]));
+            for change in [1, 2, 0x40, 0xff] {
+                let mut changed = file.clone();
+                changed[at] ^= change;
+                assert!(!resumes(&changed) || at >= 96, "the identity is checked");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_failed_save_ends_the_run() {
+    let program = program(TANGLE);
+    let checkpoints = Checkpoints::new(|_| Err(io::ErrorKind::StorageFull.into())).every(Duration::ZERO);
+    let outcome = Machine::new(&program).checkpoints(checkpoints).run_on_clear_bits(EngineKind::Cmux, &TAPES);
+    assert!(matches!(outcome, Err(Error::Save(error)) if error.kind() == io::ErrorKind::StorageFull));
+}

@@ -1,0 +1,15 @@
+//! The machine, as a host uses it.
+
+mod alu;
+mod checkpoints;
+mod encrypted;
+mod examples;
+mod faults;
+mod guards;
+mod harness;
+mod memory;
+mod operands;
+mod paper;
+mod random;
+mod warnings;
+mod windows;

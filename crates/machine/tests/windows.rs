@@ -1,0 +1,95 @@
+//! Windows, the memory budget, progress, and what the server can observe.
+
+use std::sync::Mutex;
+
+use juliet_machine::{Cause, EngineKind, Machine};
+
+use crate::harness::{ENGINES, expect_fault, numbers, program};
+
+const SUM: &str = "pread t0|next: eread t1|eaddw s0, s0, t1|sub t0, t0, 1|cjmp t0, next|ret s0";
+
+/// Uses a guard, an encrypted index, the stack, a call and both kinds of output, across any window's end.
+pub const TANGLE: &str = ".word 8|array v0, 3|mov t3, 3|next: eread t0|push t0|eslt t1, t0, s0|eif t1|call mark|\
+    eelse|emov s0, t0|eend|pop t0|eadd s1, s1, t0|prints s1|print t3|sub t3, t3, 1|cjmp t3, next|\
+    lwx t0, v0, 1|print t0|ret s0|mark: eand t2, t0, 3|estore s0, v0, t2|return";
+pub const TANGLE_TAPE: [u64; 3] = [120, 9, 131];
+pub const TANGLE_OUTPUTS: [i128; 8] = [120, 3, -127, 2, 4, 1, 120, 131];
+
+#[test]
+fn different_private_tapes_give_the_same_graphs_and_plans() {
+    let program = program(TANGLE);
+    for (engine, window) in ENGINES.into_iter().flat_map(|engine| [(engine, 5), (engine, u64::MAX)]) {
+        let machine = Machine::new(&program).window_instructions(window);
+        let [one, other] = [TANGLE_TAPE, [0, 255, 2]]
+            .map(|tape| machine.run_on_clear_bits(engine, &[("secret", &tape)]).unwrap());
+        assert_eq!(numbers(&one.outputs), TANGLE_OUTPUTS);
+        assert_ne!(one.outputs, other.outputs);
+        assert!(one.stats.bootstraps > 0 && one.windows.len() as u64 == one.stats.windows);
+        assert!(one.windows == other.windows);
+    }
+}
+
+#[test]
+fn a_streaming_sum_over_more_input_takes_no_more_memory() {
+    let program = program(SUM);
+    for engine in ENGINES {
+        let [short, long] = [4_000, 16_000].map(|count| {
+            let (public, tape) = ([count], (0..count).collect::<Vec<u64>>());
+            let run = Machine::new(&program)
+                .public_tape("n", &public)
+                .run_on_clear_bits(engine, &[("s", &tape)])
+                .unwrap();
+            assert_eq!(numbers(&run.outputs), [(tape.iter().sum::<u64>() % 65536).into()]);
+            run.stats
+        });
+        assert!(short.windows > 1 && long.windows > 3 * (short.windows - 1));
+        assert!(long.peak_bytes <= short.peak_bytes * 21 / 20, "{short:?} {long:?}");
+        assert!(long.bootstraps <= short.bootstraps * 42 / 10, "{short:?} {long:?}");
+    }
+}
+
+#[test]
+fn a_small_budget_gets_smaller_windows_and_a_hopeless_one_is_refused() {
+    let running = "next: eread t1|eaddw s0, s0, t1|print s0|add t0, t0, 1|blt t0, 300, next|halt";
+    let (program, tape) = (program(running), [3; 300]);
+    for engine in ENGINES {
+        let run =
+            |bytes| Machine::new(&program).memory_bytes(bytes).run_on_clear_bits(engine, &[("s", &tape)]);
+        let (roomy, tight) = (run(1 << 30).unwrap(), run(10 << 20).unwrap());
+        assert_eq!(tight.outputs, roomy.outputs);
+        assert!(tight.stats.peak_bytes <= 10 << 20 && roomy.stats.peak_bytes > 10 << 20);
+        let refusal = expect_fault(run(20_000));
+        assert!(matches!(refusal.cause(), Cause::OverBudget { budget_bytes: 20_000, .. }), "{refusal}");
+        assert!(refusal.line() <= 2, "{refusal}");
+    }
+}
+
+#[test]
+fn progress_climbs_to_a_total_that_is_known_at_the_start() {
+    let (program, reports) = (program(TANGLE), Mutex::new(Vec::new()));
+    let machine =
+        Machine::new(&program).window_instructions(4).on_progress(|now| reports.lock().unwrap().push(now));
+    let total =
+        machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &TANGLE_TAPE)]).unwrap().stats.bootstraps;
+    let reports = reports.lock().unwrap();
+    assert!(reports.len() > 3 && reports.iter().all(|report| report.total == total));
+    assert!(reports.is_sorted_by_key(|report| report.done));
+    assert_eq!((reports[0].done, reports[reports.len() - 1].done), (0, total));
+}
+
+#[test]
+fn cost_needs_no_tape_and_counts_what_a_run_does() {
+    let program =
+        program("eread t0|eseek t1, 4|exor t2, t0, 5|emul t3, t2, t1|eslt t3, t3, t0|emul t9, t3, t1|ret t3");
+    for engine in ENGINES {
+        let machine = Machine::new(&program);
+        let cost = machine.cost(engine, rayon::current_num_threads()).unwrap();
+        let stats = machine.run_on_clear_bits(engine, &[("secret", &[1; 5])]).unwrap().stats;
+        assert_eq!((cost.bootstraps, cost.bootstrap_depth), (stats.bootstraps, stats.bootstrap_depth));
+        assert_eq!((cost.peak_bytes, cost.private_words, cost.steps), (stats.peak_bytes, 5, 7));
+        assert_eq!(cost.lines.iter().map(|line| line.bootstraps).sum::<u64>(), cost.bootstraps);
+        assert_eq!((cost.lines[0].line, cost.lines[0].text.as_deref()), (4, Some("emul t3, t2, t1")));
+        assert!(cost.lines.iter().all(|line| line.line != 6), "the unused product costs nothing");
+        assert!(cost.expected_seconds > 0.0 && cost.warnings.is_empty());
+    }
+}
