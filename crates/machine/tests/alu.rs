@@ -78,7 +78,7 @@ pub fn expected(mnemonic: &str, a: u64, b: u64, bits: u32) -> i128 {
 }
 
 /// Every plaintext operation, as a mnemonic and the operands that give `t0` from `t0` and `t1`.
-pub fn operations() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub fn operations() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     definitions().iter().filter(|row| matches!(row.opcode, Opcode::Plain(_))).map(|row| {
         let operands = match row.operands {
             [_, OperandKind::LowBit, _] => "t0, 3, 4",
