@@ -1,0 +1,110 @@
+//! The checkpoint file of a run, and the signals that ask for one.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use juliet_diagnostic::Diagnostic;
+use juliet_machine::{EngineKind, FileError, FileInfo, FileKind, SecretKey};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::destination::{Access, Target};
+use crate::failure::{Failure, Result};
+use crate::input::{self, Input};
+use crate::terminal;
+
+const START_AGAIN: &str = "name another checkpoint file, or remove this one to start again";
+
+pub struct CheckpointFile {
+    target: Target,
+    /// What an earlier run saved.
+    pub saved: Option<Vec<u8>>,
+    /// Where a run that made its own secret key keeps it.
+    run_key: Option<Target>,
+}
+
+impl CheckpointFile {
+    pub fn open(path: &Path, others: &[&Path]) -> Result<Self> {
+        if input::is_standard(path) {
+            return Err(Failure::usage("--checkpoint needs a file"));
+        }
+        let mut file = Self { target: Target::check_output(path, others)?, saved: None, run_key: None };
+        file.target.remove_drafts();
+        if path.exists() {
+            let info = Input::open(path)?.read(|reader| FileInfo::read(reader));
+            let kind = info.map_err(|failure| failure.hint(START_AGAIN))?.kind();
+            if kind != FileKind::Checkpoint {
+                return Err(file
+                    .refusal(format!("this is the wrong kind of file: a Juliet {kind}, not a checkpoint")));
+            }
+            file.saved =
+                Some(fs::read(path).map_err(|error| Failure::in_file(path, FileError::from(error)))?);
+        }
+        Ok(file)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.target.path
+    }
+
+    pub fn refusal(&self, cause: impl std::fmt::Display) -> Failure {
+        Failure::in_file(self.path(), cause).hint(START_AGAIN)
+    }
+
+    /// The secret key of a run that is both client and server. It is kept beside the checkpoint, as the
+    /// saved ciphertexts are useless without it.
+    pub fn run_key(&mut self, engine: EngineKind) -> Result<SecretKey> {
+        let mut path = self.path().as_os_str().to_owned();
+        path.push(".run-key");
+        let target = Target::check(&PathBuf::from(path))?;
+        target.remove_drafts();
+        let key = if self.saved.is_none() {
+            let key = SecretKey::generate(engine);
+            target
+                .replace(Access::OwnerOnly, |file| key.write(file))
+                .map_err(|error| target.failure(&error))?;
+            key
+        } else if target.path.exists() {
+            Input::open(&target.path)?.read(|reader| SecretKey::read(reader))?
+        } else {
+            let missing = target.path.display();
+            return Err(
+                self.refusal(format!("the checkpoint was made under another key, as {missing} is missing"))
+            );
+        };
+        if key.engine() != engine {
+            return Err(self.refusal(format!("the checkpoint is of a run on the {} engine", key.engine())));
+        }
+        self.run_key = Some(target);
+        Ok(key)
+    }
+
+    pub fn save(&self, bytes: &[u8]) -> io::Result<()> {
+        self.target.replace(Access::Usual, |file| file.write_all(bytes))
+    }
+
+    pub fn save_failure(&self, error: &io::Error) -> Failure {
+        self.target.failure(error)
+    }
+
+    /// Clears up after a finished run. The key goes last, so that no checkpoint is ever without it.
+    pub fn remove(&self) {
+        if let Err(error) = std::iter::once(&self.target).chain(&self.run_key).try_for_each(Target::remove) {
+            terminal::show([Diagnostic::warning(format!(
+                "{} cannot be removed: {error}",
+                self.path().display()
+            ))]);
+        }
+    }
+}
+
+/// From now on Ctrl-C and SIGTERM set `flag` rather than end the process.
+pub fn catch_signals(flag: &Arc<AtomicBool>) -> Result {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(flag))
+            .map_err(|error| Diagnostic::error(format!("signals cannot be caught: {error}")))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! `juliet encrypt`.
+
+use juliet_diagnostic::Diagnostic;
+use juliet_machine::{FileKind, PublicKey, SecretKey};
+
+use crate::arguments::Encrypt;
+use crate::destination::Destination;
+use crate::failure::{Failure, Result};
+use crate::input::{self, Input};
+use crate::{tapes, terminal};
+
+enum Key {
+    Secret(SecretKey),
+    Public(PublicKey),
+}
+
+pub fn encrypt(arguments: &Encrypt) -> Result {
+    let Encrypt { tape, key, output, word_size } = arguments;
+    input::check_one_standard([tape.as_path(), key])?;
+    let output = output.clone().unwrap_or_else(|| tape.with_extension("enc"));
+    let destination = Destination::check(&output, &[tape, key])?.for_binary()?;
+    let key = Input::open(key)?;
+    let key = match key.kind() {
+        Some(FileKind::PublicKey) => Key::Public(key.read(|reader| PublicKey::read(reader))?),
+        _ => Key::Secret(key.read(|reader| SecretKey::read(reader))?),
+    };
+    let words = tapes::read(Input::open(tape)?, *word_size)?;
+    if words.is_empty() {
+        terminal::show([Diagnostic::warning(format!("{} holds no values", input::name(tape)))]);
+    }
+    let encrypted = match key {
+        Key::Secret(key) => key.encrypt(&words, *word_size),
+        Key::Public(key) => key.encrypt(&words, *word_size),
+    };
+    let encrypted = encrypted.map_err(|mismatch| Failure::in_file(tape, mismatch))?;
+    destination.write(|file| encrypted.write(file))
+}

@@ -1,0 +1,43 @@
+//! `juliet inspect`.
+
+use std::path::Path;
+
+use juliet_diagnostic::printable;
+use juliet_machine::FileInfo;
+
+use crate::arguments::Inspect;
+use crate::failure::{Failure, Result};
+use crate::input::{self, Input};
+use crate::terminal;
+
+pub fn inspect(arguments: &Inspect) -> Result {
+    input::check_one_standard(arguments.files.iter().map(AsRef::as_ref))?;
+    let (mut faults, mut gap) = (Vec::new(), None);
+    for path in &arguments.files {
+        match Input::open(path).and_then(|input| input.read(|reader| FileInfo::read(reader))) {
+            Ok(info) => {
+                terminal::print_lines(gap.replace(String::new()).into_iter().chain(describe(path, &info)))?
+            }
+            Err(Failure::Fault(diagnostics)) => faults.extend(diagnostics),
+            Err(other) => return Err(other),
+        }
+    }
+    if faults.is_empty() { Ok(()) } else { Err(Failure::Fault(faults)) }
+}
+
+fn describe(path: &Path, info: &FileInfo) -> impl Iterator<Item = String> {
+    let rows = [
+        ("file:", Some(printable(&input::name(path)).into_owned())),
+        ("kind:", Some(info.kind().to_string())),
+        ("format version:", Some(info.version().to_string())),
+        ("engine:", Some(info.engine().to_string())),
+        ("parameter set:", Some(info.parameter_set().to_string())),
+        ("key identity:", Some(info.key_id().to_string())),
+        ("word size:", Some(info.word_bits().map_or("any".into(), |bits| format!("{bits} bits")))),
+        ("words:", info.words().map(|words| words.to_string())),
+        ("encrypted with:", info.encrypted_with().map(|kind| format!("the {kind}"))),
+        ("size:", Some(format!("{} bytes", info.bytes()))),
+        ("checksum:", Some("good".into())),
+    ];
+    rows.into_iter().filter_map(|(label, value)| Some(format!("{label:16}{}", value?)))
+}

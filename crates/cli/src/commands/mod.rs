@@ -1,0 +1,19 @@
+//! One module for each command.
+
+mod compile;
+mod completions;
+mod cost;
+mod decrypt;
+mod encrypt;
+mod inspect;
+mod keygen;
+mod run;
+
+pub use compile::compile;
+pub use completions::completions;
+pub use cost::cost;
+pub use decrypt::decrypt;
+pub use encrypt::encrypt;
+pub use inspect::inspect;
+pub use keygen::keygen;
+pub use run::run;

@@ -1,0 +1,213 @@
+//! Writes files whole or not at all, and finds out beforehand whether it can.
+
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use juliet_machine::FileKind;
+use tempfile::NamedTempFile;
+
+use crate::failure::{Failure, Result};
+use crate::input::{self, Input};
+use crate::terminal;
+
+const DRAFT_SUFFIX: &str = ".partial";
+const DRAFT_LETTERS: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// As the file that it replaces, or as any new file.
+    Usual,
+    OwnerOnly,
+}
+
+/// A place that was writable a moment ago.
+pub enum Destination {
+    StandardOutput,
+    /// A device, pipe or open descriptor, which cannot be replaced.
+    Stream(PathBuf),
+    File(Target),
+}
+
+impl Destination {
+    /// Checks a path for a command's output. It may be neither a key nor one of the `others` in use.
+    pub fn check(path: &Path, others: &[&Path]) -> Result<Self> {
+        if input::is_standard(path) {
+            return Ok(Self::StandardOutput);
+        }
+        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+            .iter()
+            .any(|own| path.starts_with(own));
+        if fs::metadata(path).is_ok_and(|found| !found.is_dir() && (is_descriptor || !found.is_file())) {
+            return Ok(Self::Stream(path.into()));
+        }
+        Target::check_output(path, others).map(Self::File)
+    }
+
+    /// Refuses to pour binary data onto a terminal.
+    pub fn for_binary(self) -> Result<Self> {
+        if matches!(self, Self::StandardOutput) && io::stdout().is_terminal() {
+            return Err(Failure::usage(
+                "encrypted data is binary: name a file with -o, or redirect the output",
+            ));
+        }
+        Ok(self)
+    }
+
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        match self {
+            Self::StandardOutput => terminal::print(write),
+            Self::Stream(path) => {
+                let stream = OpenOptions::new().append(true).open(path);
+                stream.and_then(|mut stream| write(&mut stream)).map_err(|error| unwritable(path, &error))
+            }
+            Self::File(target) => {
+                target.replace(Access::Usual, write).map_err(|error| target.failure(&error))
+            }
+        }
+    }
+}
+
+/// A regular file, which is written by renaming a finished draft over it.
+pub struct Target {
+    pub path: PathBuf,
+    /// Absolute, with links followed, so that a link to the file stays a link.
+    real: PathBuf,
+}
+
+impl Target {
+    pub fn check(path: &Path) -> Result<Self> {
+        let check = || {
+            let target = Self { path: path.into(), real: resolve(path)? };
+            match fs::metadata(&target.real) {
+                Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+                Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a regular file")),
+                Ok(_) => drop(OpenOptions::new().write(true).open(&target.real)?),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+            // A byte, as a full disk still takes an empty file.
+            target.draft(Access::OwnerOnly, |file| file.write_all(&[0]))?;
+            Ok(target)
+        };
+        check().map_err(|error| unwritable(path, &error))
+    }
+
+    /// As [`Destination::check`], for what must be a regular file.
+    pub fn check_output(path: &Path, others: &[&Path]) -> Result<Self> {
+        let target = Self::check(path)?;
+        let kind = Input::open(&target.real).ok().and_then(|existing| existing.kind());
+        if let Some(kind @ (FileKind::SecretKey | FileKind::PublicKey | FileKind::EvaluationKey)) = kind {
+            return Err(Failure::in_file(
+                path,
+                format!("writing here would destroy the {kind} in this file"),
+            ));
+        }
+        if others.iter().any(|other| resolve(other).is_ok_and(|other| other == target.real)) {
+            return Err(Failure::in_file(
+                path,
+                "the command uses this file for something else, so it cannot be written",
+            ));
+        }
+        Ok(target)
+    }
+
+    fn folder(&self) -> &Path {
+        self.real.parent().unwrap_or(&self.real)
+    }
+
+    /// Short enough to fit in a file name however long the target's is.
+    fn draft_prefix(&self) -> OsString {
+        let name = self.real.file_name().unwrap_or_default().to_string_lossy();
+        format!(".{}.", &name[..name.floor_char_boundary(200)]).into()
+    }
+
+    /// Writes the contents beside the target, and onto the disk. Dropping the draft removes it.
+    pub fn draft(
+        &self,
+        access: Access,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<NamedTempFile> {
+        let prefix = self.draft_prefix();
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix).rand_bytes(DRAFT_LETTERS).suffix(DRAFT_SUFFIX);
+        let mut options = OpenOptions::new();
+        options.write(true).create_new(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(
+            &mut options,
+            if access == Access::Usual { 0o666 } else { 0o600 },
+        );
+        let mut draft = builder.make_in(self.folder(), |path| options.open(path))?;
+        if let (Access::Usual, Ok(existing)) = (access, fs::metadata(&self.real)) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        write(draft.as_file_mut())?;
+        draft.as_file().sync_all()?;
+        Ok(draft)
+    }
+
+    pub fn replace_with(&self, draft: NamedTempFile) -> io::Result<()> {
+        draft.persist(&self.real)?;
+        self.sync_folder();
+        Ok(())
+    }
+
+    /// Fails if the file has come to exist.
+    pub fn create_with(&self, draft: NamedTempFile) -> io::Result<()> {
+        draft.persist_noclobber(&self.real)?;
+        self.sync_folder();
+        Ok(())
+    }
+
+    pub fn replace(
+        &self,
+        access: Access,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.replace_with(self.draft(access, write)?)
+    }
+
+    /// Makes a rename last through a power cut, on the systems that can.
+    fn sync_folder(&self) {
+        File::open(self.folder()).and_then(|folder| folder.sync_all()).ok();
+    }
+
+    /// Removes drafts that a killed run left behind. Any that cannot be removed do no harm.
+    pub fn remove_drafts(&self) {
+        let prefix = self.draft_prefix();
+        for entry in fs::read_dir(self.folder()).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let rest = name.as_encoded_bytes().strip_prefix(prefix.as_encoded_bytes());
+            let letters = rest.and_then(|rest| rest.strip_suffix(DRAFT_SUFFIX.as_bytes()));
+            if letters.is_some_and(|letters| letters.len() == DRAFT_LETTERS) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+
+    pub fn remove(&self) -> io::Result<()> {
+        fs::remove_file(&self.real)
+            .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    }
+
+    pub fn failure(&self, error: &io::Error) -> Failure {
+        unwritable(&self.path, error)
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    Failure::in_file(path, format!("the file cannot be written: {error}"))
+}
+
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|error| {
+        // `Path` overlooks a final `/` or `/.`, which name a folder.
+        let is_last =
+            |name: &&std::ffi::OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
+        let name = path.file_name().filter(is_last).ok_or(error)?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Ok(folder.canonicalize()?.join(name))
+    })
+}

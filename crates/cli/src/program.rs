@@ -1,0 +1,96 @@
+//! Reads a program, compiling it on the way if it is eJava.
+
+use std::path::Path;
+
+use juliet_diagnostic::Source;
+use juliet_ejava::{Dialect, Emit, Optimisation, Options};
+use juliet_machine::{Assembler, Program};
+
+use crate::arguments::Translation;
+use crate::failure::{Failure, Result};
+use crate::input::{self, Input};
+use crate::terminal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    EJava,
+    Jal,
+}
+
+impl Language {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("ejava" | "java") => Ok(Self::EJava),
+            Some("jal" | "asm") => Ok(Self::Jal),
+            _ => Err(Failure::usage(format!(
+                "the name `{}` does not say which language it is: eJava ends in .ejava or .java, and JAL in \
+                 .jal or .asm",
+                path.display()
+            ))),
+        }
+    }
+
+    pub fn read(self, path: &Path) -> Result<Source> {
+        let limit = match self {
+            Self::EJava => juliet_ejava::MAX_SOURCE_BYTES,
+            Self::Jal => juliet_jal::MAX_SOURCE_BYTES,
+        };
+        Ok(Source::from_bytes(input::name(path), &Input::open(path)?.text("a program", limit as u64)?)?)
+    }
+}
+
+/// Compiles eJava and shows its warnings.
+pub fn compile(source: &Source, translation: &Translation, emit: Emit) -> Result<String> {
+    let options = Options {
+        word_bits: translation.word_size.unwrap_or(Options::default().word_bits),
+        int_bits: translation.int_size,
+        registers: translation.registers,
+        optimisation: if translation.optimisation == 0 { Optimisation::Off } else { Optimisation::On },
+        dialect: if translation.lenient { Dialect::Lenient } else { Dialect::Strict },
+        emit,
+    };
+    let compiled = juliet_ejava::compile(source, &options).map_err(Failure::Fault)?;
+    terminal::show(compiled.warnings);
+    Ok(compiled.text)
+}
+
+pub struct Loaded {
+    pub program: Program,
+    source: Source,
+}
+
+impl Loaded {
+    pub fn from(path: &Path, translation: &Translation) -> Result<Self> {
+        let language = Language::of(path)?;
+        let source = language.read(path)?;
+        let program = match language {
+            Language::EJava => {
+                let jal = compile(&source, translation, Emit::Jal)?;
+                Program::assemble(source.name(), jal).map(|program| program.with_source(source.text()))
+            }
+            Language::Jal => assembler(translation).assemble(source.name(), source.text()),
+        };
+        Ok(Self { program: program.map_err(|error| Failure::Fault(error.diagnostics().to_vec()))?, source })
+    }
+
+    /// What a checkpoint knows the program by: what the user wrote, since a later compiler may emit
+    /// other JAL for it, and the widths, which change its meaning.
+    pub fn identity(&self) -> Vec<u8> {
+        let widths = [self.program.word_bits() as u8, self.program.int_bits() as u8];
+        [&widths, self.source.text().as_bytes()].concat()
+    }
+}
+
+fn assembler(translation: &Translation) -> Assembler {
+    let mut assembler = Assembler::new();
+    if let Some(bits) = translation.word_size {
+        assembler = assembler.word_bits(bits);
+    }
+    if let Some(bits) = translation.int_size {
+        assembler = assembler.int_bits(bits);
+    }
+    if let Some(count) = translation.registers {
+        assembler = assembler.registers(count);
+    }
+    assembler
+}

@@ -1,0 +1,41 @@
+//! The progress bar, drawn on a terminal only.
+
+use std::sync::Once;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use juliet_machine::Progress;
+
+use crate::terminal;
+
+/// Clears itself when dropped.
+pub struct Bar {
+    bar: ProgressBar,
+    first_count: Once,
+}
+
+impl Bar {
+    pub fn new(stage: &'static str) -> Self {
+        let bar = if terminal::is_interactive() { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
+        let bar = bar.with_message(stage).with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Self { bar, first_count: Once::new() }
+    }
+
+    pub fn stage(&self, stage: &'static str) {
+        self.bar.set_message(stage);
+    }
+
+    pub fn count(&self, progress: Progress) {
+        self.bar.set_length(progress.total);
+        self.bar.set_position(progress.done);
+        self.first_count.call_once(|| {
+            let template = "{wide_bar} {human_pos}/{human_len} bootstraps, {eta} left";
+            self.bar.set_style(ProgressStyle::with_template(template).expect("the template is sound"));
+            // Neither making keys nor work from before a checkpoint says how fast this run goes.
+            self.bar.reset_eta();
+        });
+    }
+}

@@ -1,0 +1,67 @@
+//! Files that earlier releases wrote still mean what they did.
+
+use juliet_machine::{EvaluationKey, FileError};
+
+use crate::harness::Folder;
+
+const SETS: [(&str, &str); 2] = [("1", "cmux"), ("1", "gates")];
+const RUN: &str = "run program.jal --key secret.key --private secret.enc --private public.enc";
+
+/// `program.jal`, on 200 and -77.
+fn expected() -> String {
+    let (a, b) = (200_u8, (-77_i8).cast_unsigned());
+    let sum = a.wrapping_add(b);
+    let answer = ((sum.wrapping_add(b) ^ a).wrapping_add(a) ^ b).wrapping_add(sum);
+    format!("251\n-5\n{sum}\n{}\n", answer.cast_signed())
+}
+
+fn thaw(set: &str, engine: &str) -> Folder {
+    let folder = Folder::new();
+    folder.copy(&format!("tests/frozen/{set}/{engine}"), "").copy("tests/frozen", "program.jal");
+    folder
+}
+
+#[test]
+fn results_decrypt_and_checkpoints_resume() {
+    for (set, engine) in SETS {
+        let folder = thaw(set, engine);
+        assert_eq!(folder.juliet("decrypt result.enc --key secret.key").succeeds(), expected());
+        assert_eq!(folder.juliet(&format!("{RUN} --checkpoint checkpoint")).warns("Resuming"), expected());
+    }
+}
+
+#[test]
+fn keys_and_tapes_still_work() {
+    for (set, engine) in SETS {
+        let folder = thaw(set, engine);
+        folder.write("program.jal", ".word 8\neread t0\nprint t0\neread t0\nprints t0\neread t0\nret t0\n");
+        folder.juliet_reading("99", "encrypt - --word-size 8 --key public.key -o new.enc").succeeds();
+        assert_eq!(folder.juliet(&format!("{RUN} --private new.enc")).succeeds(), "200\n-77\n99\n");
+        // An evaluation key is too large to keep. Its header pins its length, and passes every other check.
+        let header = EvaluationKey::read(&folder.read("eval.key.header")[..]);
+        assert!(matches!(header, Err(FileError::CutOff { found: 56, expected: 57.., .. })), "{header:?}");
+    }
+}
+
+#[test]
+fn inspect_describes_each_kind() {
+    for (set, engine) in SETS {
+        let folder = thaw(set, engine);
+        let identity: String =
+            folder.read("secret.key")[16..32].iter().map(|byte| format!("{byte:02x}")).collect();
+        for (file, facts) in [
+            ("secret.key", ["kind: secret key", "word size: any"]),
+            ("public.key", ["kind: public key", "word size: any"]),
+            ("secret.enc", ["kind: encrypted tape", "words: 1 encrypted with: the secret key"]),
+            ("public.enc", ["kind: encrypted tape", "words: 1 encrypted with: the public key"]),
+            ("result.enc", ["kind: result", "word size: 8 bits words: 4"]),
+            ("checkpoint", ["kind: checkpoint", "word size: 8 bits"]),
+        ] {
+            let report = folder.juliet(&format!("inspect {file}")).succeeds();
+            let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
+            let shared =
+                format!("format version: 1 engine: {engine} parameter set: 1 key identity: {identity}");
+            assert!(facts.iter().all(|fact| report.contains(fact)) && report.contains(&shared), "{report}");
+        }
+    }
+}

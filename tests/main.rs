@@ -1,0 +1,9 @@
+//! End-to-end tests: the real `juliet` command on real files, under the real parameters.
+
+mod checkpoints;
+mod client_and_server;
+mod files;
+mod frozen;
+mod harness;
+mod programs;
+mod usage;
