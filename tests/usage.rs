@@ -135,7 +135,7 @@ fn bad_usage_exits_with_2() {
 fn a_bad_program_exits_with_1() {
     let folder = Folder::new();
     folder.juliet("run missing.jal").fails_with("missing.jal: the file cannot be read");
-    folder.write("p.jal", "li t0, 1\nfrobnicate t0\n").juliet("run p.jal").fails_with("p.jal:2");
+    folder.write("p.jal", "mov t0, 1\nfrobnicate t0\n").juliet("run p.jal").fails_with("p.jal:2");
     folder.write("p.ejava", b"class\n\x00\x01\x02\xff").juliet("run p.ejava").fails_with("p.ejava:");
     folder.write("p.ejava", main_with("System.out.println(5);\nint zero = 0;\nreturn 1 / zero;"));
     assert_eq!(folder.juliet("run p.ejava --simulate").fails_with("p.ejava:5").stdout, "5\n");

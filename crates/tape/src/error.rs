@@ -44,6 +44,8 @@ pub(crate) enum Cause {
     Grouped(Excerpt),
     #[error("an empty cell stands between two values: fill it in or remove it")]
     EmptyCell,
+    #[error("this row starts with an empty cell where another has a value: fill it in or remove it")]
+    EmptyFirstCell,
     #[error("a quote is opened and not closed")]
     OpenQuote,
     #[error("{0} is a spreadsheet's error, not a value")]

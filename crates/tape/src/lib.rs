@@ -5,6 +5,7 @@
 mod cells;
 mod commas;
 mod error;
+mod holes;
 mod number;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use cells::{Cell, Cells};
 use commas::Commas;
 use error::Cause;
 pub use error::TapeError;
+use holes::Holes;
 
 /// The words of a tape, in the clear.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -33,22 +35,18 @@ impl ClearTape {
         let text = decode(bytes)?;
         let mut tape = Self::default();
         let mut commas = Commas::default();
-        let mut empty_row = None;
+        let mut holes = Holes::default();
         // Old Windows tools end a file with Ctrl-Z, and joined files keep their byte-order marks.
         for (number, line) in (1..).zip(text.trim_end_matches('\x1a').split('\n')) {
             let line = line.trim_start_matches('\u{feff}');
             let count = tape.words.len();
             if count == 0 && is_heading(line) {
                 tape.skipped_lines.push(number);
-            } else if count > 0 && line.trim() == "\"\"" {
-                empty_row.get_or_insert(number);
-            } else {
-                tape.push_line(line, bits).map_err(|cause| TapeError::new(number, cause))?;
-                commas.note(number, line, tape.words.len() - count);
+                continue;
             }
-            if let Some(number) = empty_row.filter(|_| tape.words.len() > count) {
-                return Err(TapeError::new(number, Cause::EmptyCell));
-            }
+            tape.push_line(line, bits).map_err(|cause| TapeError::new(number, cause))?;
+            holes.check(number, line, tape.words.len() - count)?;
+            commas.note(number, line, tape.words.len() - count);
         }
         commas.verdict().map(|()| tape)
     }
@@ -111,7 +109,7 @@ fn is_heading(line: &str) -> bool {
     let mut has_text = false;
     Cells::of(line).all(|cell| {
         cell.is_ok_and(|Cell { text, .. }| {
-            has_text |= !text.is_empty();
+            has_text |= !text.is_empty() && !number::is_missing(text);
             !number::is_attempted(text)
         })
     }) && has_text

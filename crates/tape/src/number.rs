@@ -10,6 +10,11 @@ pub fn is_attempted(text: &str) -> bool {
     starts_so || (text.contains(char::is_numeric) && !text.contains(char::is_alphabetic))
 }
 
+/// Whether a cell is how some tool writes a missing value, which must not pass for a header.
+pub fn is_missing(text: &str) -> bool {
+    ["nan", "na", "n/a", "null", "none", "inf", "infinity"].iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
 pub fn unsigned(text: &str) -> &str {
     text.strip_prefix(SIGNS).unwrap_or(text)
 }
