@@ -2,6 +2,8 @@
 
 use juliet_circuit::{Binary, Graph, Unary, Word, mask};
 
+use crate::liveness::LastReads;
+
 /// Operations on encrypted words, with the meanings of [`Graph`]'s.
 pub(crate) trait Alu {
     type Word: Copy;
@@ -23,6 +25,10 @@ pub(crate) trait Alu {
     /// Names the instruction that the work from now on belongs to.
     #[inline(always)]
     fn attribute_to(&mut self, _position: usize) {}
+
+    /// Told when an encrypted word of memory is read.
+    #[inline(always)]
+    fn note_read(&mut self, _address: usize, _step: u64) {}
 
     /// Whether the work so far should be evaluated before more is recorded.
     #[inline(always)]
@@ -81,7 +87,8 @@ impl Alu for Clear {
 }
 
 /// Computes nothing. Control flow needs no secret, so a run on it meets every fault that a real one would.
-pub(crate) struct Dry;
+#[derive(Default)]
+pub(crate) struct Dry(pub LastReads);
 
 impl Alu for Dry {
     type Word = ();
@@ -93,6 +100,10 @@ impl Alu for Dry {
     fn select(&mut self, (): (), (): (), (): ()) {}
     fn lookup(&mut self, (): (), _: &[()]) {}
     fn store(&mut self, (): (), (): (), (): (), _: &mut [()]) {}
+
+    fn note_read(&mut self, address: usize, step: u64) {
+        self.0.note(address, step);
+    }
 }
 
 /// Records the work. A node's "line" is the position of its instruction.

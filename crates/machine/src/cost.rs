@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use juliet_plan::EngineKind;
 
+use crate::rehearsal::rehearse;
 use crate::tapes::Layout;
-use crate::windows::{Parked, survey};
+use crate::windows::{Parked, Planning, survey};
 use crate::{Error, Machine, TapeRole, Warning};
 
 /// What an encrypted run would take. The counts are exact for the same settings and threads.
@@ -59,12 +60,14 @@ impl Machine<'_> {
     pub fn cost(&self, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
         let endless = Layout::new(TapeRole::Private, [("", u64::MAX)]);
         let started = Instant::now();
-        let rehearsal = self.setting(&endless)?.rehearse()?;
+        let rehearsal = rehearse(self.setting(&endless)?)?;
         let rehearsal_seconds = started.elapsed().as_secs_f64();
         let private = Layout::new(TapeRole::Private, [("", rehearsal.private_words)]);
         let (target, timings) = (self.target(engine, threads), juliet_fhe::server::timings(engine));
         let start = Parked::start(self.program.jal());
-        let totals = survey(self.setting(&private)?, target, &start, Some(&timings))?.totals;
+        let planning =
+            Planning { setting: self.setting(&private)?, target, last_reads: &rehearsal.last_reads };
+        let totals = survey(planning, &start, Some(&timings))?.totals;
         // A run of several windows plans each twice: once to learn the total, and once to run it.
         let planning_seconds = totals.planning_seconds * if totals.windows > 1 { 2.0 } else { 1.0 };
 

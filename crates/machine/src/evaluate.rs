@@ -13,8 +13,9 @@ use rustc_hash::FxHashSet;
 use crate::checkpoint::{self, Identity, Work};
 use crate::medium::{Bit, Medium};
 use crate::processor::Setting;
+use crate::rehearsal::{rehearse, rehearse_from};
 use crate::state::{Printed, Value, output};
-use crate::windows::{Parked, Survey, Windows, survey};
+use crate::windows::{Parked, Planning, Survey, Windows, survey};
 use crate::{Error, Warning};
 
 /// Outputs go into the result in groups of about this many bits, which bounds the copies held at once.
@@ -76,9 +77,14 @@ pub(crate) fn evaluate<M: Medium>(
     let target = machine.target(medium.kind(), rayon::current_num_threads());
 
     let planning_started = Instant::now();
-    let rehearsal = setting.rehearse()?;
-    let Survey { totals, most_instructions, mut only } = survey(setting, target, &parked, None)?;
-    let mut planning = planning_started.elapsed();
+    let mut rehearsal = rehearse(setting)?;
+    if saved.is_some() {
+        // The release that saved the state may have counted its steps differently.
+        rehearsal.last_reads = rehearse_from(setting, parked.state.clone().map(drop))?.last_reads;
+    }
+    let planning = Planning { setting, target, last_reads: &rehearsal.last_reads };
+    let Survey { totals, most_instructions, mut only } = survey(planning, &parked, None)?;
+    let mut planning_time = planning_started.elapsed();
     let mut stats = Stats {
         engine: target.engine,
         threads: target.threads,
@@ -96,7 +102,7 @@ pub(crate) fn evaluate<M: Medium>(
     let progress = Mutex::new(Progress { done: 0, total: unfinished.bootstraps() + totals.bootstraps });
     let mut driver = Driver { setting, medium, identity, work, progress, saved_at: Instant::now() };
     driver.report(0);
-    let mut windows = Windows::new(setting, target, parked, most_instructions);
+    let mut windows = Windows::new(planning, parked, most_instructions);
     if stats.resumed {
         driver.complete(unfinished, &mut windows.parked)?;
     }
@@ -107,14 +113,14 @@ pub(crate) fn evaluate<M: Medium>(
             Some(planned) => planned,
             None => (windows.advance()?, windows),
         };
-        planning += planning_started.elapsed();
+        planning_time += planning_started.elapsed();
         medium.observe(&mut driver.work.results, &window);
         driver.complete(window.plan, &mut windows.parked)?;
     }
 
     stats.bootstraps = driver.progress.into_inner().unwrap_or_else(PoisonError::into_inner).done;
     (stats.evaluate_seconds, stats.planning_seconds) =
-        (started.elapsed().as_secs_f64(), planning.as_secs_f64());
+        (started.elapsed().as_secs_f64(), planning_time.as_secs_f64());
     Ok((driver.work.results, [rehearsal.public_warnings, rehearsal.private_warnings].concat(), stats))
 }
 

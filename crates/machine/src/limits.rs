@@ -9,7 +9,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Instructions run. One that goes through a table or frame also counts a step for each word.
+    /// Instructions run. One of the encrypted ALU counts as four, and an encrypted index or `enter`
+    /// adds one for each word that it reaches.
     pub steps: u64,
     /// Words of memory and stack together.
     pub memory_words: u64,

@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use juliet_circuit::mask;
 use juliet_plan::{Adder, EngineKind, Target};
 
-use crate::alu::Dry;
-use crate::processor::{Processor, Setting};
-use crate::state::State;
+use crate::processor::Setting;
+use crate::rehearsal::rehearse;
 use crate::tapes::Layout;
-use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole, Warning};
+use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole};
 
 type ProgressCallback<'a> = Box<dyn Fn(Progress) + Send + Sync + 'a>;
 
@@ -31,14 +30,6 @@ pub struct Machine<'a> {
     cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
     pub(crate) checkpoints: Option<Checkpoints<'a>>,
-}
-
-/// What a dry pass finds.
-pub(crate) struct Rehearsal {
-    pub public_warnings: Vec<Warning>,
-    pub private_warnings: Vec<Warning>,
-    pub steps: u64,
-    pub private_words: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -103,7 +94,7 @@ impl<'a> Machine<'a> {
     /// the memory budget. It needs no key and runs at the speed of plaintext; [`run`](Self::run) starts with it.
     pub fn check(&self, private: &[(&str, u64)]) -> Result<(), Error> {
         let private = Layout::new(TapeRole::Private, private.iter().copied());
-        self.setting(&private)?.rehearse().map(drop)
+        rehearse(self.setting(&private)?).map(drop)
     }
 
     pub(crate) fn setting<'b>(&'b self, private: &'b Layout) -> Result<Setting<'b>, Error> {
@@ -121,22 +112,6 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn poll(&self) -> Result<(), Error> {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-    }
-}
-
-impl Setting<'_> {
-    /// Runs the whole program without its encrypted work.
-    pub fn rehearse(self) -> Result<Rehearsal, Error> {
-        let mut processor = Processor::new(self, Dry, State::start(self.program.jal()));
-        processor.run()?;
-        let ([public_warnings, private_warnings], private_words) =
-            (processor.unread(), processor.private_words());
-        Ok(Rehearsal {
-            public_warnings,
-            private_warnings,
-            private_words,
-            steps: processor.finish().1.control.steps,
-        })
     }
 }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::alu::Recorder;
+use crate::liveness::LastReads;
 use crate::processor::{Processor, Setting};
 use crate::state::State;
 use crate::{Cause, Error, Fault};
@@ -35,8 +36,17 @@ pub(crate) struct Window {
     pub plan: Plan,
 }
 
+/// What the windows of a run are planned from.
+#[derive(Clone, Copy)]
+pub(crate) struct Planning<'a> {
+    pub setting: Setting<'a>,
+    pub target: Target,
+    pub last_reads: &'a LastReads,
+}
+
 pub(crate) struct Windows<'a> {
     setting: Setting<'a>,
+    last_reads: &'a LastReads,
     planner: Planner,
     most_instructions: u64,
     /// How many instructions the latest window took.
@@ -45,9 +55,10 @@ pub(crate) struct Windows<'a> {
 }
 
 impl<'a> Windows<'a> {
-    pub fn new(setting: Setting<'a>, target: Target, parked: Parked, most_instructions: u64) -> Self {
+    pub fn new(planning: Planning<'a>, parked: Parked, most_instructions: u64) -> Self {
+        let Planning { setting, target, last_reads } = planning;
         let planner = Planner::resume(target, parked.next_stored);
-        Self { setting, planner, most_instructions, instructions: 0, parked }
+        Self { setting, last_reads, planner, most_instructions, instructions: 0, parked }
     }
 
     pub fn halted(&self) -> bool {
@@ -71,7 +82,8 @@ impl<'a> Windows<'a> {
             Ok(()) | Err(Error::Cancelled) => {}
             Err(error) => return Err(error),
         }
-        let (Recorder { graph, instructions, .. }, state) = processor.finish();
+        let (Recorder { graph, instructions, .. }, mut state) = processor.finish();
+        self.last_reads.sweep(&mut state);
         self.instructions = instructions;
 
         let (mut roots, mut indexes) = (Vec::new(), FxHashMap::default());
@@ -115,15 +127,14 @@ pub(crate) struct Survey<'a> {
 
 /// Plans every window from `start` on. While one is over the budget, and smaller ones help, it tries those.
 pub(crate) fn survey<'a>(
-    setting: Setting<'a>,
-    target: Target,
+    planning: Planning<'a>,
     start: &Parked,
     timings: Option<&Timings>,
 ) -> Result<Survey<'a>, Error> {
-    let (mut most_instructions, mut least_needed) = (setting.machine.window_instructions, u64::MAX);
+    let (mut most_instructions, mut least_needed) = (planning.setting.machine.window_instructions, u64::MAX);
     loop {
-        let mut windows = Windows::new(setting, target, start.clone(), most_instructions);
-        let error = match add_up(&mut windows, target.threads, timings) {
+        let mut windows = Windows::new(planning, start.clone(), most_instructions);
+        let error = match add_up(&mut windows, planning.target.threads, timings) {
             Ok((totals, last)) => {
                 let only = last.filter(|_| totals.windows == 1).map(|window| (window, windows));
                 return Ok(Survey { totals, most_instructions, only });

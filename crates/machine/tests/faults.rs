@@ -86,9 +86,9 @@ fn each_limit_allows_exactly_what_it_says() {
 #[test]
 fn a_late_fault_or_an_endless_loop_comes_before_any_encrypted_work() {
     let mut limits = Limits::default();
-    limits.steps = 3_000_000;
+    limits.steps = 3_000_001;
     let work = "eread t0|next: emul t0, t0, t0|add t1, t1, 1";
-    for (ending, line) in [("jmp next", 4), ("blt t1, 60000, next|eread t0", 5)] {
+    for (ending, line) in [("jmp next", 2), ("blt t1, 60000, next|eread t0", 5)] {
         let program = program(&format!("{work}|{ending}"));
         let machine = Machine::new(&program).limits(limits).on_progress(|_| panic!("work began"));
         assert_eq!(

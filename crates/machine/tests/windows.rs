@@ -49,6 +49,23 @@ fn a_streaming_sum_over_more_input_takes_no_more_memory() {
 }
 
 #[test]
+fn arrays_that_are_never_read_again_cost_neither_work_nor_memory() {
+    let run = |scratch: &str| {
+        let program = program(&format!(
+            "next: eread t1|array v0, 2|eaddw t2, s0, t1|swx t2, v0, 0|{scratch}|mov t2, 0|lwx s0, v0, 0|\
+             add t0, t0, 1|blt t0, 200, next|ret s0"
+        ));
+        let machine = Machine::new(&program).window_instructions(50);
+        let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("s", &[3; 200])]).unwrap();
+        assert_eq!(numbers(&run.outputs), [600]);
+        run.stats
+    };
+    let (free, costly) = (run("exor t2, t2, t1|swx t2, v0, 1"), run("emulw t2, t2, t1|swx t2, v0, 1"));
+    assert!(costly.bootstraps < free.bootstraps * 3 / 2, "{costly:?} {free:?}");
+    assert!(costly.peak_bytes < 200 * 16 * EngineKind::Cmux.bit_bytes(), "{costly:?}");
+}
+
+#[test]
 fn a_small_budget_gets_smaller_windows_and_a_hopeless_one_is_refused() {
     let running = "next: eread t1|eaddw s0, s0, t1|print s0|add t0, t0, 1|blt t0, 300, next|halt";
     let (program, tape) = (program(running), [3; 300]);
@@ -86,7 +103,7 @@ fn cost_needs_no_tape_and_counts_what_a_run_does() {
         let cost = machine.cost(engine, rayon::current_num_threads()).unwrap();
         let stats = machine.run_on_clear_bits(engine, &[("secret", &[1; 5])]).unwrap().stats;
         assert_eq!((cost.bootstraps, cost.bootstrap_depth), (stats.bootstraps, stats.bootstrap_depth));
-        assert_eq!((cost.peak_bytes, cost.private_words, cost.steps), (stats.peak_bytes, 5, 7));
+        assert_eq!((cost.peak_bytes, cost.private_words, cost.steps), (stats.peak_bytes, 5, 19));
         assert_eq!(cost.lines.iter().map(|line| line.bootstraps).sum::<u64>(), cost.bootstraps);
         assert_eq!((cost.lines[0].line, cost.lines[0].text.as_deref()), (4, Some("emul t3, t2, t1")));
         assert!(cost.lines.iter().all(|line| line.line != 6), "the unused product costs nothing");

@@ -37,7 +37,17 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     #[inline(always)]
-    pub(super) fn load(&self, address: u64) -> Value<A::Word> {
+    pub(super) fn load(&mut self, address: u64) -> Value<A::Word> {
+        let value = self.glance(address);
+        if let Value::Encrypted(_) = value {
+            self.alu.note_read(address as usize, self.state.control.steps);
+        }
+        value
+    }
+
+    /// Reads a word that must be plaintext.
+    #[inline(always)]
+    fn glance(&self, address: u64) -> Value<A::Word> {
         match self.state.memory.get(address as usize) {
             Some(&value) => value,
             None => Value::ZERO,
@@ -83,7 +93,7 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn store_encrypted(&mut self, address: u64, source: Slot) -> Step {
         let mut word = self.word(source, Rule::Fits)?;
         if let Some(guard) = self.guard_over(address) {
-            let old = self.stored_word(self.load(address))?;
+            let old = self.word_at(address)?;
             word = self.alu.select(guard, word, old);
         }
         self.write(address, Value::Encrypted(word))
@@ -130,7 +140,7 @@ impl<A: Alu> Processor<'_, A> {
     #[inline(always)]
     pub(super) fn array(&self, slot: Slot) -> Step<(u64, u64)> {
         let address = self.reference(slot)?;
-        let length = self.expect_plain(self.load(address))?;
+        let length = self.expect_plain(self.glance(address))?;
         self.check_room(address.saturating_add(length), 1)?;
         Ok((address + 1, length))
     }
@@ -172,7 +182,7 @@ impl<A: Alu> Processor<'_, A> {
             return self.no_room();
         }
         for address in first..first + reach {
-            entries.push(self.stored_word(self.load(address))?);
+            entries.push(self.word_at(address)?);
         }
         Ok((first, index, entries))
     }

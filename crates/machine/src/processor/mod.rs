@@ -23,6 +23,9 @@ use crate::{Cause, Error, Fault, Machine, Program, Warning};
 /// How often a cancellation is looked for.
 const STEPS_PER_POLL: u64 = 1 << 18;
 
+/// About their cost to simulate, so that any endless loop reaches the step limit in about the same time.
+const STEPS_PER_ENCRYPTED_OPERATION: u64 = 4;
+
 /// Boxed, so that the result of an instruction fits in registers.
 type Step<T = ()> = Result<T, Box<Cause>>;
 
@@ -157,9 +160,15 @@ impl<'a, A: Alu> Processor<'a, A> {
             Opcode::JumpIf | Opcode::Branch(_) => {}
             Opcode::Call => return self.call(a, next),
             Opcode::Return => return self.go_back(),
-            Opcode::Load => self.set(a, self.load(self.address(b, c)?)),
+            Opcode::Load => {
+                let value = self.load(self.address(b, c)?);
+                self.set(a, value);
+            }
             Opcode::Store => self.store(self.address(b, c)?, a)?,
-            Opcode::LoadElement => self.set(a, self.load(self.element(b, c)?)),
+            Opcode::LoadElement => {
+                let value = self.load(self.element(b, c)?);
+                self.set(a, value);
+            }
             Opcode::StoreElement => self.store(self.element(b, c)?, a)?,
             Opcode::Length => self.set(a, Value::Plain(self.array(b)?.1)),
             Opcode::CheckNotNull => drop(self.reference(a)?),
@@ -186,6 +195,7 @@ impl<'a, A: Alu> Processor<'a, A> {
         self.alu.attribute_to(self.state.control.position);
         match instruction.opcode {
             Opcode::Encrypted(operation) => {
+                self.state.control.steps += STEPS_PER_ENCRYPTED_OPERATION - 1;
                 let word = self.compute_encrypted(operation, instruction)?;
                 self.set(a, Value::Encrypted(word));
             }

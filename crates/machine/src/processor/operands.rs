@@ -81,8 +81,8 @@ impl<A: Alu> Processor<'_, A> {
 
     /// A word of memory, as an operand of the encrypted ALU.
     #[inline]
-    pub(super) fn stored_word(&mut self, value: Value<A::Word>) -> Step<A::Word> {
-        match value {
+    pub(super) fn word_at(&mut self, address: u64) -> Step<A::Word> {
+        match self.load(address) {
             Value::Encrypted(word) => Ok(word),
             Value::Plain(plain) => self.encode(plain, self.int_bits, Rule::Fits),
         }

@@ -1,0 +1,29 @@
+//! A dry pass: the program without its encrypted work, at the speed of plaintext.
+
+use crate::alu::Dry;
+use crate::liveness::LastReads;
+use crate::processor::{Processor, Setting};
+use crate::state::State;
+use crate::{Error, Warning};
+
+/// What a dry pass finds.
+pub(crate) struct Rehearsal {
+    pub public_warnings: Vec<Warning>,
+    pub private_warnings: Vec<Warning>,
+    pub steps: u64,
+    pub private_words: u64,
+    pub last_reads: LastReads,
+}
+
+pub(crate) fn rehearse(setting: Setting) -> Result<Rehearsal, Error> {
+    rehearse_from(setting, State::start(setting.program.jal()))
+}
+
+pub(crate) fn rehearse_from(setting: Setting, state: State<()>) -> Result<Rehearsal, Error> {
+    let mut processor = Processor::new(setting, Dry::default(), state);
+    processor.run()?;
+    let ([public_warnings, private_warnings], private_words) =
+        (processor.unread(), processor.private_words());
+    let (Dry(last_reads), state) = processor.finish();
+    Ok(Rehearsal { public_warnings, private_warnings, steps: state.control.steps, private_words, last_reads })
+}
