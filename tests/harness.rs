@@ -132,7 +132,7 @@ impl Outcome {
     }
 
     #[track_caller]
-    pub fn is_bad_usage(self, text: &str) {
+    pub fn misused(self, text: &str) {
         assert_eq!(self.ends(2, text).stdout, "");
     }
 

@@ -127,7 +127,7 @@ fn bad_usage_exits_with_2() {
         ("compile p.jal", "JAL already"),
         ("encrypt - --key k", "--output"),
     ] {
-        folder.juliet(arguments).is_bad_usage(text);
+        folder.juliet(arguments).misused(text);
     }
 }
 

@@ -89,14 +89,36 @@ impl CheckpointFile {
         self.target.failure(error)
     }
 
-    /// Clears up after a finished run. The key goes last, so that no checkpoint is ever without it.
-    pub fn remove(&self) {
-        if let Err(error) = std::iter::once(&self.target).chain(&self.run_key).try_for_each(Target::remove) {
-            terminal::show([Diagnostic::warning(format!(
-                "{} cannot be removed: {error}",
-                self.path().display()
-            ))]);
+    pub fn interruption(&self) -> Failure {
+        let cause = if self.path().exists() {
+            "the run was interrupted and saved here; the same command resumes it"
+        } else {
+            "the run was interrupted before it had any work to save"
+        };
+        Failure::in_file(self.path(), cause)
+    }
+
+    /// Clears up after a finished run.
+    pub fn remove(self) {
+        remove(&self.target);
+    }
+}
+
+/// A run's own key lasts as long as the checkpoint that needs it.
+impl Drop for CheckpointFile {
+    fn drop(&mut self) {
+        if let (Some(key), Ok(false)) = (&self.run_key, self.path().try_exists()) {
+            remove(key);
         }
+    }
+}
+
+fn remove(target: &Target) {
+    if let Err(error) = target.remove() {
+        terminal::show([Diagnostic::warning(format!(
+            "{} cannot be removed: {error}",
+            target.path.display()
+        ))]);
     }
 }
 

@@ -217,10 +217,7 @@ fn evaluate(
     let tapes: Vec<_> = names.iter().map(String::as_str).zip(&tapes).collect();
     match (machine.run(&key, &tapes), checkpoint) {
         (Ok(evaluation), _) => Ok((evaluation, secret)),
-        (Err(Error::Cancelled), Some(checkpoint)) => Err(Failure::in_file(
-            checkpoint.path(),
-            "the run was interrupted and saved here; the same command resumes it",
-        )),
+        (Err(Error::Cancelled), Some(checkpoint)) => Err(checkpoint.interruption()),
         (Err(Error::Checkpoint(cause)), Some(checkpoint)) => Err(checkpoint.refusal(cause)),
         (Err(Error::Save(cause)), Some(checkpoint)) => Err(checkpoint.save_failure(&cause)),
         (Err(error), _) => Err(job::explain(error)),
