@@ -77,13 +77,12 @@ fn sign_of(operation: Operation) -> Sign {
 #[inline]
 fn wraps(operation: Operation) -> bool {
     use Operation::*;
-    match operation {
-        And | Nand | Or | Nor | OrNot | Xor | Xnor | Not | ShiftLeft | RotateLeft | RotateRight => true,
-        ReverseBits | ReverseBytes | CountOnes | Negate | Add | AddSigned | AddWrapping => true,
-        Sub | SubSigned | SubWrapping | Mul | MulSigned | MulWrapping => true,
-        AddNegative | AddZero | SubNegative | SubZero | MulNegative | MulZero => true,
-        _ => false,
-    }
+    matches!(
+        operation,
+        And | Nand | Or | Nor | OrNot | Xor | Xnor | Not | ShiftLeft | RotateLeft | RotateRight
+    ) || matches!(operation, ReverseBits | ReverseBytes | CountOnes | Negate | Add | AddSigned | AddWrapping)
+        || matches!(operation, Sub | SubSigned | SubWrapping | Mul | MulSigned | MulWrapping)
+        || matches!(operation, AddNegative | AddZero | SubNegative | SubZero | MulNegative | MulZero)
 }
 
 /// Any operation but those on bit fields. One that takes a single operand ignores `b`.
