@@ -3,12 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use juliet_circuit::{Settled, Sign, Source};
+use juliet_circuit::{Settled, Sign};
 use juliet_fhe::server::Computed;
 use juliet_plan::{EngineKind, Plan};
 use juliet_runtime::{Control, Outcome, Store, execute, fetch};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::checkpoint::{self, Identity, Work};
 use crate::medium::{Bit, Medium};
@@ -156,7 +155,7 @@ impl<M: Medium> Driver<'_, M> {
             let outputs = computed(self.setting, self.medium, &self.work.store, &parked.words, group);
             self.medium.append(&mut self.work.results, outputs);
         }
-        let live = live_bits(parked);
+        let live = parked.live_bits();
         self.work.store.retain(|id| live.contains(&id));
         Ok(())
     }
@@ -226,13 +225,4 @@ fn computed<M: Medium>(
         (Sign::Signed, Value::Encrypted(index)) => Computed::Signed(bits(index)),
     };
     printed.iter().map(compute).collect()
-}
-
-/// The stored bits that the processor can still reach.
-fn live_bits(parked: &Parked) -> FxHashSet<u64> {
-    let sources = parked.state.words().flat_map(|index| match &parked.words[index as usize] {
-        Settled::Bits(sources) => sources.as_slice(),
-        Settled::Constant(_) | Settled::Input(_) => &[],
-    });
-    sources.filter_map(|&source| if let Source::Stored(id) = source { Some(id) } else { None }).collect()
 }

@@ -90,7 +90,7 @@ pub enum Cause {
     #[error("the program reached the output limit of {0} values")]
     OutputLimit(u64),
     /// Its ciphertexts do not fit [`Machine::memory_bytes`](crate::Machine::memory_bytes).
-    #[error("the ciphertexts need {needed_bytes} bytes, more than the memory budget of {budget_bytes} bytes")]
+    #[error("the ciphertexts need at least {}, more than the memory budget of {}", size(*needed_bytes), size(*budget_bytes))]
     #[non_exhaustive]
     OverBudget {
         /// What they need at this point of the program.
@@ -178,6 +178,14 @@ pub enum Cause {
     /// It ran `trap`, with this message.
     #[error("{0}")]
     Trap(String),
+}
+
+fn size(bytes: u64) -> String {
+    if bytes < 1 << 20 {
+        format!("{bytes} bytes")
+    } else {
+        format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
+    }
 }
 
 fn past_the_end(role: TapeRole, names: &[String], index: i128, words: u64) -> String {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use juliet_circuit::{Graph, Settled};
+use juliet_circuit::{Graph, Settled, Source};
 use juliet_plan::{Plan, Planner, Target};
 use juliet_runtime::{Timings, estimate_seconds};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::alu::Recorder;
@@ -28,6 +28,15 @@ pub(crate) struct Parked {
 impl Parked {
     pub fn start(program: &juliet_jal::Program) -> Self {
         Self { state: State::start(program), words: Vec::new(), next_stored: 0 }
+    }
+
+    /// The stored bits that the processor can still reach.
+    pub fn live_bits(&self) -> FxHashSet<u64> {
+        let sources = self.state.words().flat_map(|index| match &self.words[index as usize] {
+            Settled::Bits(sources) => sources.as_slice(),
+            Settled::Constant(_) | Settled::Input(_) => &[],
+        });
+        sources.filter_map(|&source| if let Source::Stored(id) = source { Some(id) } else { None }).collect()
     }
 }
 
@@ -51,6 +60,8 @@ pub(crate) struct Windows<'a> {
     most_instructions: u64,
     /// How many instructions the latest window took.
     instructions: u64,
+    /// How many ciphertexts it started with.
+    carried_bits: u64,
     pub parked: Parked,
 }
 
@@ -58,7 +69,7 @@ impl<'a> Windows<'a> {
     pub fn new(planning: Planning<'a>, parked: Parked, most_instructions: u64) -> Self {
         let Planning { setting, target, last_reads } = planning;
         let planner = Planner::resume(target, parked.next_stored);
-        Self { setting, last_reads, planner, most_instructions, instructions: 0, parked }
+        Self { setting, last_reads, planner, most_instructions, instructions: 0, carried_bits: 0, parked }
     }
 
     pub fn halted(&self) -> bool {
@@ -68,9 +79,9 @@ impl<'a> Windows<'a> {
     /// Drops the outputs of the last window, and records and plans the next.
     pub fn advance(&mut self) -> Result<Window, Error> {
         let program = self.setting.program;
-        let Parked { mut state, words, .. } =
-            std::mem::replace(&mut self.parked, Parked::start(program.jal()));
-        state.printed = Vec::new();
+        self.parked.state.printed = Vec::new();
+        self.carried_bits = self.parked.live_bits().len() as u64;
+        let Parked { state, words, .. } = std::mem::replace(&mut self.parked, Parked::start(program.jal()));
         let (mut graph, mut carried) = (Graph::new(program.word_bits()), vec![None; words.len()]);
         let state = state.map(|index| {
             *carried[index as usize].get_or_insert_with(|| graph.settled(&words[index as usize]))
@@ -131,18 +142,21 @@ pub(crate) fn survey<'a>(
     start: &Parked,
     timings: Option<&Timings>,
 ) -> Result<Survey<'a>, Error> {
+    let target = planning.target;
     let (mut most_instructions, mut least_needed) = (planning.setting.machine.window_instructions, u64::MAX);
     loop {
         let mut windows = Windows::new(planning, start.clone(), most_instructions);
-        let error = match add_up(&mut windows, planning.target.threads, timings) {
+        let error = match add_up(&mut windows, target.threads, timings) {
             Ok((totals, last)) => {
                 let only = last.filter(|_| totals.windows == 1).map(|window| (window, windows));
                 return Ok(Survey { totals, most_instructions, only });
             }
             Err(error) => error,
         };
+        // Once what the program holds nearly fills the budget, ever smaller windows only put off the refusal.
+        let crowded = windows.carried_bits * target.engine.bit_bytes() > target.memory_bytes / 8 * 7;
         match &error {
-            Error::Fault(fault) if windows.instructions > 1 => match *fault.cause() {
+            Error::Fault(fault) if windows.instructions > 1 && !crowded => match *fault.cause() {
                 Cause::OverBudget { needed_bytes, .. } if needed_bytes < least_needed => {
                     least_needed = needed_bytes
                 }
