@@ -7,7 +7,7 @@ macro_rules! with_scheme {
     ($engine:expr, $scheme:ident => $body:expr) => {
         match $engine {
             juliet_plan::EngineKind::Cmux => {
-                type $scheme = $crate::gates::Gates;
+                type $scheme = $crate::cmux::Cmux;
                 $body
             }
             juliet_plan::EngineKind::Gates => {

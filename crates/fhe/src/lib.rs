@@ -3,6 +3,7 @@
 //! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`, which
 //! re-exports the types at this root.
 
+mod cmux;
 mod container;
 mod engines;
 mod error;
@@ -10,9 +11,11 @@ mod gates;
 mod header;
 mod identity;
 mod keys;
+mod randomness;
 mod result;
 mod scheme;
 pub mod server;
+mod stopwatch;
 mod tape;
 
 pub use error::{FileError, Mismatch};

@@ -62,7 +62,7 @@ fn arrays_that_are_never_read_again_cost_neither_work_nor_memory() {
     };
     let (free, costly) = (run("exor t2, t2, t1|swx t2, v0, 1"), run("emulw t2, t2, t1|swx t2, v0, 1"));
     assert!(costly.bootstraps < free.bootstraps * 3 / 2, "{costly:?} {free:?}");
-    assert!(costly.peak_bytes < 200 * 16 * EngineKind::Cmux.bit_bytes(), "{costly:?}");
+    assert!(costly.peak_bytes < 200 * 16 * juliet_plan::BIT_BYTES, "{costly:?}");
 }
 
 #[test]

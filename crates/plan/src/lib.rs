@@ -17,4 +17,4 @@ pub use juliet_circuit::{COUNTER_BITS, Settled, Source};
 pub use plan::{MalformedPlan, Plan};
 pub use planner::{OverBudget, Planner};
 pub use step::{Count, CountRow, GateStep, Operand, Step};
-pub use target::{Adder, EngineKind, Target};
+pub use target::{Adder, BIT_BYTES, EngineKind, SELECTOR_BYTES, Target};

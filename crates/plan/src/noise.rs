@@ -6,7 +6,7 @@ use juliet_circuit::CounterLimits;
 use std::sync::LazyLock;
 
 /// What the key switch and the modulus switch add before a bootstrap. Packing a result adds less.
-pub const SWITCH_VARIANCE: f64 = 1.9e-4;
+pub const SWITCH_VARIANCE: f64 = 1.95e-4;
 /// What one CMUX adds, averaged over selectors.
 pub const CMUX_VARIANCE: f64 = 5.0e-8;
 /// The standard deviation of a bit that a bootstrap has just made.
@@ -17,7 +17,7 @@ pub const TAPE_DEVIATION: f32 = 4.0e-9;
 pub const LOG2_FAILURE: f64 = -128.0;
 
 /// The largest counters whose digits are always safe.
-pub(crate) const COUNTER_LIMITS: CounterLimits = CounterLimits { steps: 768, repeats: 32 };
+pub(crate) const COUNTER_LIMITS: CounterLimits = CounterLimits { steps: 768, repeats: 32, bits: 768 };
 
 /// The most that errors from outside CMUXes may amount to.
 const MOST_DEVIATION: f32 = 1.0 / 4096.0;

@@ -103,12 +103,12 @@ impl Plan {
         let mut reads = self.reads();
         let (mut bytes, mut peak) = (0, (0, 0));
         for (step, line) in &self.steps {
-            bytes += step.bytes(self.engine);
+            bytes += step.bytes();
             peak = peak.max((bytes, *line));
             for operand in step.operands() {
                 reads[operand.step()] -= 1;
                 if reads[operand.step()] == 0 {
-                    bytes -= self.step(operand.step()).bytes(self.engine);
+                    bytes -= self.step(operand.step()).bytes();
                 }
             }
         }

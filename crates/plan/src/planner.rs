@@ -4,7 +4,7 @@ use crate::cmux::{self, History};
 use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
-use crate::target::{EngineKind, Target};
+use crate::target::{BIT_BYTES, EngineKind, SELECTOR_BYTES, Target};
 use juliet_circuit::{Bit, Gate, Graph, Netlist, Root, Settled, Source, Word, lower};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -111,12 +111,12 @@ impl Planner {
                 EngineKind::Gates => gates::plan(net, outputs),
             };
             let (peak, line) = plan.peak();
-            let needed_bytes = peak + self.stored_bits * engine.bit_bytes();
+            let needed_bytes = peak + self.stored_bits * BIT_BYTES;
             if needed_bytes <= memory_bytes {
                 self.peak_bytes = self.peak_bytes.max(needed_bytes);
                 return Ok(plan);
             }
-            most_selectors = most_selectors.min((memory_bytes / EngineKind::SELECTOR_BYTES) as usize) * 2 / 3;
+            most_selectors = most_selectors.min((memory_bytes / SELECTOR_BYTES) as usize) * 2 / 3;
             if engine == EngineKind::Gates || most_selectors == 0 {
                 return Err(OverBudget { needed_bytes, line });
             }
@@ -127,7 +127,7 @@ impl Planner {
     fn refuse_the_hopeless(&self, graph: &Graph, roots: &[Word]) -> Result<(), OverBudget> {
         let distinct: FxHashSet<_> = roots.iter().copied().collect();
         let bits: u64 = distinct.iter().map(|&root| u64::from(graph.computed_bits(root))).sum();
-        let needed_bytes = bits * self.target.engine.bit_bytes();
+        let needed_bytes = bits * BIT_BYTES;
         match distinct.into_iter().max() {
             Some(latest) if needed_bytes / 4 > self.target.memory_bytes.max(1 << 30) => {
                 Err(OverBudget { needed_bytes, line: graph.line(latest) })

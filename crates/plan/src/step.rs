@@ -1,6 +1,6 @@
 //! The instructions of an engine. Checkpoints hold these types, so variants are only ever appended.
 
-use crate::target::EngineKind;
+use crate::target::{BIT_BYTES, SELECTOR_BYTES};
 use juliet_circuit::{COUNTER_BITS, Source};
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
@@ -193,11 +193,11 @@ impl Step {
     }
 
     /// The memory that its result takes.
-    pub fn bytes(&self, engine: EngineKind) -> u64 {
+    pub fn bytes(&self) -> u64 {
         match self {
-            Self::Lift(_) => EngineKind::SELECTOR_BYTES,
-            Self::Count(count) => count.digits() as u64 * engine.bit_bytes(),
-            _ => engine.bit_bytes(),
+            Self::Lift(_) => SELECTOR_BYTES,
+            Self::Count(count) => count.digits() as u64 * BIT_BYTES,
+            _ => BIT_BYTES,
         }
     }
 }

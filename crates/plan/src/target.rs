@@ -1,7 +1,7 @@
 //! What a plan is made for.
 
 use crate::noise::COUNTER_LIMITS;
-use juliet_circuit::{Carry, Style};
+use juliet_circuit::{Carry, CounterLimits, Style};
 use serde::{Deserialize, Serialize};
 
 /// How encrypted bits are evaluated. Checkpoints hold this type, so variants are only ever appended.
@@ -13,18 +13,10 @@ pub enum EngineKind {
     Gates,
 }
 
-impl EngineKind {
-    /// The memory that an encrypted bit takes.
-    pub const fn bit_bytes(self) -> u64 {
-        match self {
-            Self::Cmux => 8_256,
-            Self::Gates => 8_256,
-        }
-    }
-
-    /// The memory that a lifted bit takes.
-    pub const SELECTOR_BYTES: u64 = 230_000;
-}
+/// The memory that an encrypted bit takes, on either engine.
+pub const BIT_BYTES: u64 = 8_256;
+/// The memory that a lifted bit takes.
+pub const SELECTOR_BYTES: u64 = 230_000;
 
 impl std::fmt::Display for EngineKind {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -37,6 +29,7 @@ impl std::fmt::Display for EngineKind {
 
 /// Which adder to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Adder {
     /// Whichever finishes sooner on the engine and threads at hand.
     Auto,
@@ -67,7 +60,9 @@ impl Target {
             // On cmux a ripple adder's bootstraps are all independent, so nothing is shallower.
             (Adder::Ripple | Adder::Auto, _) => Carry::Ripple,
         };
-        Style { carry, counters: (self.engine == EngineKind::Cmux).then_some(COUNTER_LIMITS) }
+        let affordable = (self.memory_bytes / 4 / SELECTOR_BYTES).clamp(48, COUNTER_LIMITS.bits as u64);
+        let limits = CounterLimits { bits: affordable as usize, ..COUNTER_LIMITS };
+        Style { carry, counters: (self.engine == EngineKind::Cmux).then_some(limits) }
     }
 
     /// Compares the time of one sum in bootstraps: its work shared among the threads, or else its depth.

@@ -2,7 +2,7 @@
 
 use crate::execute::capacity;
 use crate::schedule::{Job, Schedule};
-use juliet_plan::Plan;
+use juliet_plan::{Plan, Source, Step};
 
 /// What an engine's steps take on this machine, in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,10 @@ pub struct Timings {
     pub bootstrap: f64,
     /// One CMUX.
     pub cmux: f64,
+    /// Loading a bit of the tape.
+    pub load: f64,
+    /// Packing a bit of the result, which is no part of a plan.
+    pub pack: f64,
     /// Any other step.
     pub light: f64,
 }
@@ -33,8 +37,14 @@ pub fn estimate_seconds(plan: &Plan, timings: &Timings, threads: usize) -> f64 {
             let work = steps.map(|step| {
                 step.bootstraps() as f64 * timings.bootstrap + step.cmuxes() as f64 * timings.cmux
             });
-            let seconds =
-                work.sum::<f64>() + if matches!(job, Job::Batch(_)) { timings.batch } else { timings.light };
+            let overhead = match job {
+                Job::Batch(_) => timings.batch,
+                Job::Light(step) if matches!(plan.step(step), Step::Load(Source::Tape { .. })) => {
+                    timings.load
+                }
+                Job::Light(_) => timings.light,
+            };
+            let seconds = work.sum::<f64>() + overhead;
             let end = now + seconds;
             running.insert(running.partition_point(|&(other, _)| other > end), (end, job));
         }

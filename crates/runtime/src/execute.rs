@@ -5,7 +5,7 @@ use crate::pause::{held_selector, remainder};
 use crate::schedule::{Capacity, Job, Schedule};
 use crate::store::{Store, fetch};
 use crate::value::{Task, Value};
-use juliet_plan::{Plan, Step};
+use juliet_plan::{BIT_BYTES, Plan, Step};
 use rayon::Scope;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -58,7 +58,7 @@ pub fn execute<E: Engine>(
 ) -> Outcome {
     assert!(engine.runs(plan.engine()), "the plan was made for another engine");
     let threads = rayon::current_num_threads();
-    let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * plan.engine().bit_bytes());
+    let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * BIT_BYTES);
     let schedule = Schedule::new(plan, capacity(plan, threads, engine.batch_size(), room));
     let state =
         Mutex::new(State { schedule, values: vec![None; plan.steps().len()], workers: 1, paused: false });

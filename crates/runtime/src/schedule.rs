@@ -145,7 +145,7 @@ impl<'a> Schedule<'a> {
             for operand in self.plan.step(step).operands().map(|operand| operand.step()) {
                 self.unfinished_readers[operand] -= 1;
                 if self.unfinished_readers[operand] == 0 {
-                    self.bytes -= self.plan.step(operand).bytes(self.plan.engine());
+                    self.bytes -= self.plan.step(operand).bytes();
                     free(operand);
                 }
             }
@@ -164,7 +164,7 @@ impl<'a> Schedule<'a> {
         let Capacity { threads, batch_size, memory_bytes } = self.capacity;
         while self.admitted < self.done.len() {
             let step = self.admitted;
-            let bytes = self.bytes + self.plan.step(step).bytes(self.plan.engine());
+            let bytes = self.bytes + self.plan.step(step).bytes();
             let wanted = self.heavy.len() < BATCHES_AHEAD * threads * batch_size
                 && self.light.len() < LIGHT_STEPS_AHEAD;
             // With nothing else open the next step always goes ahead, so the budget cannot stall a run.

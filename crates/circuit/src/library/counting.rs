@@ -145,7 +145,8 @@ fn fill(terms: &[Term], constant: u128, group: Group, limits: CounterLimits) -> 
         let guard = Some(term.guard).filter(|&guard| guard != Bit::TRUE);
         let worn = |bit: Bit| tally.repeats.get(&bit.gate()).is_some_and(|&count| count >= limits.repeats);
         let overflows = !group.wraps && tally.largest + u32::from(weight) >= 1 << COUNTER_BITS;
-        if overflows || tally.steps + 2 > limits.steps || worn(term.bit) || guard.is_some_and(worn) {
+        let crowded = tally.steps + 2 > limits.steps || tally.repeats.len() + 2 > limits.bits;
+        if overflows || crowded || worn(term.bit) || guard.is_some_and(worn) {
             full.push(std::mem::take(&mut tally));
         }
         tally.add(guard, term.bit, weight);

@@ -30,6 +30,8 @@ pub struct CounterLimits {
     pub steps: usize,
     /// Terms and guards that name any one bit. At least 32.
     pub repeats: usize,
+    /// Distinct bits, all of which are in memory at once. At least 48.
+    pub bits: usize,
 }
 
 /// What suits the engine that will evaluate the circuits.

@@ -1,8 +1,5 @@
 //! Evaluates gates.
 
-use std::hint::black_box;
-use std::time::Instant;
-
 use juliet_plan::{EngineKind, GateStep};
 use juliet_runtime::{Engine, Timings};
 use tfhe::boolean::prelude::{BinaryBooleanGates, Ciphertext, ServerKey};
@@ -10,6 +7,7 @@ use tfhe::core_crypto::prelude::*;
 
 use super::{LONG, MODULUS, encode, from_bytes, input, keys, to_bytes};
 use crate::scheme::{Evaluator, Sealer};
+use crate::stopwatch::median_seconds;
 
 /// Never tfhe-rs's trivial kind of ciphertext, which skips bootstraps that the plan has counted.
 #[derive(Clone)]
@@ -86,24 +84,17 @@ impl Evaluator for GateEvaluator {
 }
 
 pub fn timings() -> Timings {
-    const SAMPLES: usize = 9;
     let evaluator = GateEvaluator(keys::stand_in());
     // A mask of zeros would skip the work.
-    let bit = evaluator.tape_bit(Sealer::Secret, &[1; super::SEED_BYTES + 4], 0);
-    let median = |work: &dyn Fn()| {
-        let mut seconds = [(); SAMPLES].map(|()| {
-            let start = Instant::now();
-            work();
-            start.elapsed().as_secs_f64()
-        });
-        seconds.sort_by(f64::total_cmp);
-        seconds[SAMPLES / 2]
-    };
+    let load = || evaluator.tape_bit(Sealer::Secret, &[1; super::SEED_BYTES + 4], 0);
+    let bit = load();
     Timings {
         batch_size: evaluator.batch_size(),
         batch: 0.0,
-        bootstrap: median(&|| drop(black_box(evaluator.gates(&[GateStep::And([&bit, &bit])])))),
+        bootstrap: median_seconds(|| evaluator.gates(&[GateStep::And([&bit, &bit])])),
         cmux: 0.0,
-        light: median(&|| drop(black_box(evaluator.not(&bit)))),
+        light: median_seconds(|| evaluator.not(&bit)),
+        load: median_seconds(load),
+        pack: median_seconds(|| evaluator.pack(std::slice::from_ref(&bit))),
     }
 }

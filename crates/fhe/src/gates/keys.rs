@@ -14,17 +14,9 @@ pub const SWITCHING_KEY_BYTES: usize = SEED_BYTES + 4 * LONG * PARAMETERS.ks_lev
 /// The short key, then the long one. tfhe-rs only ever borrows them, as its own types are not wiped.
 pub struct Secret(Zeroizing<Vec<u32>>);
 
-pub fn generate() -> Zeroizing<Vec<u8>> {
-    let mut generator = SecretRandomGenerator::<DefaultRandomGenerator>::new(new_seeder().seed());
-    let mut bytes = Zeroizing::new(vec![0; SHORT + LONG]);
-    generate_binary_lwe_secret_key(&mut LweSecretKey::from_container(bytes.as_mut_slice()), &mut generator);
-    bytes
-}
-
 impl Secret {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let is_binary = bytes.iter().fold(0, |all, byte| all | byte) <= 1;
-        is_binary.then(|| Self(Zeroizing::new(bytes.iter().map(|&bit| bit.into()).collect())))
+        crate::randomness::widen_secret_bits(bytes).map(Self)
     }
 
     fn short(&self) -> LweSecretKey<&[u32]> {

@@ -10,6 +10,7 @@ use tfhe::core_crypto::commons::math::random::{CompressionSeed, Seed};
 use tfhe::core_crypto::prelude::*;
 use zeroize::Zeroizing;
 
+use crate::randomness::{fresh_seed, secret_bits};
 use crate::scheme::{Scheme, Sealer};
 
 /// tfhe-rs puts its failures at 2^-166.8 a gate. Of its two sets under 2^-128, this one holds bits under
@@ -36,7 +37,7 @@ impl Scheme for Gates {
     const PUBLIC_KEY_BYTES: usize = SEED_BYTES + 4 * LONG;
 
     fn generate() -> Zeroizing<Vec<u8>> {
-        keys::generate()
+        secret_bits(Self::SECRET_BYTES)
     }
 
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
@@ -104,9 +105,4 @@ fn from_bytes(bytes: &[u8]) -> Vec<u32> {
 /// The seed of public masks that `bytes` starts with.
 fn mask_seed(bytes: &[u8]) -> CompressionSeed {
     Seed(u128::from_le_bytes(std::array::from_fn(|index| bytes[index]))).into()
-}
-
-/// Starts a seeded key or tape with a fresh seed.
-fn fresh_seed() -> Vec<u8> {
-    new_seeder().seed().0.to_le_bytes().to_vec()
 }

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use juliet_circuit::Binary;
-use juliet_plan::{Count, EngineKind, Operand, Plan, Planner, Source, Step, Target};
+use juliet_plan::{Count, EngineKind, Operand, Plan, Planner, SELECTOR_BYTES, Source, Step, Target};
 use juliet_runtime::{
     ClearEngine, Control, Engine, Outcome, Polar, Store, Timings, estimate_seconds, execute,
 };
@@ -92,7 +92,7 @@ impl Engine for WeighingEngine {
         a ^ b
     }
     fn lift(&self, batch: &[&bool]) -> Vec<Weighed> {
-        batch.iter().map(|&&bit| Weighed::new(bit, EngineKind::SELECTOR_BYTES)).collect()
+        batch.iter().map(|&&bit| Weighed::new(bit, SELECTOR_BYTES)).collect()
     }
     fn unlift(&self, selector: &Weighed) -> bool {
         selector.0
@@ -159,6 +159,7 @@ fn the_estimate_shares_independent_bootstraps_among_threads() {
     let (a, b) = (run.input(1), run.input(2));
     let mut sum = [run.binary(Binary::Add, a, b)];
     let plan = run.check(&mut sum);
-    let timings = Timings { batch_size: 8, batch: 0.0, bootstrap: 1.0, cmux: 0.0, light: 0.0 };
+    let timings =
+        Timings { batch_size: 8, batch: 0.0, bootstrap: 1.0, cmux: 0.0, load: 0.0, pack: 0.0, light: 0.0 };
     assert_eq!([1, 2, 64].map(|threads| estimate_seconds(&plan, &timings, threads)), [15.0, 8.0, 1.0]);
 }

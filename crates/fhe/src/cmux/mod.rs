@@ -1,0 +1,77 @@
+//! The `cmux` engine: keys, tapes and results on tfhe-rs's primitives, evaluated by `juliet-kernel`.
+
+mod evaluation_key;
+mod evaluator;
+mod input;
+#[cfg(test)]
+mod measured_noise;
+mod packed;
+mod secret;
+mod seeded;
+
+use juliet_kernel::parameters::{DEGREE, RANK, SMALL_DIMENSION};
+use juliet_runtime::Timings;
+use zeroize::Zeroizing;
+
+use crate::scheme::{Scheme, Sealer};
+
+/// The coefficients in the mask of a GLWE ciphertext, and in the large key.
+const MASK_WORDS: usize = RANK * DEGREE;
+
+pub(crate) struct Cmux;
+
+impl Scheme for Cmux {
+    type Secret = secret::Secret;
+    type Evaluator = evaluator::CmuxEvaluator;
+
+    const SECRET_BYTES: usize = SMALL_DIMENSION + MASK_WORDS;
+    const EVALUATION_KEY_BYTES: usize = evaluation_key::BYTES;
+    const PUBLIC_KEY_BYTES: usize = input::PUBLIC_KEY_BYTES;
+
+    fn generate() -> Zeroizing<Vec<u8>> {
+        crate::randomness::secret_bits(Self::SECRET_BYTES)
+    }
+
+    fn secret(bytes: &[u8]) -> Option<Self::Secret> {
+        secret::Secret::from_bytes(bytes)
+    }
+
+    fn evaluation_key(secret: &Self::Secret) -> Vec<u8> {
+        evaluation_key::generate(secret)
+    }
+
+    fn public_key(secret: &Self::Secret) -> Vec<u8> {
+        input::public_key(secret)
+    }
+
+    fn evaluator(evaluation_key: &[u8]) -> Self::Evaluator {
+        evaluator::CmuxEvaluator(evaluation_key::expand(evaluation_key))
+    }
+
+    fn tape_bytes(sealer: Sealer, bits: usize) -> usize {
+        input::tape_bytes(sealer, bits)
+    }
+
+    fn encrypt(secret: &Self::Secret, bits: &[bool]) -> Vec<u8> {
+        input::encrypt(secret, bits)
+    }
+
+    fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
+        input::encrypt_public(public_key, bits)
+    }
+
+    fn packed_bytes(bits: usize) -> usize {
+        packed::bytes(bits)
+    }
+
+    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Vec<bool> {
+        packed::phases(secret, packed, bits)
+            .into_iter()
+            .map(|phase| phase.wrapping_add(1 << 62) >> 63 == 1)
+            .collect()
+    }
+
+    fn timings() -> Timings {
+        evaluator::timings()
+    }
+}

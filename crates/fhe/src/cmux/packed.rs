@@ -1,0 +1,45 @@
+//! Results: every `DEGREE` bits are the coefficients of one GLWE ciphertext, rounded to 12 bits.
+
+use juliet_kernel::parameters::DEGREE;
+use juliet_kernel::{Bit, Keys};
+
+use super::MASK_WORDS;
+use super::secret::{Secret, add_products};
+
+/// Rounding to this many bits adds a variance of 2^-17.6, well under what the noise model allows for.
+const KEPT_BITS: u32 = 12;
+/// Two coefficients fill three bytes.
+const PAIR_BYTES: usize = 3;
+
+pub fn bytes(bits: usize) -> usize {
+    PAIR_BYTES * (bits.div_ceil(DEGREE) * MASK_WORDS + bits).div_ceil(2)
+}
+
+pub fn pack(keys: &Keys, bits: &[Bit]) -> Vec<u8> {
+    let scale = f64::from(1 << KEPT_BITS);
+    let mut rounded = Vec::new();
+    for bits in bits.chunks(DEGREE) {
+        let packed = keys.pack(bits);
+        let kept = &packed.coefficients()[..MASK_WORDS + bits.len()];
+        rounded.extend(kept.iter().map(|value| (value * scale).round().rem_euclid(scale) as u32));
+    }
+    let pair_bytes =
+        |pair: &[u32]| pair.iter().rfold(0, |both, value| both << KEPT_BITS | value).to_le_bytes();
+    rounded.chunks(2).flat_map(|pair| pair_bytes(pair).into_iter().take(PAIR_BYTES)).collect()
+}
+
+/// Each bit at half the modulus, plus its error.
+pub fn phases(secret: &Secret, packed: &[u8], bits: usize) -> Vec<u64> {
+    let pair = |&[a, b, c]: &[u8; PAIR_BYTES]| {
+        let both = u64::from(u32::from_le_bytes([a, b, c, 0]));
+        [both, both >> KEPT_BITS].map(|value| value << (64 - KEPT_BITS))
+    };
+    let words: Vec<_> = packed.as_chunks().0.iter().flat_map(pair).collect();
+    let block = |block: &[u64]| {
+        let (mask, body) = block.split_at(MASK_WORDS);
+        let mut masked = vec![0; DEGREE];
+        add_products(&mut masked, mask, secret.large());
+        body.iter().zip(masked).map(|(body, masked)| body.wrapping_sub(masked)).collect::<Vec<_>>()
+    };
+    words.chunks(MASK_WORDS + DEGREE).flat_map(block).take(bits).collect()
+}

@@ -1,0 +1,40 @@
+//! The parameter set. Keys and ciphertexts depend on every number here.
+
+/// `N`: the coefficients in a polynomial.
+pub const DEGREE: usize = 1024;
+/// `k`: the mask polynomials in a GLWE ciphertext.
+pub const RANK: usize = 2;
+/// `n`: the length of the small key, which a bootstrap switches to. Its modulus is 2^16.
+pub const SMALL_DIMENSION: usize = 640;
+/// The key switch reads this many top bits of each mask coefficient, as digits of -1, 0 or 1.
+pub const SWITCH_LEVELS: usize = 11;
+
+/// For a blind rotation.
+pub const ROTATION: Gadget = Gadget { base_log: 16, levels: 2 };
+/// For the automorphisms of the trace.
+pub const TRACE: Gadget = Gadget { base_log: 11, levels: 3 };
+/// For the scheme switch.
+pub const SCHEME_SWITCH: Gadget = Gadget { base_log: 14, levels: 3 };
+/// For a CMUX.
+pub const SELECTOR: Gadget = Gadget { base_log: 6, levels: 3 };
+
+/// The automorphisms in a trace. Step `i` maps `X` to `X^(2^(i + 1) + 1)`.
+pub const TRACE_STEPS: usize = DEGREE.ilog2() as usize;
+/// The encryptions of zero that salts are made of.
+pub const SALTS: usize = 3;
+
+/// A decomposition of the top `base_log * levels` bits of a torus value into signed digits.
+#[derive(Clone, Copy, Debug)]
+pub struct Gadget {
+    /// The bits in a digit.
+    pub base_log: u32,
+    /// The digits.
+    pub levels: usize,
+}
+
+impl Gadget {
+    /// The weight of each digit out of 2^64, most significant first.
+    pub fn weights(self) -> impl Iterator<Item = u64> {
+        (1..=self.levels as u32).map(move |level| 1 << (64 - self.base_log * level))
+    }
+}
