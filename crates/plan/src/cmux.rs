@@ -93,12 +93,12 @@ impl Emitter<'_> {
             Gate::And(a, b) => {
                 let (selector, data) = self.chosen.selector_first(gate, a, b);
                 let arms = [self.wire(data), self.wire(Bit::FALSE)];
-                self.select(selector, arms)
+                self.select_with_room(selector, arms)
             }
             Gate::Mux([selector, if_true, if_false]) => {
                 let arms =
                     [self.quieter_arm(selector, true, if_true), self.quieter_arm(selector, false, if_false)];
-                self.select(selector, arms)
+                self.select_with_room(selector, arms)
             }
             Gate::Digit { counter, place } => match self.wires[gate] {
                 Some(_) => return,
@@ -133,6 +133,20 @@ impl Emitter<'_> {
         };
         let other = self.wire(other).negated_if(when != arm.is_negated());
         if self.variance(other) < self.variance(own) { other } else { own }
+    }
+
+    /// An arm that would run out of room among the CMUXes of one selection is refreshed before them.
+    /// Refreshing on the way would cure only a passing value, and the next selection would need it again.
+    fn select_with_room(&mut self, bit: Bit, arms: [Operand; 2]) -> Operand {
+        let cmuxes = self.chosen.cost(bit) as u16;
+        let arms = arms.map(|arm| {
+            if cmuxes == 1 || self.facts[arm.step()].noise.has_room_for(cmuxes) {
+                arm
+            } else {
+                self.refreshed(arm)
+            }
+        });
+        self.select(bit, arms)
     }
 
     /// `bit ? arms[0] : arms[1]`.
@@ -179,9 +193,12 @@ impl Emitter<'_> {
                 return self.push(step(bits), noise, depth_of(self, bits));
             }
             let noisier = usize::from(self.variance(bits[1]) > self.variance(bits[0]));
-            let lift = self.facts[bits[noisier].step()].lift.unwrap_or_else(|| self.lift(bits[noisier]));
-            bits[noisier] = unlifted(lift, bits[noisier]);
+            bits[noisier] = self.refreshed(bits[noisier]);
         }
+    }
+
+    fn refreshed(&mut self, bit: Operand) -> Operand {
+        unlifted(self.facts[bit.step()].lift.unwrap_or_else(|| self.lift(bit)), bit)
     }
 
     /// `bit`, or the fresh copy that its lift left, if that is quieter and there by `depth` or worth waiting for.

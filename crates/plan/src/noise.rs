@@ -109,8 +109,14 @@ impl Noise {
 
     /// Whether bootstrapping or decrypting this bit keeps the promise.
     pub fn is_safe(&self) -> bool {
-        let most = SAFE_WEIGHT.get(usize::from(self.heaviest));
-        self.deviation <= MOST_DEVIATION && most.is_some_and(|&most| self.total <= most)
+        self.has_room_for(0)
+    }
+
+    /// Whether it would still be safe after `cmuxes` more on any selectors.
+    pub(crate) fn has_room_for(&self, cmuxes: u16) -> bool {
+        let most = SAFE_WEIGHT.get(usize::from(self.heaviest.saturating_add(cmuxes)));
+        self.deviation <= MOST_DEVIATION
+            && most.is_some_and(|&most| self.total.saturating_add(cmuxes) <= most)
     }
 
     /// The bound on the variance of the error.

@@ -33,6 +33,11 @@ impl Selectors {
         self.lifted[gate]
     }
 
+    /// The most CMUXes that selecting by `bit` takes.
+    pub fn cost(&self, bit: Bit) -> u32 {
+        self.cost[bit.gate()]
+    }
+
     /// The operands of the conjunction `gate`, with the selector first.
     pub fn selector_first(&self, gate: usize, a: Bit, b: Bit) -> (Bit, Bit) {
         if self.second_selects[gate] { (b, a) } else { (a, b) }
@@ -40,7 +45,7 @@ impl Selectors {
 
     /// Two bits, with the one that costs more to select by first.
     pub fn dearer_first(&self, a: Bit, b: Bit) -> (Bit, Bit) {
-        if self.cost[a.gate()] >= self.cost[b.gate()] { (a, b) } else { (b, a) }
+        if self.cost(a) >= self.cost(b) { (a, b) } else { (b, a) }
     }
 }
 
@@ -149,7 +154,7 @@ impl Chooser {
         if let Gate::And(a, b) = net.gates()[gate] {
             self.chosen.second_selects[gate] = self.second_should_select(a.gate(), b.gate());
         }
-        let cost = |bit: Bit| self.chosen.cost[bit.gate()];
+        let cost = |bit: Bit| self.chosen.cost(bit);
         let depth = |bit: Bit| self.depth[bit.gate()];
         let (cost, depth) = match net.gates()[gate] {
             Gate::Source(_) => (UNSELECTABLE, 0),

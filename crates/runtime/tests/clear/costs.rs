@@ -51,17 +51,18 @@ fn a_read_takes_one_lift_for_each_index_bit_whatever_the_table() {
 fn writes_refresh_cells_only_as_noise_demands() {
     let bootstraps = |writes: u64| {
         let written = plan(CMUX, |run| {
-            let (mut cells, always) = (run.inputs(0..64), run.constant(1));
+            let (mut cells, always) = (run.inputs(0..8), run.constant(1));
             for write in 0..writes {
-                let (index, value) = (run.input(write % 64), run.input(write));
+                let (index, value) = (run.input(write % 8), run.input(write));
                 run.store(always, index, value, &mut cells);
             }
             cells
         });
         written.bootstraps()
     };
-    assert!(bootstraps(100) <= 100 * 17);
-    assert!((600 * 17 + 1..=600 * 17 + 2 * 64 * 16).contains(&bootstraps(600)), "{}", bootstraps(600));
+    assert_eq!(bootstraps(100), 100 * 16);
+    let refreshes = bootstraps(1000) - 1000 * 16;
+    assert!((1..=2 * 8 * 16).contains(&refreshes), "{refreshes}");
 }
 
 #[test]
