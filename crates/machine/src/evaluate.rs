@@ -17,8 +17,8 @@ use crate::state::{Printed, Value, output};
 use crate::windows::{Parked, Planning, Survey, Windows, survey};
 use crate::{Error, Warning};
 
-/// Outputs go into the result in groups of about this many bits, which bounds the copies held at once.
-const BITS_PER_APPEND: usize = 1024;
+/// A thread packs this many bits of the result at a time.
+pub(crate) const BITS_PER_BLOCK: usize = 1024;
 
 /// How far an encrypted run has come, in bootstraps. A resumed run counts only those that were left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,7 +150,10 @@ impl<M: Medium> Driver<'_, M> {
             }
         }
         let printed = std::mem::take(&mut parked.state.printed);
-        let words_per_append = BITS_PER_APPEND / self.setting.program.word_bits() as usize;
+        // Outputs are copied to be packed, so the budget bounds how many blocks go at once.
+        let room = machine.memory_bytes / 8 / (BITS_PER_BLOCK as u64 * juliet_plan::BIT_BYTES);
+        let blocks = room.clamp(1, rayon::current_num_threads() as u64) as usize;
+        let words_per_append = blocks * BITS_PER_BLOCK / self.setting.program.word_bits() as usize;
         for group in printed.chunks(words_per_append) {
             let outputs = computed(self.setting, self.medium, &self.work.store, &parked.words, group);
             self.medium.append(&mut self.work.results, outputs);

@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::alu::Recorder;
+use crate::evaluate::BITS_PER_BLOCK;
 use crate::liveness::LastReads;
 use crate::processor::{Processor, Setting};
-use crate::state::State;
+use crate::state::{State, Value};
 use crate::{Cause, Error, Fault};
 
 /// A processor at the end of a window. Its serialised form is part of the checkpoint format.
@@ -154,7 +155,7 @@ pub(crate) fn survey<'a>(
             Err(error) => error,
         };
         // Once what the program holds nearly fills the budget, ever smaller windows only put off the refusal.
-        let crowded = windows.carried_bits * target.engine.bit_bytes() > target.memory_bytes / 8 * 7;
+        let crowded = windows.carried_bits * juliet_plan::BIT_BYTES > target.memory_bytes / 8 * 7;
         match &error {
             Error::Fault(fault) if windows.instructions > 1 && !crowded => match *fault.cause() {
                 Cause::OverBudget { needed_bytes, .. } if needed_bytes < least_needed => {
@@ -183,7 +184,8 @@ fn add_up(
         totals.bootstraps += plan.bootstraps();
         totals.cmuxes += plan.cmuxes();
         if let Some(timings) = timings {
-            totals.expected_seconds += estimate_seconds(plan, timings, threads);
+            totals.expected_seconds +=
+                estimate_seconds(plan, timings, threads) + packing_seconds(windows, timings, threads);
             for (instruction, bootstraps) in plan.bootstraps_by_line() {
                 *totals.bootstraps_by_instruction.entry(instruction).or_default() += bootstraps;
             }
@@ -192,4 +194,12 @@ fn add_up(
     totals.bootstrap_depth = windows.planner.bootstrap_depth();
     totals.peak_bytes = windows.planner.peak_bytes();
     Ok((totals, last))
+}
+
+/// The time to put the latest window's outputs into the result, a block to a thread.
+fn packing_seconds(windows: &Windows, timings: &Timings, threads: usize) -> f64 {
+    let printed = windows.parked.state.printed.iter();
+    let words = printed.filter(|printed| matches!(printed.parts().1, Value::Encrypted(_))).count();
+    let bits = words * windows.setting.program.word_bits() as usize;
+    (bits / threads).max(bits.min(BITS_PER_BLOCK)) as f64 * timings.pack
 }

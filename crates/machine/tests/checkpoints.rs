@@ -144,3 +144,22 @@ fn a_failed_save_ends_the_run() {
     let outcome = Machine::new(&program).checkpoints(checkpoints).run_on_clear_bits(EngineKind::Cmux, &TAPES);
     assert!(matches!(outcome, Err(Error::Save(error)) if error.kind() == io::ErrorKind::StorageFull));
 }
+
+pub fn frozen(engine: EngineKind, extension: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/frozen/{engine}.{extension}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// These bodies hold every field and every kind of step. Every later release must resume them.
+#[test]
+fn frozen_bodies_resume() {
+    let program = program(
+        ".word 8|eread t0|eread t1|eread t2|emul s0, t0, t1|emul s1, s0, t2|ediv s2, s1, t1|prints s1|print 7|\
+         econst s3, 5|eand s4, t1, 3|push s2|sw s0, 3(zero)|call f|lw t0, 3(zero)|print t0|print s4|pop t0|ret t0|\
+         f: eif t2|eelse|sw s3, 3(zero)|eend|return",
+    );
+    for engine in ENGINES {
+        let body = frozen(engine, "body");
+        let run = Machine::new(&program).checkpoints(from(&body)).run_on_clear_bits(engine, &TAPES).unwrap();
+        assert_eq!(numbers(&run.outputs), [-88, 7, 56, 1, 18]);
+    }
+}

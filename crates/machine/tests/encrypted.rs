@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
 
 use juliet_machine::{
-    CheckpointError, EngineKind, Error, EvaluationKey, FileError, Machine, Mismatch, SecretKey,
+    CheckpointError, Checkpoints, Error, EvaluationKey, FileError, Machine, Mismatch, Program, SecretKey,
 };
 
-use crate::checkpoints::{from, into};
+use crate::checkpoints::{from, frozen, into};
 use crate::harness::{ENGINES, numbers, program};
 use crate::windows::{TANGLE, TANGLE_OUTPUTS, TANGLE_TAPE};
 
@@ -19,15 +19,6 @@ static KEYS: LazyLock<[(SecretKey, EvaluationKey); 2]> = LazyLock::new(|| {
         (secret, key)
     })
 });
-
-fn frozen_path(engine: EngineKind, extension: &str) -> String {
-    let name = format!("{engine:?}").to_lowercase();
-    format!("{}/tests/frozen/{name}.{extension}", env!("CARGO_MANIFEST_DIR"))
-}
-
-fn frozen(engine: EngineKind, extension: &str) -> Vec<u8> {
-    std::fs::read(frozen_path(engine, extension)).unwrap()
-}
 
 #[test]
 fn a_run_on_the_hosts_pool_is_cancelled_and_resumed_on_another() {
@@ -86,10 +77,7 @@ const FROZEN: &str = ".word 8|.int 16|pread t1|eread t0|eand t0, t0, 3|prints t1
     add: eread t1|eand t1, t1, 1|eif t1|esw t0, 2(zero)|eadd t0, t0, t1|eend|lw t1, 2(zero)|print t1|\
     pop t1|eadd t0, t0, t1|return";
 
-fn frozen_machine<'a>(
-    program: &'a juliet_machine::Program,
-    checkpoints: juliet_machine::Checkpoints<'a>,
-) -> Machine<'a> {
+fn frozen_machine<'a>(program: &'a Program, checkpoints: Checkpoints<'a>) -> Machine<'a> {
     Machine::new(program).public_tape("table", &[0xfffe]).checkpoints(checkpoints.private_identity(b"7 5"))
 }
 
@@ -101,25 +89,5 @@ fn frozen_checkpoints_resume() {
         let (file, tape) = (frozen(key.engine(), "checkpoint"), secret.encrypt(&[7, 5], 8).unwrap());
         let evaluation = frozen_machine(&program, from(&file)).run(key, &[("secret", &tape)]).unwrap();
         assert_eq!(numbers(&secret.decrypt(&evaluation.result).unwrap()), [-2, 3, 7]);
-    }
-}
-
-#[test]
-#[ignore]
-fn freeze() {
-    let program = program(FROZEN);
-    for engine in ENGINES {
-        let secret = SecretKey::generate(engine);
-        secret.write(std::fs::File::create(frozen_path(engine, "key")).unwrap()).unwrap();
-        let (key, tape, files) =
-            (secret.evaluation_key(), secret.encrypt(&[7, 5], 8).unwrap(), Mutex::default());
-        let cancel = AtomicBool::new(false);
-        let machine = frozen_machine(&program, into(&files))
-            .window_instructions(3)
-            .cancel_on(&cancel)
-            .on_progress(|p| cancel.store(p.done > 0, Ordering::Relaxed));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-        pool.install(|| machine.run(&key, &[("secret", &tape)])).unwrap_err();
-        std::fs::write(frozen_path(engine, "checkpoint"), files.lock().unwrap().pop().unwrap()).unwrap();
     }
 }
