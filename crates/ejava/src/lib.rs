@@ -1,14 +1,37 @@
 //! The eJava compiler: source text in, JAL text out.
 //!
 //! This crate is internal to Juliet and may change in any release.
+//!
+//! `syntax` parses, `check` and `effects` make a checked `program`, and `lower` turns each method into `ir`,
+//! which passes through `optimise`, `allocate` and `emit`. No pass after the checker can fail.
 
+mod allocate;
+mod check;
+mod effects;
+mod emit;
+mod fold;
+mod ir;
+mod limits;
+mod liveness;
+mod lower;
+mod optimise;
 mod options;
+mod program;
+mod report;
+mod syntax;
+mod types;
+
+use std::{fmt, panic, thread};
 
 use juliet_diagnostic::{Diagnostic, Source};
+pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_SOURCE_BYTES, MIN_REGISTERS};
 pub use options::{Dialect, Emit, Optimisation, Options};
 
-/// A longer source is refused.
-pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+use crate::emit::Writer;
+use crate::limits::{MAX_REGISTERS, STACK_BYTES};
+use crate::program::{Body, Program};
+use crate::report::Report;
+use crate::types::Widths;
 
 /// The outcome of a compilation that found no error.
 #[derive(Clone, Debug)]
@@ -20,6 +43,85 @@ pub struct Compiled {
 }
 
 /// Compiles a program, or gives all of its errors and warnings in the order of the source.
-pub fn compile(source: &Source, _options: &Options) -> Result<Compiled, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::error("eJava cannot be compiled yet").at(source.locate_line(1))])
+///
+/// The work is done on a thread of its own, so the caller's stack may be of any size.
+pub fn compile(source: &Source, options: &Options) -> Result<Compiled, Vec<Diagnostic>> {
+    let widths = vet(source, options).map_err(|fault| vec![fault])?;
+    let work = || {
+        let mut report = Report::new(source);
+        let Some(program) = analyse(widths, options.dialect, &mut report) else {
+            return Err(report.finish());
+        };
+        let mut writer = Writer::new(source, &program);
+        generate(source, &program, widths, options, &mut writer).expect("a string takes any text");
+        Ok(Compiled { text: writer.text, warnings: report.finish() })
+    };
+    thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
+        Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+        Err(error) => Err(vec![Diagnostic::error(format!("the compiler's thread could not start: {error}"))]),
+    })
+}
+
+fn vet(source: &Source, options: &Options) -> Result<Widths, Diagnostic> {
+    let widths =
+        Widths { word: options.word_bits, int: options.int_bits.unwrap_or(options.word_bits.max(32)) };
+    if let Some(bits) = [widths.word, widths.int].iter().find(|bits| !juliet_jal::WORD_SIZES.contains(bits)) {
+        return Err(
+            Diagnostic::error(format!("a word cannot have {bits} bits")).hint("choose 8, 16, 32 or 64")
+        );
+    }
+    if let Some(registers) = options.registers.filter(|&registers| registers < MIN_REGISTERS) {
+        let message = format!("eJava needs at least {MIN_REGISTERS} registers, and has {registers}");
+        return Err(Diagnostic::error(message).hint("raise `--registers`"));
+    }
+    if source.text().len() > MAX_SOURCE_BYTES {
+        let message = format!("this program is longer than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        let place = source.locate(MAX_SOURCE_BYTES..MAX_SOURCE_BYTES);
+        return Err(Diagnostic::error(message).at(place).hint("move its data to the public tape"));
+    }
+    Ok(widths)
+}
+
+fn analyse(widths: Widths, dialect: Dialect, report: &mut Report) -> Option<Program> {
+    let file = syntax::parse(report)?;
+    check::check(&file, widths, dialect, report)
+}
+
+fn generate(
+    source: &Source,
+    program: &Program,
+    widths: Widths,
+    options: &Options,
+    writer: &mut Writer,
+) -> fmt::Result {
+    let registers = options.registers.map_or(MAX_REGISTERS, |registers| registers.min(MAX_REGISTERS));
+    let mut methods = program.reachable([program.main]);
+    // The machine starts at the first instruction.
+    methods.sort_by_key(|&id| (id != program.main, program.methods[id].span));
+    writer.header(widths)?;
+    for id in methods {
+        let method = &program.methods[id];
+        let body = match (&method.body, options.emit) {
+            (Body::Code(body), _) => body,
+            (Body::Dispatch(targets), Emit::Jal) => {
+                writer.dispatcher(id, targets)?;
+                continue;
+            }
+            (Body::Dispatch(targets), Emit::Ir) => {
+                writer.dispatcher_ir(id, targets)?;
+                continue;
+            }
+        };
+        let start_up = if id == program.main { program.start_up() } else { Vec::new() };
+        let mut function = lower::lower(source, method, body, &start_up);
+        if options.optimisation == Optimisation::On {
+            optimise::optimise(&mut function, widths.int);
+        }
+        let labels = function.labels;
+        match options.emit {
+            Emit::Jal => writer.method(id, &allocate::allocate(function, registers), labels)?,
+            Emit::Ir => writer.ir(id, &function)?,
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,1 @@
+//! An independent proof of an allocation.

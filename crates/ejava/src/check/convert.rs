@@ -1,0 +1,244 @@
+//! The rules for putting a value of one type where another is wanted.
+
+use juliet_diagnostic::{Diagnostic, Span};
+use juliet_jal::{Opcode, Operation};
+
+use super::Checker;
+use crate::Dialect;
+use crate::fold::wrap;
+use crate::program::{Expr, ExprKind};
+use crate::syntax::tree::{self, LiteralForm, TypeName};
+use crate::types::{Sign, Type};
+
+/// What an encrypted operation asks of a plaintext operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Demand {
+    /// Nothing: it is taken modulo 2^K.
+    Modulo,
+    /// That it lie in the encrypted type's range.
+    InRange,
+    /// That it fit K bits, signed or unsigned.
+    Fits,
+}
+
+impl<'a> Checker<'a, '_> {
+    /// Reports an error, or under `--lenient` a warning; says whether the program may go on.
+    pub(super) fn tolerate(&mut self, span: Span, fault: Diagnostic, warning: &str) -> bool {
+        let is_lenient = self.dialect == Dialect::Lenient;
+        let milder = |fault: Diagnostic| Diagnostic { hint: fault.hint, ..Diagnostic::warning(warning) };
+        self.report.add(span, if is_lenient { milder(fault) } else { fault });
+        is_lenient
+    }
+
+    /// A value to be stored in something of type `ty`.
+    pub(super) fn value_for(&mut self, syntax: &'a tree::Expr<'a>, ty: Type) -> Expr {
+        if let tree::ExprKind::ArrayLiteral(None, elements) = &syntax.kind {
+            return self.array_literal(ty, elements, syntax.span);
+        }
+        let value = self.operand(syntax);
+        self.coerce(value, ty)
+    }
+
+    pub(super) fn coerce(&mut self, value: Expr, ty: Type) -> Expr {
+        let span = value.span;
+        match ty.sign() {
+            _ if ty.is_unknown() || value.ty.is_unknown() => return Expr::unknown(span),
+            Some(sign) if value.ty.is_encrypted() => return reinterpret(value, sign),
+            Some(sign) if value.ty.is_plain_scalar() => {
+                let name = sign.type_name();
+                let fault = Diagnostic::error(format!("a plaintext value cannot be put into an `{name}`"))
+                    .note("the server can read it, so it would be no secret")
+                    .hint(format!(
+                        "take a secret from `PrivateTape.read()`, or write `{name}.of({})` if a public value is meant",
+                        self.quote(span)
+                    ));
+                let warning =
+                    format!("this plaintext value is taken as `{name}.of(...)`; the server can read it");
+                let is_tolerated = self.tolerate(span, fault, &warning);
+                return if is_tolerated { self.encrypt(value, sign, span) } else { Expr::unknown(span) };
+            }
+            _ => {}
+        }
+        let value = self.narrow(value);
+        if self.table.is_subtype(value.ty, ty) {
+            return value;
+        }
+        if value.ty.is_encrypted() && ty.is_plain_scalar() {
+            return self.reveal(value, ty);
+        }
+        let (wanted, found) = (self.table.describe(ty), self.table.describe(value.ty));
+        let hint = match (ty, value.ty) {
+            (Type::BOOLEAN, Type::INT) => "compare it, as in `x != 0`".into(),
+            (Type::INT, Type::BOOLEAN) => "write `b ? 1 : 0`".into(),
+            _ if self.table.is_subtype(ty, value.ty) => format!("cast it: `({wanted}) {}`", self.quote(span)),
+            _ if ty.dimensions > 0 && value.ty.dimensions == ty.dimensions => {
+                format!("arrays do not convert: copy the elements into a new `{wanted}`")
+            }
+            _ => format!("give a value of type `{wanted}`"),
+        };
+        self.report.error(span, format!("expected `{wanted}`, found `{found}`"), hint);
+        Expr::unknown(span)
+    }
+
+    /// The source of a short expression, for a hint.
+    pub(super) fn quote(&self, span: Span) -> String {
+        let text = &self.report.source.text()[span.range()];
+        if text.len() <= 30 && !text.contains('\n') { text } else { "..." }.into()
+    }
+
+    /// An encrypted value where a plaintext one is wanted.
+    pub(super) fn reveal(&mut self, value: Expr, ty: Type) -> Expr {
+        let (span, name) = (value.span, self.table.describe(ty));
+        let fault = Diagnostic::error(format!("an encrypted value cannot be put into a plaintext `{name}`"))
+            .note("the server has no key to decrypt it")
+            .hint(format!("declare what receives it as `{}`", self.table.describe(value.ty)));
+        if !is_private_read(&value) || ty != Type::INT {
+            self.report.add(span, fault);
+        } else if self.tolerate(
+            span,
+            fault,
+            "this private value is revealed, which only `--simulate` can run",
+        ) {
+            return Expr::new(ExprKind::Apply(Opcode::Reveal, vec![value]), ty, span);
+        }
+        Expr::unknown(span)
+    }
+
+    /// `EncInt.of` or `EncSigned.of`.
+    pub(super) fn encrypt(&mut self, value: Expr, sign: Sign, span: Span) -> Expr {
+        if value.ty.is_encrypted() {
+            return reinterpret(value, sign);
+        }
+        let value = self.beside_encrypted(value, sign, Demand::Fits);
+        Expr::new(ExprKind::Apply(Opcode::Constant, vec![value]), Type::encrypted(sign), span)
+    }
+
+    /// Vets an operand of an encrypted operation. The machine vets those that are not constants.
+    pub(super) fn beside_encrypted(&mut self, operand: Expr, sign: Sign, demand: Demand) -> Expr {
+        let (span, bits) = (operand.span, self.widths.word);
+        let value = match operand.kind {
+            ExprKind::Constant(value) => value.into(),
+            ExprKind::Wide(value) => value,
+            _ => return operand,
+        };
+        let fitting = *Sign::Signed.range(bits).start()..=*Sign::Unsigned.range(bits).end();
+        let allowed = match demand {
+            Demand::Modulo => i128::MIN..=i128::MAX,
+            Demand::InRange => sign.range(bits),
+            Demand::Fits => fitting.clone(),
+        };
+        if !allowed.contains(&value) {
+            let (name, other) = (sign.type_name(), sign.pick("EncSigned", "EncInt"));
+            let hint = match fitting.contains(&value) {
+                true => format!(
+                    "cast the other side to `{other}`, or take these bits: `{name}.of({})`",
+                    self.quote(span)
+                ),
+                false => "use a smaller value, or raise `--word-size`".into(),
+            };
+            let what =
+                if demand == Demand::InRange { format!("`{name}`") } else { "an encrypted word".into() };
+            let (low, high) = allowed.into_inner();
+            let message =
+                format!("{value} does not fit {what}, which at {bits} bits runs from {low} to {high}");
+            self.report.error(span, message, hint);
+            return Expr::unknown(span);
+        }
+        if operand.constant().is_some() || bits > self.widths.int {
+            return self.narrow(operand);
+        }
+        let word = Expr::new(ExprKind::Constant(wrap(value, bits)), Type::INT, span);
+        Expr::new(ExprKind::Apply(Opcode::Constant, vec![word]), Type::encrypted(sign), span)
+    }
+
+    pub(super) fn literal(&self, tree::Literal { value, form }: tree::Literal, span: Span) -> Expr {
+        let bits = self.widths.int;
+        let fits = |sign: Sign| sign.range(bits).contains(&value);
+        let is_int = match form {
+            LiteralForm::Decimal => fits(Sign::Signed),
+            LiteralForm::Bits => fits(Sign::Unsigned),
+            LiteralForm::Long => bits == 64 && fits(Sign::Signed),
+            LiteralForm::LongBits => bits == 64,
+        };
+        Expr::new(
+            if is_int { ExprKind::Constant(wrap(value, bits)) } else { ExprKind::Wide(value) },
+            Type::INT,
+            span,
+        )
+    }
+
+    /// Refuses a literal that no `int` can hold.
+    pub(super) fn narrow(&mut self, operand: Expr) -> Expr {
+        let ExprKind::Wide(value) = operand.kind else { return operand };
+        let (span, bits) = (operand.span, self.widths.int);
+        let (low, high) = Sign::Signed.range(bits).into_inner();
+        if (low..=high).contains(&value) {
+            self.report.unsupported(span, "`long`", "drop the `L`; `int` has 64 bits under `--int-size 64`");
+        } else {
+            let message =
+                format!("{value} does not fit `int`, which at {bits} bits runs from {low} to {high}");
+            let hint = match Sign::Unsigned.range(bits).contains(&value) {
+                true => format!("write `{value:#x}` for the `int` with these bits"),
+                false => "use a smaller value, or raise `--int-size`".into(),
+            };
+            self.report.error(span, message, hint);
+        }
+        Expr::unknown(span)
+    }
+
+    /// A `boolean` or an encrypted value.
+    pub(super) fn condition(&mut self, syntax: &'a tree::Expr<'a>) -> Expr {
+        let value = self.value(syntax);
+        if value.ty.is_encrypted() { value } else { self.coerce(value, Type::BOOLEAN) }
+    }
+
+    /// An `int` that the server must know.
+    pub(super) fn plain_int(&mut self, syntax: &'a tree::Expr<'a>, what: &str, hint: &str) -> Expr {
+        let value = self.value(syntax);
+        if value.ty.is_encrypted() {
+            self.report.error(value.span, format!("{what} must be plaintext, and this is encrypted"), hint);
+            return Expr::unknown(value.span);
+        }
+        self.coerce(value, Type::INT)
+    }
+
+    pub(super) fn cast(&mut self, ty: TypeName, inner: &'a tree::Expr<'a>, span: Span) -> Expr {
+        let (ty, value) = (self.resolve_type(ty), self.operand(inner));
+        let kind = match ty.class() {
+            Some(class) if !self.table.is_subtype(value.ty, ty) && self.table.is_subtype(ty, value.ty) => {
+                ExprKind::Downcast(Box::new(value), self.table.classes[class].tags.clone())
+            }
+            _ => match self.coerce(value, ty) {
+                failed if failed.ty.is_unknown() => return failed,
+                value => value.kind,
+            },
+        };
+        Expr::new(kind, ty, span)
+    }
+}
+
+pub(super) fn is_private_read(value: &Expr) -> bool {
+    value.ty == Type::ENC_INT
+        && matches!(value.kind, ExprKind::Apply(Opcode::ReadPrivate | Opcode::SeekPrivate, _))
+}
+
+/// Keeps the bits of an encrypted value and changes its type.
+pub(super) fn reinterpret(mut value: Expr, sign: Sign) -> Expr {
+    if sign == Sign::Signed {
+        judge_wraps_as_signed(&mut value);
+    }
+    Expr { ty: Type::encrypted(sign), ..value }
+}
+
+/// In `EncSigned d = a - b` a negative result is meant, so it draws no warning.
+fn judge_wraps_as_signed(value: &mut Expr) {
+    if let ExprKind::Apply(Opcode::Encrypted(operation), operands) = &mut value.kind {
+        *operation = match *operation {
+            Operation::Add => Operation::AddSigned,
+            Operation::Sub => Operation::SubSigned,
+            Operation::Mul => Operation::MulSigned,
+            _ => return,
+        };
+        operands.iter_mut().for_each(judge_wraps_as_signed);
+    }
+}

@@ -1,0 +1,35 @@
+//! The bounds on a program, which keep the compiler's stack, time and memory in hand.
+
+/// A longer source is refused.
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+
+/// How deep brackets, blocks and prefix operators may nest.
+pub const MAX_NESTING: u32 = 1_000;
+
+/// How many operators, or `else if` arms, may hang from one another.
+pub const MAX_CHAIN: u32 = 10_000;
+
+/// The fewest registers that the compiler can work with: `emux` reads three.
+pub const MIN_REGISTERS: u32 = 3;
+
+/// The most registers that the compiler uses.
+pub(crate) const MAX_REGISTERS: u32 = 32;
+
+/// How many ancestors, or enclosing classes, a class may have.
+pub(crate) const MAX_ANCESTORS: usize = 100;
+
+/// How many methods of one class may share a name.
+pub(crate) const MAX_OVERLOADS: usize = 100;
+
+/// How many dimensions an array may have.
+pub(crate) const MAX_DIMENSIONS: u8 = 32;
+
+/// How many selections the oblivious blocks of a program may need: one per block and variable written in it.
+pub(crate) const MAX_MERGES: usize = 1_000_000;
+
+/// Errors past this many are counted and not shown; warnings likewise.
+pub(crate) const MAX_DIAGNOSTICS: usize = 1_000;
+
+/// The compiler's own stack: room for the deepest tree that the limits allow, even unoptimised.
+/// Only the pages that it touches take memory.
+pub(crate) const STACK_BYTES: usize = 256 << 20;

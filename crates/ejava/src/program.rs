@@ -1,0 +1,233 @@
+//! The checked program: names are resolved, and each operation is the machine's own.
+
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use juliet_diagnostic::Span;
+use juliet_jal::Opcode;
+
+pub use crate::syntax::tree::{FirstTest, Yields};
+use crate::types::Type;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MethodId(u32);
+entity_impl!(MethodId, "method");
+
+/// A parameter or local variable, numbered in the order of declaration; `this` comes first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Local(u32);
+entity_impl!(Local, "local");
+
+/// A place to jump to within a method.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Label(u32);
+entity_impl!(Label, "L");
+
+pub struct Program {
+    pub methods: PrimaryMap<MethodId, Method>,
+    pub main: MethodId,
+    /// The words at the start of memory: null, then the static fields.
+    pub static_words: u32,
+}
+
+pub struct Method {
+    /// `Class.method`
+    pub name: String,
+    pub span: Span,
+    /// With `this`, if it has one.
+    pub parameters: u32,
+    pub has_this: bool,
+    pub locals: u32,
+    pub labels: u32,
+    pub body: Body,
+    /// The methods that it calls, and the initialisers of the classes that it needs.
+    pub uses: Vec<MethodId>,
+    /// Whether it sets up a class's static fields, before `main`.
+    pub sets_up_class: bool,
+}
+
+pub enum Body {
+    Code(Vec<Statement>),
+    /// A virtual call: each target serves the class tags from its own up to the next one's.
+    Dispatch(Vec<(u32, MethodId)>),
+}
+
+pub enum Statement {
+    Block(Vec<Statement>),
+    Expr(Expr),
+    If(Box<If>),
+    Oblivious(Box<If>, Region),
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+    Label(Label),
+    Jump(Label, Span),
+    Return(Option<Expr>, Span),
+    Trap(&'static str, Span),
+}
+
+pub struct If {
+    pub condition: Expr,
+    pub then: Statement,
+    pub otherwise: Option<Statement>,
+}
+
+pub struct Loop {
+    pub first_test: FirstTest,
+    pub condition: Expr,
+    /// With the label of `continue` and the step.
+    pub body: Statement,
+}
+
+pub struct Switch {
+    pub subject: Expr,
+    pub cases: Vec<(i64, Label)>,
+    pub default: Label,
+    pub body: Statement,
+}
+
+/// Code that runs under an encrypted condition.
+pub struct Region {
+    /// Locals before this one were declared outside.
+    pub first_local: Local,
+    /// The encrypted locals from outside that it writes.
+    pub written: Vec<Local>,
+    /// Its condition.
+    pub span: Span,
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+pub enum ExprKind {
+    /// A plaintext constant; `false` and `null` are 0.
+    Constant(i64),
+    /// A literal too large for an `int`, which can only stand beside an encrypted value.
+    /// It never leaves the checker.
+    Wide(i128),
+    Read(Place),
+    /// What the place of the `Update` around it held.
+    Current,
+    Assign(Place, Box<Expr>),
+    Update(Place, Box<Expr>, Yields),
+    /// One instruction of the machine on these operands.
+    Apply(Opcode, Vec<Expr>),
+    /// `?:` on a plaintext condition.
+    Choose(Box<[Expr; 3]>),
+    /// `?:` on an encrypted condition.
+    Select(Box<[Expr; 3]>, Box<Region>),
+    /// The second, after the effects of the first.
+    Then(Box<[Expr; 2]>),
+    /// The first argument of an instance method is its object.
+    Call(MethodId, Receiver, Vec<Expr>),
+    New(Box<New>),
+    /// An array with the lengths of its first dimensions.
+    NewArray(Vec<Expr>),
+    ArrayLiteral(Vec<Expr>),
+    /// Whether the object's class tag is in the range.
+    InstanceOf(Box<Expr>, Range<u32>),
+    /// The object, or a run-time error if it is neither null nor tagged in the range.
+    Downcast(Box<Expr>, Range<u32>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receiver {
+    None,
+    FirstArgument,
+}
+
+pub struct New {
+    pub tag: u32,
+    pub words: u32,
+    pub constructor: Option<MethodId>,
+    pub arguments: Vec<Expr>,
+}
+
+pub enum Place {
+    Local(Local),
+    /// By its address.
+    Static(u32),
+    /// By its offset.
+    Field(Box<Expr>, u32),
+    /// An array and an index, plaintext or encrypted.
+    Element(Box<[Expr; 2]>),
+}
+
+impl Place {
+    fn children(&self) -> &[Expr] {
+        match self {
+            Self::Local(_) | Self::Static(_) => &[],
+            Self::Field(object, _) => std::slice::from_ref(object),
+            Self::Element(parts) => &parts[..],
+        }
+    }
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    /// Stands for something that was reported already.
+    pub fn unknown(span: Span) -> Self {
+        Self::new(ExprKind::Apply(Opcode::Halt, Vec::new()), Type::UNKNOWN, span)
+    }
+
+    pub fn constant(&self) -> Option<i64> {
+        match self.kind {
+            ExprKind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The operands, in the order of evaluation.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        use std::slice::from_ref;
+        let (first, rest): (&[Self], &[Self]) = match &self.kind {
+            ExprKind::Constant(_) | ExprKind::Wide(_) | ExprKind::Current => (&[], &[]),
+            ExprKind::Read(place) => (place.children(), &[]),
+            ExprKind::Assign(place, value) | ExprKind::Update(place, value, _) => {
+                (place.children(), from_ref(value))
+            }
+            ExprKind::Apply(_, all) | ExprKind::Call(_, _, all) => (all, &[]),
+            ExprKind::NewArray(all) | ExprKind::ArrayLiteral(all) => (all, &[]),
+            ExprKind::Choose(parts) | ExprKind::Select(parts, _) => (&parts[..], &[]),
+            ExprKind::Then(parts) => (&parts[..], &[]),
+            ExprKind::New(new) => (&new.arguments, &[]),
+            ExprKind::InstanceOf(inner, _) | ExprKind::Downcast(inner, _) => (from_ref(inner), &[]),
+        };
+        first.iter().chain(rest)
+    }
+}
+
+impl Program {
+    /// The methods that `roots` can reach, each after those that it uses where no cycle forbids that.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = MethodId>) -> Vec<MethodId> {
+        let mut seen = cranelift_entity::EntitySet::new();
+        let (mut order, mut stack) = (Vec::new(), Vec::new());
+        for root in roots {
+            if seen.insert(root) {
+                stack.push((root, self.methods[root].uses.iter()));
+            }
+            while let Some((method, uses)) = stack.last_mut() {
+                match uses.next() {
+                    Some(&used) if seen.insert(used) => stack.push((used, self.methods[used].uses.iter())),
+                    Some(_) => {}
+                    None => {
+                        order.push(*method);
+                        stack.pop();
+                    }
+                }
+            }
+        }
+        order
+    }
+
+    /// The class initialisers to run before `main`, each after those whose fields it needs.
+    pub fn start_up(&self) -> Vec<MethodId> {
+        let initialisers = |all: Vec<MethodId>| all.into_iter().filter(|&id| self.methods[id].sets_up_class);
+        initialisers(self.reachable(initialisers(self.reachable([self.main])))).collect()
+    }
+}
