@@ -48,7 +48,7 @@ fn a_failed_command_leaves_every_file_whole() {
     let folder = Folder::with_keys();
     folder.write("p.jal", ADD).write("p.ejava", "class {").write("t.auxtape", "1").write("out", "precious");
     folder.juliet("compile p.ejava").fails_with("p.ejava:1");
-    folder.juliet("encrypt p.jal --key secret.key -o out").fails_with("p.jal:");
+    folder.juliet_reading("1.5", "encrypt - --key secret.key -o out").fails_with("<stdin>:1");
     folder.juliet("run p.jal --eval-key eval.key -o out").fails_with("p.jal:1");
     folder.juliet("encrypt t.auxtape --key secret.key -o ./t.auxtape").fails_with("uses this file");
     folder

@@ -21,7 +21,7 @@ static SECRETS: LazyLock<[SecretKey; 2]> = LazyLock::new(|| {
 });
 static EVALUATION_KEY: LazyLock<EvaluationKey> = LazyLock::new(|| SECRETS[0].evaluation_key());
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: EVALUATION_KEY.prepare(), |bytes: &[u8]| {
     read(bytes);
     if let Some(mended) = mend(bytes) {
         read(&mended);
