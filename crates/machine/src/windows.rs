@@ -198,8 +198,14 @@ fn add_up(
 
 /// The time to put the latest window's outputs into the result, a block to a thread.
 fn packing_seconds(windows: &Windows, timings: &Timings, threads: usize) -> f64 {
-    let printed = windows.parked.state.printed.iter();
-    let words = printed.filter(|printed| matches!(printed.parts().1, Value::Encrypted(_))).count();
-    let bits = words * windows.setting.program.word_bits() as usize;
-    (bits / threads).max(bits.min(BITS_PER_BLOCK)) as f64 * timings.pack
+    let (mut bits, mut from_tape) = (0, 0);
+    for printed in &windows.parked.state.printed {
+        if let (_, Value::Encrypted(index)) = printed.parts() {
+            let sources = windows.parked.words[index as usize].sources(windows.setting.program.word_bits());
+            bits += sources.len();
+            from_tape += sources.iter().filter(|source| matches!(source, Source::Tape { .. })).count();
+        }
+    }
+    let packing = (bits / threads).max(bits.min(BITS_PER_BLOCK)) as f64 * timings.pack;
+    packing + (from_tape / threads) as f64 * timings.load
 }
