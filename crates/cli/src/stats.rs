@@ -35,6 +35,7 @@ pub fn of_cost(cost: &Cost) -> Value {
         "cmuxes": cost.cmuxes,
         "steps": cost.steps,
         "peak_bytes": cost.peak_bytes,
+        "key_bytes": cost.key_bytes,
         "private_words": cost.private_words,
         "lines": lines.collect::<Value>(),
     })

@@ -19,6 +19,8 @@ pub(crate) trait Scheme {
 
     const SECRET_BYTES: usize;
     const EVALUATION_KEY_BYTES: usize;
+    /// About the most memory that [`Self::evaluator`] takes.
+    const EXPANDED_KEY_BYTES: usize;
     const PUBLIC_KEY_BYTES: usize;
 
     /// A new secret key.

@@ -32,6 +32,11 @@ pub fn timings(engine: EngineKind) -> Timings {
     with_scheme!(engine, S => S::timings())
 }
 
+/// About the most memory that an engine's evaluation key takes, as read and as expanded.
+pub fn key_bytes(engine: EngineKind) -> u64 {
+    with_scheme!(engine, S => S::EVALUATION_KEY_BYTES + S::EXPANDED_KEY_BYTES) as u64
+}
+
 /// Loads one bit of a tape that has passed [`EvaluationKey::check_tape`].
 ///
 /// # Panics

@@ -31,6 +31,8 @@ pub struct Cost {
     pub windows: u64,
     /// The memory that the ciphertexts need. Threads use some more, within the budget, to work ahead.
     pub peak_bytes: u64,
+    /// About the memory that the evaluation key takes beside them.
+    pub key_bytes: u64,
     /// The time on cores like this machine's.
     pub expected_seconds: f64,
     /// The words that the private tape must have.
@@ -95,6 +97,7 @@ impl Machine<'_> {
             steps: rehearsal.steps,
             windows: totals.windows,
             peak_bytes: totals.peak_bytes,
+            key_bytes: juliet_fhe::server::key_bytes(engine),
             expected_seconds: rehearsal_seconds + planning_seconds + totals.expected_seconds,
             private_words: rehearsal.private_words,
             lines,

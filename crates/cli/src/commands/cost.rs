@@ -35,13 +35,14 @@ pub fn cost(arguments: &Run) -> Result {
 }
 
 fn report(cost: &Cost) -> Vec<String> {
+    let (memory, ciphertexts) = (Bytes(cost.peak_bytes + cost.key_bytes), Bytes(cost.peak_bytes));
     let mut report = vec![
         format!("engine:           {}", cost.engine),
         format!("threads:          {}", cost.threads),
         format!("bootstraps:       {}", cost.bootstraps),
         format!("bootstrap depth:  {}", cost.bootstrap_depth),
         format!("expected time:    {}", units::seconds(cost.expected_seconds)),
-        format!("peak memory:      {} of ciphertexts, beside the key", Bytes(cost.peak_bytes)),
+        format!("peak memory:      {memory} ({ciphertexts} of ciphertexts, and the key)"),
         format!("private words:    {}", cost.private_words),
     ];
     if cost.bootstraps > 0 {

@@ -19,6 +19,8 @@ const RING_ROWS: usize = FIRST_SALT_ROW + SALTS;
 const ROW_BYTES: usize = 8 * DEGREE;
 const RING_ROWS_AT: usize = SEED_BYTES + 2 * SWITCH_ROWS;
 pub const BYTES: usize = RING_ROWS_AT + RING_ROWS * ROW_BYTES;
+pub const EXPANDED_BYTES: usize =
+    2 * SWITCH_ROWS * (SMALL_DIMENSION + 1) + RING_ROWS * (RANK + 1) * ROW_BYTES;
 
 type Polynomial = Zeroizing<Vec<u64>>;
 

@@ -26,6 +26,7 @@ impl Scheme for Cmux {
 
     const SECRET_BYTES: usize = SMALL_DIMENSION + MASK_WORDS;
     const EVALUATION_KEY_BYTES: usize = evaluation_key::BYTES;
+    const EXPANDED_KEY_BYTES: usize = evaluation_key::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = input::PUBLIC_KEY_BYTES;
 
     fn generate() -> Zeroizing<Vec<u8>> {

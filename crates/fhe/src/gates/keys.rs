@@ -10,6 +10,8 @@ const GLWE_SIZE: GlweSize = GlweSize(PARAMETERS.glwe_dimension.0 + 1);
 pub const BOOTSTRAP_KEY_BYTES: usize =
     SEED_BYTES + 4 * SHORT * PARAMETERS.pbs_level.0 * GLWE_SIZE.0 * PARAMETERS.polynomial_size.0;
 pub const SWITCHING_KEY_BYTES: usize = SEED_BYTES + 4 * LONG * PARAMETERS.ks_level.0;
+/// The bootstrap key is held twice while it is converted: as integers, and at twice the size as spectra.
+pub const EXPANDED_BYTES: usize = 3 * GLWE_SIZE.0 * BOOTSTRAP_KEY_BYTES + (SHORT + 1) * SWITCHING_KEY_BYTES;
 
 /// The short key, then the long one. tfhe-rs only ever borrows them, as its own types are not wiped.
 pub struct Secret(Zeroizing<Vec<u32>>);

@@ -34,6 +34,7 @@ impl Scheme for Gates {
 
     const SECRET_BYTES: usize = SHORT + LONG;
     const EVALUATION_KEY_BYTES: usize = keys::BOOTSTRAP_KEY_BYTES + keys::SWITCHING_KEY_BYTES;
+    const EXPANDED_KEY_BYTES: usize = keys::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = SEED_BYTES + 4 * LONG;
 
     fn generate() -> Zeroizing<Vec<u8>> {
