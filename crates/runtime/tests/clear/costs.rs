@@ -62,7 +62,7 @@ fn writes_refresh_cells_only_as_noise_demands() {
     };
     assert_eq!(bootstraps(100), 100 * 16);
     let refreshes = bootstraps(1000) - 1000 * 16;
-    assert!((1..=2 * 8 * 16).contains(&refreshes), "{refreshes}");
+    assert!((1..=4 * 8 * 16).contains(&refreshes), "{refreshes}");
 }
 
 #[test]

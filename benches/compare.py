@@ -1,0 +1,148 @@
+#!/usr/bin/env python3
+"""Times Juliet against programs written by hand for tfhe-rs, taking turns on the same cores."""
+
+import argparse
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SUITES = ("workloads", "general")
+
+
+@dataclass
+class Run:
+    """One encrypted run by Juliet."""
+
+    seconds: float
+    planning_seconds: float
+    bootstraps: int
+    depth: int
+    peak_bytes: int
+
+
+@dataclass
+class Row:
+    """The median times of one program."""
+
+    suite: str
+    name: str
+    peer_seconds: float
+    peer_bootstraps: int
+    juliet: Run
+    one_thread_seconds: float | None
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.juliet.seconds
+
+
+def build(manifest: Path, binary: str) -> str:
+    """Builds a binary for release and returns its path."""
+    command = ["cargo", "build", "--release", "--locked", "--manifest-path", str(manifest)]
+    command += ["--bin", binary, "--message-format", "json-render-diagnostics"]
+    messages = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    return next(str(path) for line in messages if (path := json.loads(line).get("executable")))
+
+
+def run_juliet(juliet: str, keys: Path, program: Path, threads: int) -> Run:
+    stats = keys / "stats.json"
+    command = [juliet, "run", str(program), "--tapes", "--threads", str(threads), "--stats", str(stats)]
+    command += ["--key", str(keys / "secret.key"), "--eval-key", str(keys / "eval.key")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0 or output.split() != program.with_suffix(".expected").read_text().split():
+        sys.exit(f"Juliet's answer to {program.stem} is wrong")
+    figures = json.loads(stats.read_text())
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    counts = figures["bootstraps"], figures["bootstrap_depth"], peak_bytes
+    return Run(figures["evaluate_seconds"], figures["planning_seconds"], *counts)
+
+
+def run_peer(peer: subprocess.Popen[str], program: Path) -> tuple[float, int]:
+    assert peer.stdin and peer.stdout
+    print(program.with_suffix(""), file=peer.stdin, flush=True)
+    reply = peer.stdout.readline().split()
+    if not reply:
+        sys.exit(f"the peer failed on {program.stem}")
+    return float(reply[0]), int(reply[1])
+
+
+def measure(options: argparse.Namespace, juliet: str, keys: Path, peer: subprocess.Popen[str], program: Path) -> Row:
+    peer_runs: list[tuple[float, int]] = []
+    runs: list[Run] = []
+    alone: list[float] = []
+    # Short programs are the noisiest, so they get more turns.
+    while len(runs) < options.rounds or (len(runs) < 5 and sum(seconds for seconds, _ in peer_runs) < 4):
+        peer_runs.append(run_peer(peer, program))
+        runs.append(run_juliet(juliet, keys, program, options.threads))
+        if options.scaling:
+            alone.append(run_juliet(juliet, keys, program, 1).seconds)
+    middle = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+    one_thread = statistics.median_high(alone) if alone else None
+    return Row(program.parent.name, program.stem, *statistics.median_high(peer_runs), middle, one_thread)
+
+
+def table_line(row: Row) -> str:
+    run = row.juliet
+    scaling = f"{row.one_thread_seconds / run.seconds:.2f}×" if row.one_thread_seconds else ""
+    cells = [f"`{row.name}`", f"{row.peer_seconds:.2f}", f"{run.seconds:.3f}", f"**{row.ratio:.1f}×**"]
+    cells += [f"{row.peer_bootstraps:,}", f"{run.bootstraps:,}", f"{run.bootstraps / max(run.depth, 1):.0f}"]
+    cells += [scaling, f"{run.planning_seconds / run.seconds:.1%}", f"{run.peak_bytes / 1e6:.0f}"]
+    return f"| {' | '.join(cells)} |"
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    return next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.processor())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="programs or suites in ejava/ (default: all of both suites)")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--rounds", type=int, default=1, help="the fewest turns for each program")
+    parser.add_argument("--scaling", action="store_true", help="also time Juliet on one thread")
+    parser.add_argument("--json", type=Path, help="write the figures here")
+    options = parser.parse_args()
+
+    programs = [program for suite in SUITES for program in sorted((ROOT / "ejava" / suite).glob("*.ejava"))]
+    if unknown := set(options.names) - {program.stem for program in programs} - set(SUITES):
+        parser.error(f"no program is named {', '.join(sorted(unknown))}")
+    programs = [path for path in programs if not options.names or {path.stem, path.parent.name} & set(options.names)]
+    juliet = build(ROOT / "Cargo.toml", "juliet")
+    peer_binary = build(ROOT / "benches/peer/Cargo.toml", "fheuint-peer")
+
+    print("| Program | Peer, s | Juliet, s | Ratio | Peer's bootstraps | Juliet's | Work ÷ depth ", end="")
+    print("| Against one thread | Planning | Peak MB |\n| --- |" + " ---: |" * 9, flush=True)
+    rows = []
+    environment = os.environ | {"RAYON_NUM_THREADS": str(options.threads)}
+    with (
+        tempfile.TemporaryDirectory() as keys,
+        subprocess.Popen(
+            [peer_binary], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+        ) as peer,
+    ):
+        subprocess.run([juliet, "keygen", "-o", keys], check=True, capture_output=True)
+        for program in programs:
+            rows.append(measure(options, juliet, Path(keys), peer, program))
+            print(table_line(rows[-1]), flush=True)
+    for suite in SUITES:
+        if ratios := [row.ratio for row in rows if row.suite == suite]:
+            print(f"\n{suite}: geometric mean {statistics.geometric_mean(ratios):.1f}×, worst {min(ratios):.1f}×")
+    if options.json:
+        figures = {"processor": processor(), "threads": options.threads, "rows": [asdict(row) for row in rows]}
+        options.json.write_text(json.dumps(figures, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
