@@ -1,7 +1,7 @@
 //! Fuses chains of sums, constant products and products into one many-operand sum each.
 
 use crate::graph::{Graph, Node, Word};
-use crate::operation::{Binary, mask, shift_modulus};
+use crate::operation::{Binary, Unary, mask, shift_modulus};
 use crate::usage::Usage;
 use std::collections::BTreeMap;
 
@@ -16,6 +16,8 @@ const LEAST_SHARES: u32 = 6;
 pub(crate) enum Atom {
     Word(Word),
     Product(Word, Word),
+    /// How many of the word's bits are set.
+    Ones(Word),
 }
 
 /// `constant + Σ coefficient · atom`, modulo the word size.
@@ -64,8 +66,9 @@ impl Sums {
             Self { fused: vec![false; count], restated: vec![None; count], shared: vec![false; count] };
         let mut operand_bits: Vec<_> = graph.words().map(|word| graph.range(word).bits()).collect();
         for word in graph.words().filter(|&word| usage.reads(word) > 0) {
-            if let Some((a, b)) = product(graph, word) {
-                operand_bits[word.index()] = graph.range(a).bits() + graph.range(b).bits();
+            if compound(graph, word).is_some() {
+                operand_bits[word.index()] =
+                    graph.node(word).operands().map(|part| graph.range(part).bits()).sum();
             } else if let Some(parts) = parts(graph, word) {
                 let mut total = 0;
                 for (part, _) in parts.into_iter().filter(|&(part, _)| graph.value(part).is_none()) {
@@ -106,8 +109,8 @@ impl Sums {
         while let Some((next, scale)) = pending.pop() {
             if next != word && !self.is_fused(next) {
                 form.add_word(graph, next, scale);
-            } else if let Some((a, b)) = product(graph, next) {
-                form.add(Atom::Product(a, b), scale);
+            } else if let Some(atom) = compound(graph, next) {
+                form.add(atom, scale);
             } else {
                 pending
                     .extend(parts(graph, next)?.into_iter().map(|(part, c)| (part, c.wrapping_mul(scale))));
@@ -155,16 +158,17 @@ impl Sums {
     }
 }
 
-/// The factors of `word`, if it is a product of two unknown words.
-pub(crate) fn product(graph: &Graph, word: Word) -> Option<(Word, Word)> {
+/// `word` as an atom, if it is a sum of bits that is not linear in its operands.
+pub(crate) fn compound(graph: &Graph, word: Word) -> Option<Atom> {
     match *graph.node(word) {
-        Node::Binary(Binary::Mul, a, b) if graph.value(b).is_none() => Some((a, b)),
+        Node::Binary(Binary::Mul, a, b) if graph.value(b).is_none() => Some(Atom::Product(a, b)),
+        Node::Unary(Unary::CountOnes, a) => Some(Atom::Ones(a)),
         _ => None,
     }
 }
 
 fn is_sum(graph: &Graph, word: Word) -> bool {
-    product(graph, word).is_some() || parts(graph, word).is_some()
+    compound(graph, word).is_some() || parts(graph, word).is_some()
 }
 
 /// The operands of `word` with their coefficients, if it is linear in them.

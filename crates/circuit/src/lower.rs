@@ -2,7 +2,7 @@
 
 use crate::graph::{Graph, Node, Word};
 use crate::library::{Builder, NARROW_FACTOR, Style, Sum, negated, resized};
-use crate::linear::{Atom, Form, Sums, product};
+use crate::linear::{Atom, Form, Sums, compound};
 use crate::netlist::{Bit, Netlist};
 use crate::operation::{Binary, Sign, Unary, mask};
 use crate::rewrite::rewrite;
@@ -77,8 +77,10 @@ impl<'a> Lowering<'a> {
         let graph = self.graph;
         let live: Vec<_> = graph.words().filter(|&word| self.usage.reads(word) > 0).collect();
         let mut counted = vec![false; graph.len()];
-        for (a, b) in live.iter().filter_map(|&word| product(graph, word)) {
-            if graph.range(a).bits().min(graph.range(b).bits()) > NARROW_FACTOR {
+        for &word in &live {
+            if let Some(Atom::Product(a, b)) = compound(graph, word)
+                && graph.range(a).bits().min(graph.range(b).bits()) > NARROW_FACTOR
+            {
                 (counted[a.index()], counted[b.index()]) = (true, true);
             }
         }
@@ -105,6 +107,9 @@ impl<'a> Lowering<'a> {
             let coefficient = (coefficient & mask(width)).into();
             match atom {
                 Atom::Word(word) => sum.add_word(&self.words[word.index()], coefficient),
+                Atom::Ones(word) => {
+                    self.words[word.index()].iter().for_each(|&bit| sum.add_bit(bit, coefficient))
+                }
                 Atom::Product(a, b) => {
                     let (a, b) = (&self.words[a.index()], &self.words[b.index()]);
                     self.builder.add_product(&mut sum, Sign::Unsigned, a, b, coefficient);
@@ -126,7 +131,7 @@ impl<'a> Lowering<'a> {
             Node::Unary(Unary::Not, a) => negated(bits(a)),
             Node::Unary(Unary::ReverseBits, a) => bits(a).iter().rev().copied().collect(),
             Node::Unary(Unary::ReverseBytes, a) => bits(a).rchunks(8).flatten().copied().collect(),
-            Node::Unary(Unary::CountOnes, a) => builder.count_ones(bits(a)),
+            Node::Unary(Unary::CountOnes, _) => unreachable!("sums are lowered from their forms"),
             Node::Binary(op, a, b) => self.binary(op, a, b),
             Node::Select { condition, if_true, if_false } => {
                 let selector = builder.any(bits(condition));

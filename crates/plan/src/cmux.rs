@@ -9,8 +9,11 @@ use juliet_circuit::{Bit, Counter, Gate, Netlist, Row, Source};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// Past this noise a bit that is lifted anyway is read from its lift, even if that means waiting for it.
+/// Past this noise a bit is read from its stand-in, even if that means waiting for it.
 const WORTH_WAITING: f64 = 64.0 * CMUX_VARIANCE;
+
+/// About how many times its weight a bit brings back when the sums that take it in meet again.
+const SPREAD: u16 = 6;
 
 /// What one window tells the next.
 #[derive(Default)]
@@ -27,6 +30,8 @@ struct Facts {
     depth: u32,
     /// The latest lift of this bit. Its `Unlift` is the step after it.
     lift: Option<Operand>,
+    /// The same bit, made another way with less noise.
+    stand_in: Option<Operand>,
 }
 
 struct Selector {
@@ -72,6 +77,7 @@ pub(crate) fn plan(
     };
     for gate in (0..live.len()).filter(|&gate| live[gate]) {
         emitter.gate(gate, &live);
+        emitter.refresh_before_spreading(gate);
     }
     for &(id, bit) in outputs {
         emitter.line = net.line(bit.gate());
@@ -92,7 +98,7 @@ impl Emitter<'_> {
             }
             Gate::And(a, b) => {
                 let (selector, data) = self.chosen.selector_first(gate, a, b);
-                let arms = [self.wire(data), self.wire(Bit::FALSE)];
+                let arms = [self.quieter_arm(selector, true, data), self.wire(Bit::FALSE)];
                 self.select_with_room(selector, arms)
             }
             Gate::Mux([selector, if_true, if_false]) => {
@@ -105,6 +111,17 @@ impl Emitter<'_> {
                 None => return self.count(gate - place as usize, counter, live),
             },
         });
+    }
+
+    /// A noisy bit that several sums will take in is refreshed first, since each of them would need it after.
+    fn refresh_before_spreading(&mut self, gate: usize) {
+        if let Some(bit) = self.wires[gate]
+            && self.chosen.sums(gate) >= 2
+            && !self.chosen.is_lifted(gate)
+            && !self.facts[bit.step()].noise.is_safe_times(SPREAD)
+        {
+            self.wires[gate] = Some(self.refreshed(bit));
+        }
     }
 
     fn wire(&mut self, bit: Bit) -> Operand {
@@ -131,7 +148,7 @@ impl Emitter<'_> {
             Gate::Xor(a, b) | Gate::Xor(b, a) if a.gate() == arm.gate() => b,
             _ => return own,
         };
-        let other = self.wire(other).negated_if(when != arm.is_negated());
+        let other = self.wire(other).negated_if((when != selector.is_negated()) != arm.is_negated());
         if self.variance(other) < self.variance(own) { other } else { own }
     }
 
@@ -198,12 +215,30 @@ impl Emitter<'_> {
     }
 
     fn refreshed(&mut self, bit: Operand) -> Operand {
-        unlifted(self.facts[bit.step()].lift.unwrap_or_else(|| self.lift(bit)), bit)
+        self.stand_in(bit).unwrap_or_else(|| unlifted(self.lift(bit), bit))
     }
 
-    /// `bit`, or the fresh copy that its lift left, if that is quieter and there by `depth` or worth waiting for.
+    fn stand_in(&self, bit: Operand) -> Option<Operand> {
+        self.facts[bit.step()].stand_in.map(|stand_in| stand_in.negated_if(bit.is_negated()))
+    }
+
+    /// Once `a ^ b` is lifted, the noisier of the two can be made again from the other, with no bootstrap.
+    fn restate_noisier(&mut self, lift: Operand, a: Bit, b: Bit) {
+        let mut pair = [a, b].map(|bit| self.wire(bit)).map(|bit| (bit, self.stand_in(bit).unwrap_or(bit)));
+        pair.sort_by(|a, b| self.variance(a.1).total_cmp(&self.variance(b.1)));
+        let [(_, quiet), (noisy, best)] = pair;
+        let sum = unlifted(lift, lift);
+        let noise = self.facts[sum.step()].noise.xor(&self.facts[quiet.step()].noise);
+        if noise.is_safe() && noise.variance() + CMUX_VARIANCE < self.variance(best) {
+            let depth = self.facts[sum.step()].depth.max(self.facts[quiet.step()].depth);
+            let restated = self.push(Step::Xor([sum, quiet]), noise, depth);
+            self.facts[noisy.step()].stand_in = Some(restated.negated_if(noisy.is_negated()));
+        }
+    }
+
+    /// `bit`, or its stand-in, if that is quieter and there by `depth` or worth waiting for.
     fn quietest(&self, bit: Operand, depth: u32) -> Operand {
-        let Some(fresh) = self.facts[bit.step()].lift.map(|lift| unlifted(lift, bit)) else { return bit };
+        let Some(fresh) = self.stand_in(bit) else { return bit };
         let in_time = self.facts[fresh.step()].depth <= depth || self.variance(bit) > WORTH_WAITING;
         if in_time && self.variance(fresh) < self.variance(bit) { fresh } else { bit }
     }
@@ -213,9 +248,12 @@ impl Emitter<'_> {
         let operand = self.wire(bit);
         let held =
             self.facts[operand.step()].lift.filter(|lift| self.selectors[&lift.step()].used_at.is_some());
-        let lift = held.unwrap_or_else(|| self.lift(operand));
+        let lift = held.unwrap_or_else(|| self.lift(operand)).negated_if(operand.is_negated());
+        if let (None, Gate::Xor(a, b)) = (held, self.net.gates()[bit.gate()]) {
+            self.restate_noisier(lift.negated_if(bit.is_negated()), a, b);
+        }
         self.touch(lift.step());
-        lift.negated_if(operand.is_negated())
+        lift
     }
 
     fn lift(&mut self, bit: Operand) -> Operand {
@@ -224,8 +262,8 @@ impl Emitter<'_> {
         let input = earlier.map_or(positive, |earlier| unlifted(earlier, positive));
         let depth = depth.max(self.facts[input.step()].depth) + 1;
         let lift = self.push(Step::Lift(input), Noise::spent(), depth);
-        self.push(Step::Unlift(lift), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
-        self.facts[bit.step()].lift = Some(lift);
+        let fresh = self.push(Step::Unlift(lift), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
+        (self.facts[bit.step()].lift, self.facts[bit.step()].stand_in) = (Some(lift), Some(fresh));
         self.history.lifts += 1;
         self.selectors.insert(lift.step(), Selector { id: SelectorId(self.history.lifts), used_at: None });
         lift
@@ -283,7 +321,7 @@ impl Emitter<'_> {
     }
 
     fn push(&mut self, step: Step, noise: Noise, depth: u32) -> Operand {
-        self.facts.push(Facts { noise, depth, lift: None });
+        self.facts.push(Facts { noise, depth, lift: None, stand_in: None });
         self.plan.push(step, self.line)
     }
 }

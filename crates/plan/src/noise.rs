@@ -119,6 +119,13 @@ impl Noise {
             && most.is_some_and(|&most| self.total.saturating_add(cmuxes) <= most)
     }
 
+    /// Whether it would still be safe with `factor` times its weight.
+    pub(crate) fn is_safe_times(&self, factor: u16) -> bool {
+        let (total, heaviest) = (self.total.saturating_mul(factor), self.heaviest.saturating_mul(factor));
+        Self { total, heaviest, deviation: self.deviation * f32::from(factor).sqrt(), ..self.clone() }
+            .is_safe()
+    }
+
     /// The bound on the variance of the error.
     pub fn variance(&self) -> f64 {
         ((f64::from(self.total) * CMUX_VARIANCE).sqrt() + f64::from(self.deviation)).powi(2)

@@ -3,6 +3,7 @@
 //! A bit that is a small function of lifted bits needs no lift of its own: a few CMUXes select by it.
 
 use juliet_circuit::{Bit, Gate, Netlist};
+use std::cmp::Reverse;
 
 /// The most CMUXes that one selection by an unlifted bit may take.
 const LONGEST_EXPANSION: u32 = 24;
@@ -17,6 +18,8 @@ pub(crate) struct Selectors {
     lifted: Vec<bool>,
     /// For a conjunction, whether its second operand is the selector.
     second_selects: Vec<bool>,
+    /// How many exclusive ors read each gate.
+    sums: Vec<u32>,
 }
 
 impl Selectors {
@@ -31,6 +34,10 @@ impl Selectors {
 
     pub fn is_lifted(&self, gate: usize) -> bool {
         self.lifted[gate]
+    }
+
+    pub fn sums(&self, gate: usize) -> u32 {
+        self.sums[gate]
     }
 
     /// The most CMUXes that selecting by `bit` takes.
@@ -93,13 +100,15 @@ struct Chooser {
     covers: Vec<bool>,
     /// About how many lifts in a row come before each gate.
     depth: Vec<u32>,
+    /// A rough rank of the gates by noise. Lifting the noisier of two bits may save a refresh.
+    noise: Vec<u16>,
 }
 
 impl Chooser {
     fn new(net: &Netlist, live: &[bool]) -> Self {
         let count = live.len();
         let (mut muxes, mut lifted) = (vec![0; count], vec![false; count]);
-        let mut conjunctions = Vec::new();
+        let (mut conjunctions, mut sums) = (Vec::new(), vec![0; count]);
         for (gate, _) in net.gates().iter().zip(live).filter(|&(_, &live)| live) {
             match *gate {
                 Gate::And(a, b) => conjunctions.push((a, b)),
@@ -107,18 +116,25 @@ impl Chooser {
                 Gate::Digit { counter, .. } => {
                     net.counters()[counter as usize].bits().for_each(|bit| lifted[bit.gate()] = true);
                 }
-                Gate::Source(_) | Gate::Xor(..) => {}
+                Gate::Xor(a, b) => [a, b].iter().for_each(|bit| sums[bit.gate()] += 1),
+                Gate::Source(_) => {}
             }
         }
         net.hubs().iter().for_each(|hub| lifted[hub.gate()] = true);
         let conjunctions = Edges::new(count, conjunctions.into_iter());
         Self {
-            chosen: Selectors { cost: vec![UNSELECTABLE; count], lifted, second_selects: vec![false; count] },
+            chosen: Selectors {
+                cost: vec![UNSELECTABLE; count],
+                lifted,
+                second_selects: vec![false; count],
+                sums,
+            },
             muxes,
             uncovered: conjunctions.degrees(),
             conjunctions,
             covers: vec![false; count],
             depth: vec![0; count],
+            noise: vec![0; count],
         }
     }
 
@@ -154,6 +170,7 @@ impl Chooser {
         if let Gate::And(a, b) = net.gates()[gate] {
             self.chosen.second_selects[gate] = self.second_should_select(a.gate(), b.gate());
         }
+        self.noise[gate] = self.rough_noise(net.gates()[gate]);
         let cost = |bit: Bit| self.chosen.cost(bit);
         let depth = |bit: Bit| self.depth[bit.gate()];
         let (cost, depth) = match net.gates()[gate] {
@@ -176,6 +193,15 @@ impl Chooser {
         }
     }
 
+    fn rough_noise(&self, gate: Gate) -> u16 {
+        let noise = |bit: Bit| if self.chosen.lifted[bit.gate()] { 0 } else { self.noise[bit.gate()] };
+        match gate {
+            Gate::Source(_) | Gate::Digit { .. } => 0,
+            Gate::Xor(a, b) => noise(a).saturating_add(noise(b)),
+            Gate::And(a, b) | Gate::Mux([_, a, b]) => noise(a).max(noise(b)).saturating_add(1),
+        }
+    }
+
     fn reads(&self, gate: usize) -> u32 {
         self.muxes[gate] + self.conjunctions.degree(gate)
     }
@@ -188,7 +214,9 @@ impl Chooser {
     fn second_should_select(&mut self, a: usize, b: usize) -> bool {
         if !self.can_select(a) && !self.can_select(b) {
             // The shallower bit wins a tie, so that a chain selects by its leaves.
-            let merit = |gate: usize| (self.uncovered[gate], std::cmp::Reverse((self.depth[gate], gate)));
+            let merit = |gate: usize| {
+                (self.uncovered[gate], Reverse(self.depth[gate]), self.noise[gate], Reverse(gate))
+            };
             self.lift_and_follow(if merit(a) > merit(b) { a } else { b });
         }
         let price = |gate| (!self.can_select(gate), self.chosen.cost[gate], self.depth[gate]);

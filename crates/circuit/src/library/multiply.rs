@@ -41,10 +41,4 @@ impl Builder {
         let extension = if sign == Sign::Signed { low[low.len() - 1] } else { Bit::FALSE };
         !self.equal(high, &vec![extension; high.len()])
     }
-
-    pub fn count_ones(&mut self, word: &[Bit]) -> Vec<Bit> {
-        let mut sum = Sum::new(word.len().ilog2() + 1, 0);
-        word.iter().for_each(|&bit| sum.add_bit(bit, 1));
-        self.add_up(&sum)
-    }
 }

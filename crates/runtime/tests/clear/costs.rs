@@ -1,7 +1,7 @@
 //! Bootstrap counts, which are exact and so can be tested.
 
 use crate::harness::*;
-use juliet_circuit::{Binary, Sign};
+use juliet_circuit::{Binary, Sign, Unary};
 use juliet_plan::{Plan, Target};
 
 fn plan(target: Target, build: impl FnOnce(&mut Recorder) -> Vec<Known>) -> Plan {
@@ -109,4 +109,47 @@ fn narrow_words_cost_their_true_width() {
         vec![run.binary(Binary::Add, words[0], words[1])]
     });
     assert_eq!(narrow.bootstraps(), 4);
+}
+
+#[test]
+fn rounds_of_sums_rotations_and_exclusive_ors_need_few_refreshes() {
+    let rounds = plan(CMUX, |run| {
+        let (mut x, mut y) = (run.input(1), run.input(2));
+        for round in 0..20 {
+            let (turned, key) = (run.with(Binary::RotateRight, x, 5), run.input(round));
+            let sum = run.binary(Binary::Add, turned, y);
+            x = run.binary(Binary::Xor, sum, key);
+            let turned = run.with(Binary::RotateLeft, y, 3);
+            y = run.binary(Binary::Xor, turned, x);
+        }
+        vec![x, y]
+    });
+    assert!(rounds.bootstraps() <= 20 * 23, "{}", rounds.bootstraps());
+}
+
+#[test]
+fn counts_of_set_bits_fuse_into_one_sum() {
+    let total = plan(CMUX, |run| {
+        let (zero, words) = (run.constant(0), run.inputs((0..8).map(|i| i * 7919)));
+        let add = |total, word| {
+            let ones = run.unary(Unary::CountOnes, word);
+            run.binary(Binary::Add, total, ones)
+        };
+        vec![words.into_iter().fold(zero, add)]
+    });
+    assert!(total.bootstraps() <= 8 * 17, "{}", total.bootstraps());
+}
+
+#[test]
+fn rounds_of_conjunctions_refresh_bits_before_their_noise_spreads() {
+    let rounds = plan(CMUX, |run| {
+        let (mut x, mut y) = (run.input(1), run.input(2));
+        for _ in 0..30 {
+            let [a, b, c] = [0, 5, 1].map(|turn| run.with(Binary::RotateLeft, x, turn));
+            let (both, mixed) = (run.binary(Binary::And, a, b), run.binary(Binary::Xor, c, y));
+            (x, y) = (run.binary(Binary::Xor, both, mixed), x);
+        }
+        vec![x, y]
+    });
+    assert!(rounds.bootstraps() <= 30 * 13, "{}", rounds.bootstraps());
 }
