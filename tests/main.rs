@@ -1,5 +1,6 @@
 //! End-to-end tests: the real `juliet` command on real files, under the real parameters.
 
+mod bench;
 mod checkpoints;
 mod client_and_server;
 mod files;

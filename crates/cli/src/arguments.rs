@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use juliet_machine::{Adder, EngineKind, Limits, Machine};
 
+use crate::commands::Bench;
 use crate::units::{self, Bytes};
 
 const EXAMPLES: &str = "\
@@ -50,6 +51,8 @@ pub enum Command {
   juliet cost prog.ejava --tapes
   juliet cost prog.jal --public prog.pubtape --engine gates --threads 16 --stats cost.json")]
     Cost(Run),
+    /// Run the TERMinator benchmarks and check their answers
+    Bench(Bench),
     /// Make secret.key, public.key and eval.key
     #[command(
         after_help = "Examples:\n  juliet keygen -o keys\n  juliet keygen -o keys --engine gates --force"
@@ -291,7 +294,7 @@ impl From<AdderChoice> for Adder {
     }
 }
 
-fn width() -> impl TypedValueParser<Value = u32> {
+pub fn width() -> impl TypedValueParser<Value = u32> {
     PossibleValuesParser::new(["8", "16", "32", "64"]).try_map(|bits| bits.parse::<u32>())
 }
 

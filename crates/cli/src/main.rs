@@ -24,6 +24,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => commands::compile(&arguments),
         Command::Run(arguments) => commands::run(&arguments),
         Command::Cost(arguments) => commands::cost(&arguments),
+        Command::Bench(arguments) => commands::bench(&arguments),
         Command::Keygen(arguments) => commands::keygen(&arguments),
         Command::Encrypt(arguments) => commands::encrypt(&arguments),
         Command::Decrypt(arguments) => commands::decrypt(&arguments),

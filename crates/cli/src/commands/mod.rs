@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod bench;
 mod compile;
 mod completions;
 mod cost;
@@ -9,6 +10,7 @@ mod inspect;
 mod keygen;
 mod run;
 
+pub use bench::{Bench, bench};
 pub use compile::compile;
 pub use completions::completions;
 pub use cost::cost;
