@@ -42,6 +42,9 @@ pub enum Error {
     /// The host could not save a checkpoint.
     #[error("the checkpoint cannot be saved: {0}")]
     Save(io::Error),
+    /// The hardware that does the bootstraps failed. A run with checkpoints saves its work first.
+    #[error("{}", printable(.0))]
+    Engine(String),
 }
 
 /// Why a run cannot resume from a checkpoint.

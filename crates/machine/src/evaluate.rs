@@ -147,6 +147,11 @@ impl<M: Medium> Driver<'_, M> {
             match self.execute(&plan) {
                 Outcome::Finished => break,
                 Outcome::Paused(rest) => plan = rest,
+                Outcome::Failed(failure, rest) => {
+                    // The failure matters more than a failure to save the work before it.
+                    self.save(&rest, parked).ok();
+                    return Err(Error::Engine(failure.0));
+                }
             }
         }
         let printed = std::mem::take(&mut parked.state.printed);

@@ -10,6 +10,10 @@ pub struct Polar<'a, S> {
     pub negated: bool,
 }
 
+/// Why an engine's hardware could not finish a batch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EngineFailure(pub String);
+
 /// Evaluates the steps of plans. It implements the methods of its own kind: [`Self::gates`] for
 /// [`EngineKind::Gates`], and those after it for [`EngineKind::Cmux`]. Bootstraps come in batches.
 pub trait Engine: Sync {
@@ -24,6 +28,12 @@ pub trait Engine: Sync {
     /// The most bootstrapped steps that it gains from running together.
     fn batch_size(&self) -> usize {
         1
+    }
+
+    /// How many batches it keeps in flight away from this processor, as on a GPU. Each gets a thread that only
+    /// waits for it. With none, batches share the pool's threads with all other steps.
+    fn lanes(&self) -> usize {
+        0
     }
 
     /// A bit that anyone can read.
@@ -45,6 +55,11 @@ pub trait Engine: Sync {
     /// Bootstraps bits into selectors.
     fn lift(&self, _batch: &[&Self::Bit]) -> Vec<Self::Selector> {
         other_kind()
+    }
+
+    /// The lift that the scheduler calls. An engine that can fail implements it in place of [`Self::lift`].
+    fn try_lift(&self, batch: &[&Self::Bit]) -> Result<Vec<Self::Selector>, EngineFailure> {
+        Ok(self.lift(batch))
     }
 
     /// The bit that a selector holds, with the noise of a fresh bootstrap.

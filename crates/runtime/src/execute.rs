@@ -1,6 +1,7 @@
 //! Runs a plan on rayon's threads. No thread ever waits: one that finds no work ends, and work starts new ones.
 
-use crate::engine::Engine;
+use crate::engine::{Engine, EngineFailure};
+use crate::lanes;
 use crate::pause::{held_selector, remainder};
 use crate::schedule::{Capacity, Job, Schedule};
 use crate::store::{Store, fetch};
@@ -29,16 +30,20 @@ pub enum Outcome {
     Finished,
     /// The rest of the work. All that it needs is in the store.
     Paused(Plan),
+    /// The engine failed. The rest of the work is as after a pause, and includes the batch that failed.
+    Failed(EngineFailure, Plan),
 }
 
-struct State<'a, E: Engine> {
-    schedule: Schedule<'a>,
+pub(crate) struct State<'a, E: Engine> {
+    pub schedule: Schedule<'a>,
     values: Vec<Option<Value<E>>>,
-    workers: usize,
-    paused: bool,
+    /// The threads at work, lanes aside.
+    pub workers: usize,
+    pub paused: bool,
+    failure: Option<EngineFailure>,
 }
 
-struct Run<'a, 'plan, E: Engine> {
+pub(crate) struct Run<'a, 'plan, E: Engine> {
     engine: &'a E,
     plan: &'a Plan,
     tape: &'a (dyn Fn(u64, u32) -> E::Bit + Sync),
@@ -59,13 +64,22 @@ pub fn execute<E: Engine>(
     assert!(engine.runs(plan.engine()), "the plan was made for another engine");
     let threads = rayon::current_num_threads();
     let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * BIT_BYTES);
-    let schedule = Schedule::new(plan, capacity(plan, threads, engine.batch_size(), room));
-    let state =
-        Mutex::new(State { schedule, values: vec![None; plan.steps().len()], workers: 1, paused: false });
+    let capacity = match engine.lanes() {
+        0 => capacity(plan, threads, engine.batch_size(), room),
+        lanes => lanes::capacity(plan, lanes, engine.batch_size(), room),
+    };
+    let (schedule, values) = (Schedule::new(plan, capacity), vec![None; plan.steps().len()]);
+    let state = Mutex::new(State { schedule, values, workers: 0, paused: false, failure: None });
     let run = Run { engine, plan, tape, store, control, threads, state };
-    rayon::scope(|scope| run.work(scope));
+    if engine.lanes() == 0 {
+        run.lock().workers = 1;
+        rayon::scope(|scope| run.work(scope));
+    } else {
+        lanes::work(&run, engine.lanes(), threads);
+    }
 
-    let State { schedule, values, .. } = run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let State { schedule, values, failure, .. } =
+        run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     for (step, value) in plan.steps().zip(&values) {
         if let (&Step::Keep(id, _), Some(Value::Bit(bit))) = (step, value) {
             store.share(id, bit.clone());
@@ -75,7 +89,11 @@ pub fn execute<E: Engine>(
         store.lifted.clear();
         return Outcome::Finished;
     }
-    Outcome::Paused(remainder(engine, plan, &schedule, &values, store))
+    let rest = remainder(engine, plan, &schedule, &values, store);
+    match failure {
+        Some(failure) => Outcome::Failed(failure, rest),
+        None => Outcome::Paused(rest),
+    }
 }
 
 pub(crate) fn capacity(plan: &Plan, threads: usize, batch_size: usize, room: u64) -> Capacity {
@@ -87,49 +105,72 @@ impl<'plan, E: Engine> Run<'_, 'plan, E> {
     fn work<'scope>(&'scope self, scope: &Scope<'scope>) {
         let mut state = self.lock();
         while let Some(job) = if state.paused { None } else { state.schedule.take() } {
-            let task = |&index: &usize| {
-                let step = self.plan.step(index);
-                Task {
-                    step,
-                    inputs: step.operands().filter_map(|input| state.values[input.step()].clone()).collect(),
-                }
-            };
-            let tasks: Vec<_> = job.steps().iter().map(task).collect();
+            let tasks = self.tasks(&state, &job);
             let helpers = state.schedule.ready().min(self.threads - state.workers);
             state.workers += helpers;
             drop(state);
 
             (0..helpers).for_each(|_| scope.spawn(|scope| self.work(scope)));
-            let (results, progressed) = self.perform(&job, tasks);
-            let pause = progressed && (self.control.should_pause)();
-
-            state = self.lock();
-            let State { schedule, values, paused, .. } = &mut *state;
-            job.steps().iter().zip(results).for_each(|(&step, value)| values[step] = Some(value));
-            schedule.finish(&job, |step| values[step] = None);
-            *paused |= pause;
+            state = self.complete(&job, tasks);
         }
         state.workers -= 1;
     }
 
+    pub fn tasks(&self, state: &State<'plan, E>, job: &Job) -> Vec<Task<'_, E>> {
+        let task = |&index: &usize| {
+            let step = self.plan.step(index);
+            let inputs = step.operands().filter_map(|input| state.values[input.step()].clone()).collect();
+            Task { step, inputs }
+        };
+        job.steps().iter().map(task).collect()
+    }
+
+    /// Does a job without the lock, then takes the lock and records the job.
+    pub fn complete(&self, job: &Job, tasks: Vec<Task<'_, E>>) -> MutexGuard<'_, State<'plan, E>> {
+        let (results, progressed) = match self.perform(job, tasks) {
+            Ok(performed) => performed,
+            Err(failure) => return self.fail(failure),
+        };
+        let pause = progressed && (self.control.should_pause)();
+
+        let mut state = self.lock();
+        let State { schedule, values, paused, .. } = &mut *state;
+        job.steps().iter().zip(results).for_each(|(&step, value)| values[step] = Some(value));
+        schedule.finish(job, |step| values[step] = None);
+        *paused |= pause;
+        state
+    }
+
+    /// Stops the run. The first failure is the cause of any others.
+    pub fn fail(&self, failure: EngineFailure) -> MutexGuard<'_, State<'plan, E>> {
+        let mut state = self.lock();
+        state.failure.get_or_insert(failure);
+        state.paused = true;
+        state
+    }
+
     /// Also tells whether the job did work that a pause would keep, since pausing before any could go on for ever.
-    fn perform(&self, job: &Job, mut tasks: Vec<Task<'_, E>>) -> (Vec<Value<E>>, bool) {
+    fn perform(
+        &self,
+        job: &Job,
+        mut tasks: Vec<Task<'_, E>>,
+    ) -> Result<(Vec<Value<E>>, bool), EngineFailure> {
         if let Job::Light(_) = job {
             let value = tasks[0].run(self.engine, |source| fetch(self.engine, source, self.tape, self.store));
-            return (vec![value], !matches!(tasks[0].step, Step::Load(_)));
+            return Ok((vec![value], !matches!(tasks[0].step, Step::Load(_))));
         }
         let held = |task: &Task<'_, E>| held_selector::<E>(self.plan, task.step, self.store);
         let results: Vec<_> = tasks.iter().map(held).collect();
         tasks.retain(|task| held(task).is_none());
         let mut computed =
-            if tasks.is_empty() { Vec::new() } else { Task::run_batch(self.engine, &tasks) }.into_iter();
+            if tasks.is_empty() { Vec::new() } else { Task::run_batch(self.engine, &tasks)? }.into_iter();
         (self.control.on_bootstraps)(tasks.iter().map(|task| task.step.bootstraps()).sum());
         let results =
             results.into_iter().filter_map(|held| held.map(Value::Selector).or_else(|| computed.next()));
-        (results.collect(), !tasks.is_empty())
+        Ok((results.collect(), !tasks.is_empty()))
     }
 
-    fn lock(&self) -> MutexGuard<'_, State<'plan, E>> {
+    pub fn lock(&self) -> MutexGuard<'_, State<'plan, E>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,13 +6,14 @@ mod clear;
 mod engine;
 mod estimate;
 mod execute;
+mod lanes;
 mod pause;
 mod schedule;
 mod store;
 mod value;
 
 pub use clear::ClearEngine;
-pub use engine::{Engine, Polar};
+pub use engine::{Engine, EngineFailure, Polar};
 pub use estimate::{Timings, estimate_seconds};
 pub use execute::{Control, Outcome, execute};
 pub use store::{Store, fetch};

@@ -110,9 +110,26 @@ impl<'a> Schedule<'a> {
 
     /// Light steps go first: they free memory, and they uncover bootstraps that fill a batch.
     pub fn take(&mut self) -> Option<Job> {
-        if let Some(Reverse(step)) = self.light.pop() {
-            return Some(Job::Light(step));
-        }
+        self.take_light().or_else(|| self.take_batch())
+    }
+
+    pub fn has_light(&self) -> bool {
+        !self.light.is_empty()
+    }
+
+    pub fn take_light(&mut self) -> Option<Job> {
+        self.light.pop().map(|Reverse(step)| Job::Light(step))
+    }
+
+    /// Whether a lane should start on what is ready. While light steps may still uncover more bootstraps,
+    /// only an idle device takes less than a full batch.
+    pub fn batch_is_due(&self, light_running: usize) -> bool {
+        let more_may_come = light_running > 0 || self.has_light();
+        let enough = if more_may_come && self.batches_running > 0 { self.capacity.batch_size } else { 1 };
+        self.heavy.len() >= enough
+    }
+
+    pub fn take_batch(&mut self) -> Option<Job> {
         let Capacity { threads, batch_size, .. } = self.capacity;
         // A fair share of what is ready and of what the other threads have, on average, still to do.
         let free_threads = threads.saturating_sub(self.batches_running).max(1);

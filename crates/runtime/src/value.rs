@@ -1,6 +1,6 @@
 //! The results of steps, and how an engine computes them.
 
-use crate::engine::{Engine, Polar};
+use crate::engine::{Engine, EngineFailure, Polar};
 use juliet_plan::{GateStep, Operand, Source, Step};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -56,7 +56,7 @@ impl<E: Engine> Task<'_, E> {
     }
 
     /// Runs bootstrapped steps, which within one plan are all lifts or all gates.
-    pub fn run_batch(engine: &E, tasks: &[Self]) -> Vec<Value<E>> {
+    pub fn run_batch(engine: &E, tasks: &[Self]) -> Result<Vec<Value<E>>, EngineFailure> {
         let bits: Vec<Vec<_>> = tasks
             .iter()
             .map(|task| {
@@ -70,12 +70,12 @@ impl<E: Engine> Task<'_, E> {
                 gates.push(gate.map(|_| bits.next().expect("one input for each operand").as_ref()));
             }
         }
-        if gates.is_empty() {
-            let selectors = engine.lift(&bits.iter().flatten().map(Cow::as_ref).collect::<Vec<_>>());
+        Ok(if gates.is_empty() {
+            let selectors = engine.try_lift(&bits.iter().flatten().map(Cow::as_ref).collect::<Vec<_>>())?;
             selectors.into_iter().map(|selector| Value::Selector(Arc::new(selector))).collect()
         } else {
             engine.gates(&gates).into_iter().map(|bit| Value::Bit(Arc::new(bit))).collect()
-        }
+        })
     }
 
     fn bit(&self, engine: &E, index: usize, operand: Operand) -> Cow<'_, E::Bit> {

@@ -2,6 +2,7 @@
 
 mod costs;
 mod harness;
+mod lanes;
 mod operations;
 mod programs;
 mod rewrites;
