@@ -68,8 +68,28 @@ impl Keys {
 
     /// The first stage of a lift, and the one where too much noise would flip a bit.
     pub fn switch(&self, batch: &[&Bit]) -> Vec<Exponents> {
-        let salted = |bit: &&Bit| bit.xor(&Bit(self.salts.draw()[..Bit::WORDS].into()));
-        self.switch.switch(&batch.iter().map(salted).collect::<Vec<_>>())
+        self.switch_salted(&batch.iter().map(|bit| self.salted(bit)).collect::<Vec<_>>())
+    }
+
+    /// The same bit under a new mask, which is what a lift starts from.
+    pub fn salted(&self, bit: &Bit) -> Bit {
+        bit.xor(&Bit(self.salts.draw()[..Bit::WORDS].into()))
+    }
+
+    /// [`Self::switch`] after the salt, in exact arithmetic.
+    pub fn switch_salted(&self, batch: &[Bit]) -> Vec<Exponents> {
+        self.switch.switch(batch)
+    }
+
+    /// For a device: the mask and body of each row of the key switch, in the order of [`KeyRows::switch`].
+    pub fn switch_rows(&self) -> impl Iterator<Item = (&[u16; SMALL_DIMENSION], u16)> {
+        self.switch.rows()
+    }
+
+    /// For a device: the matrices of the rotation, the trace and the scheme switch, as they lie in memory.
+    pub fn matrices(&self) -> impl Iterator<Item = &[f64]> {
+        let scheme_switch = self.scheme_switch.iter().map(Vec::as_slice);
+        [&self.rotation.0[..], &self.trace.0].into_iter().chain(scheme_switch).map(bytemuck::cast_slice)
     }
 
     /// The second stage of a lift.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 const ROWS: usize = COMPONENTS * ROTATION.levels;
 
 /// One matrix for each bit of the small key.
-pub(crate) struct RotationKey(Pages<Entry>);
+pub(crate) struct RotationKey(pub Pages<Entry>);
 
 impl RotationKey {
     pub fn new(row: impl Fn(usize) -> Box<Glwe> + Sync) -> Self {

@@ -3,8 +3,8 @@
 use crate::bit::Bit;
 use crate::lift::Keys;
 use crate::parameters::{DEGREE, SELECTOR};
-use crate::product::{Entry, add_product};
-use crate::ring::Glwe;
+use crate::product::{Entry, add_product, blank, matrix_len};
+use crate::ring::{COMPONENTS, Glwe};
 
 /// A GGSW encryption of a bit, in the Fourier domain.
 pub struct Selector {
@@ -14,6 +14,12 @@ pub struct Selector {
 }
 
 impl Selector {
+    /// A selector that was lifted elsewhere. `fill` writes its matrix as it lies in memory.
+    pub fn filled<E>(bit: Bit, fill: impl FnOnce(&mut [f64]) -> Result<(), E>) -> Result<Self, E> {
+        let mut matrix = blank(matrix_len(COMPONENTS * SELECTOR.levels));
+        fill(bytemuck::cast_slice_mut(&mut matrix)).map(|()| Self { matrix, bit })
+    }
+
     /// The same bit, with the noise of a fresh bootstrap.
     pub fn bit(&self) -> &Bit {
         &self.bit

@@ -16,6 +16,7 @@ const STRETCH: usize = 8;
 type Mask = [u16; SMALL_DIMENSION];
 
 /// An LWE ciphertext modulo `2N` whose phase is a multiple of [`SLOTS`], and is below `N` for a 0.
+#[derive(PartialEq, Eq)]
 pub struct Exponents {
     /// The mask.
     pub mask: Mask,
@@ -41,6 +42,10 @@ impl SwitchKey {
             .map(|(index, mask)| row(index, mask))
             .collect();
         Self { masks, bodies }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (&Mask, u16)> {
+        self.masks.as_chunks().0.iter().zip(self.bodies.iter().copied())
     }
 
     pub fn switch(&self, batch: &[Bit]) -> Vec<Exponents> {

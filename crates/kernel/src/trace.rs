@@ -8,7 +8,7 @@ use crate::ring::{Glwe, fraction};
 const ROWS: usize = RANK * TRACE.levels;
 
 /// For each automorphism, the matrix that returns to the original key.
-pub(crate) struct TraceKey(Vec<Entry>);
+pub(crate) struct TraceKey(pub Vec<Entry>);
 
 impl TraceKey {
     pub fn new(row: impl Fn(usize) -> Box<Glwe>) -> Self {
