@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 /// Roughly the bit operations in one window. It bounds the memory that planning takes.
 const WINDOW_WEIGHT: u64 = 1 << 15;
+/// Less than a bit of keystream takes, so that a window holds up to 16 blocks to run side by side.
+const KEYSTREAM_BIT_WEIGHT: u64 = 32;
 
 /// A handle to an encrypted word of one [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,13 +44,18 @@ pub(crate) enum Node {
         cell: u64,
         address_bits: u32,
     },
+    /// The mask of word `word` of the enciphered tape that starts at word `tape` of the private one.
+    Keystream {
+        tape: u64,
+        word: u64,
+    },
 }
 
 impl Node {
     /// The words that this node reads, once for each time that it reads them.
     pub fn operands(&self) -> impl Iterator<Item = Word> + '_ {
         let (fixed, entries): ([Option<Word>; 3], &[Word]) = match *self {
-            Self::Constant(_) | Self::Input(_) | Self::Bits(_) => ([None; 3], &[]),
+            Self::Constant(_) | Self::Input(_) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
             Self::Unary(_, a) => ([Some(a), None, None], &[]),
             Self::Binary(_, a, b) | Self::Hit { guard: a, index: b, .. } => ([Some(a), Some(b), None], &[]),
             Self::Select { condition, if_true, if_false } => ([condition, if_true, if_false].map(Some), &[]),
@@ -116,6 +123,12 @@ impl Graph {
         self.push(Node::Input(index), Range::up_to(mask(self.width)), 1)
     }
 
+    /// What masks word `word` of a tape under [Simon](crate::simon), whose first word is input `tape`.
+    pub fn keystream(&mut self, tape: u64, word: u64) -> Word {
+        let weight = KEYSTREAM_BIT_WEIGHT * u64::from(self.width);
+        self.push(Node::Keystream { tape, word }, Range::up_to(mask(self.width)), weight)
+    }
+
     /// A word that the server knows, cut to the width.
     pub fn constant(&mut self, value: u64) -> Word {
         let value = value & mask(self.width);
@@ -157,6 +170,7 @@ impl Graph {
             Binary::Mul => width * width / 8,
             Binary::MulHigh(_) | Binary::MulOverflows(_) => width * width / 4,
             Binary::Div(_) | Binary::Rem(_) => width * width / 2,
+            Binary::And | Binary::Or | Binary::Xor => self.widest([a, b]),
             _ => width,
         };
         self.push(Node::Binary(op, a, b), Range::binary(op, self.range(a), self.range(b), self.width), weight)
@@ -185,7 +199,11 @@ impl Graph {
             return if_false;
         }
         let range = self.range(if_true).union(self.range(if_false));
-        self.push(Node::Select { condition, if_true, if_false }, range, self.width.into())
+        self.push(
+            Node::Select { condition, if_true, if_false },
+            range,
+            self.widest([condition, if_true, if_false]),
+        )
     }
 
     /// Records `entries[index]`, which is 0 out of range.
@@ -216,6 +234,7 @@ impl Graph {
         match *node {
             Node::Constant(value) => self.constant(value),
             Node::Input(index) => self.input(index),
+            Node::Keystream { tape, word } => self.keystream(tape, word),
             Node::Bits(ref sources) => self.bits(sources.clone()),
             Node::Unary(op, a) => self.unary(op, renamed(a)),
             Node::Binary(op, a, b) => self.binary(op, renamed(a), renamed(b)),
@@ -262,6 +281,11 @@ impl Graph {
 
     fn hit(&mut self, guard: Word, index: Word, cell: u64, address_bits: u32) -> Word {
         self.push(Node::Hit { guard, index, cell, address_bits }, Range::FLAG, 1)
+    }
+
+    /// The weight of an operation that works bit by bit.
+    fn widest<const N: usize>(&self, words: [Word; N]) -> u64 {
+        words.into_iter().map(|word| self.range(word).bits()).fold(1, u32::max).into()
     }
 
     /// How many of `len` cells `index` can name.

@@ -13,6 +13,7 @@ mod operation;
 mod range;
 mod rewrite;
 mod settled;
+pub mod simon;
 mod usage;
 
 pub use graph::{Graph, Word};

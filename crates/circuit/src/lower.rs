@@ -1,12 +1,13 @@
 //! Turns a graph of words into a netlist of bits.
 
 use crate::graph::{Graph, Node, Word};
-use crate::library::{Builder, NARROW_FACTOR, Style, Sum, negated, resized};
+use crate::library::{Builder, NARROW_FACTOR, Request, Style, Sum, negated, resized};
 use crate::linear::{Atom, Form, Sums, compound};
 use crate::netlist::{Bit, Netlist};
 use crate::operation::{Binary, Sign, Unary, mask};
 use crate::rewrite::rewrite;
-use crate::settled::Settled;
+use crate::settled::{Settled, Source};
+use crate::simon::{BLOCK_BITS, KEY_BITS, KEY_PLACE};
 use crate::usage::Usage;
 use rustc_hash::FxHashMap;
 
@@ -63,6 +64,8 @@ struct Lowering<'a> {
     builder: Builder,
     words: Vec<Vec<Bit>>,
     twins: FxHashMap<(Twin, Sign, Word, Word), [Vec<Bit>; 2]>,
+    /// The blocks of keystream, by tape and counter.
+    blocks: FxHashMap<(u64, u64), Vec<Bit>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -70,7 +73,15 @@ impl<'a> Lowering<'a> {
         let usage = Usage::of(graph, roots);
         let sums = Sums::find(graph, &usage, style.counters.is_some());
         let words = vec![Vec::new(); graph.len()];
-        Self { graph, usage, sums, builder: Builder::new(style), words, twins: FxHashMap::default() }
+        Self {
+            graph,
+            usage,
+            sums,
+            builder: Builder::new(style),
+            words,
+            twins: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+        }
     }
 
     fn run(&mut self) {
@@ -128,6 +139,7 @@ impl<'a> Lowering<'a> {
                 .flat_map(|settled| settled.sources(self.graph.width()))
                 .map(|source| builder.net.source(source))
                 .collect(),
+            Node::Keystream { tape, word } => self.keystream(tape, word),
             Node::Unary(Unary::Not, a) => negated(bits(a)),
             Node::Unary(Unary::ReverseBits, a) => bits(a).iter().rev().copied().collect(),
             Node::Unary(Unary::ReverseBytes, a) => bits(a).rchunks(8).flatten().copied().collect(),
@@ -145,6 +157,29 @@ impl<'a> Lowering<'a> {
                 vec![builder.hit(guard, bits(index), cell, address_bits)]
             }
         }
+    }
+
+    /// The first word that is asked for builds every block of its tape that the roots need.
+    fn keystream(&mut self, tape: u64, word: u64) -> Vec<Bit> {
+        let (graph, words_per_block) = (self.graph, u64::from(BLOCK_BITS / self.graph.width()));
+        let block = (tape, word / words_per_block);
+        if !self.blocks.contains_key(&block) {
+            let request = |node| match *graph.node(node) {
+                Node::Keystream { tape: of, word } if of == tape && self.usage.reads(node) > 0 => {
+                    Some(Request { counter: word / words_per_block, line: graph.line(node) })
+                }
+                _ => None,
+            };
+            let mut requests: Vec<_> = graph.words().filter_map(request).collect();
+            requests.sort_by_key(|request| request.counter);
+            requests.dedup_by_key(|request| request.counter);
+            let key_bit = |bit| self.builder.net.source(Source::Tape { word: tape, bit: KEY_PLACE + bit });
+            let key: Vec<_> = (0..KEY_BITS).map(key_bit).collect();
+            let blocks = self.builder.keystream(&key, &requests);
+            self.blocks.extend(requests.iter().map(|request| (tape, request.counter)).zip(blocks));
+        }
+        let width = graph.width() as usize;
+        self.blocks[&block][(word % words_per_block) as usize * width..][..width].to_vec()
     }
 
     fn binary(&mut self, op: Binary, left: Word, right: Word) -> Vec<Bit> {

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::io::Read;
 
+use juliet_circuit::simon::KEY_BITS;
 use juliet_plan::EngineKind;
 
 use crate::engines::{self, PARAMETER_SET, with_scheme};
 use crate::identity::Owner;
 use crate::scheme::{Scheme, Sealer};
-use crate::{FileError, KeyId, Mismatch};
+use crate::{Cipher, FileError, KeyId, Mismatch};
 
 const MAGIC: [u8; 8] = *b"\x89JULIET\n";
 const VERSION: u16 = 1;
@@ -92,6 +93,8 @@ pub(crate) struct Header {
     pub word_bits: u32,
     /// `Secret` for anything but a tape under the public key.
     pub sealer: Sealer,
+    /// Only a tape has one.
+    pub cipher: Option<Cipher>,
     /// The words of a tape or result; else zero.
     pub words: u64,
     pub body_bytes: u64,
@@ -99,7 +102,15 @@ pub(crate) struct Header {
 
 impl Header {
     pub fn new(kind: FileKind, owner: Owner, body: &[u8]) -> Self {
-        Self { kind, owner, word_bits: 0, sealer: Sealer::Secret, words: 0, body_bytes: body.len() as u64 }
+        Self {
+            kind,
+            owner,
+            word_bits: 0,
+            sealer: Sealer::Secret,
+            cipher: None,
+            words: 0,
+            body_bytes: body.len() as u64,
+        }
     }
 
     pub fn to_bytes(self) -> [u8; HEADER_BYTES] {
@@ -110,7 +121,7 @@ impl Header {
         bytes[11] = engines::code(self.owner.engine);
         bytes[12..14].copy_from_slice(&PARAMETER_SET.to_le_bytes());
         bytes[14] = self.word_bits as u8;
-        bytes[15] = u8::from(matches!(self.sealer, Sealer::Public));
+        bytes[15] = u8::from(matches!(self.sealer, Sealer::Public)) | u8::from(self.cipher.is_some()) << 1;
         bytes[16..32].copy_from_slice(&self.owner.id.0);
         bytes[32..40].copy_from_slice(&self.words.to_le_bytes());
         bytes[40..48].copy_from_slice(&self.body_bytes.to_le_bytes());
@@ -154,10 +165,11 @@ impl Header {
             owner: Owner { engine, id: KeyId(field(bytes, 16)) },
             word_bits: bytes[14].into(),
             sealer: match bytes[15] {
-                0 => Sealer::Secret,
-                1 => Sealer::Public,
+                0 | 2 => Sealer::Secret,
+                1 | 3 => Sealer::Public,
                 other => return Err(newer("encryption method", other)),
             },
+            cipher: (bytes[15] >= 2).then_some(Cipher::Simon),
             words: u64::from_le_bytes(field(bytes, 32)),
             body_bytes: u64::from_le_bytes(field(bytes, 40)),
         };
@@ -179,7 +191,7 @@ impl Header {
     }
 
     fn is_consistent(&self) -> bool {
-        let is_secret = matches!(self.sealer, Sealer::Secret);
+        let is_secret = matches!((self.sealer, self.cipher), (Sealer::Secret, None));
         if let Some(length) = self.key_bytes() {
             return is_secret && (self.word_bits, self.words, self.body_bytes) == (0, 0, length as u64);
         }
@@ -192,8 +204,10 @@ impl Header {
         match self.kind {
             FileKind::EncryptedTape => {
                 usize::try_from(self.words * u64::from(self.word_bits)).is_ok_and(|bits| {
-                    with_scheme!(self.owner.engine, S => S::tape_bytes(self.sealer, bits)) as u64
-                        == self.body_bytes
+                    let (encrypted, masked) =
+                        if self.cipher.is_some() { (KEY_BITS as usize, bits) } else { (bits, 0) };
+                    let bytes = with_scheme!(self.owner.engine, S => S::tape_bytes(self.sealer, encrypted));
+                    (bytes + masked / 8) as u64 == self.body_bytes
                 })
             }
             FileKind::EncryptedResult => is_secret && self.words <= self.body_bytes,
@@ -263,6 +277,11 @@ impl FileInfo {
             Sealer::Secret => FileKind::SecretKey,
             Sealer::Public => FileKind::PublicKey,
         })
+    }
+
+    /// The block cipher that a tape is under, if any.
+    pub fn cipher(&self) -> Option<Cipher> {
+        self.0.cipher
     }
 
     /// The size of the file.

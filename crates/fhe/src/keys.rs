@@ -12,7 +12,9 @@ use crate::engines::with_scheme;
 use crate::header::Header;
 use crate::identity::Owner;
 use crate::scheme::{Scheme, Sealer};
-use crate::{EncryptedResult, EncryptedTape, FileError, FileKind, KeyId, Mismatch, Output, container};
+use crate::{
+    Cipher, EncryptedResult, EncryptedTape, FileError, FileKind, KeyId, Mismatch, Output, container,
+};
 
 /// The client's key: it encrypts, decrypts and makes the other two. It is wiped when dropped.
 pub struct SecretKey {
@@ -57,9 +59,24 @@ impl SecretKey {
 
     /// Encrypts words of `word_bits` bits. Negative values come as two's complement in that width.
     pub fn encrypt(&self, words: &[u64], word_bits: u32) -> Result<EncryptedTape, Mismatch> {
+        self.seal(None, words, word_bits)
+    }
+
+    /// As [`encrypt`](Self::encrypt), under a block cipher with a fresh key. Only that key is encrypted as usual.
+    pub fn encrypt_under(
+        &self,
+        cipher: Cipher,
+        words: &[u64],
+        word_bits: u32,
+    ) -> Result<EncryptedTape, Mismatch> {
+        self.seal(Some(cipher), words, word_bits)
+    }
+
+    fn seal(&self, cipher: Option<Cipher>, words: &[u64], word_bits: u32) -> Result<EncryptedTape, Mismatch> {
         EncryptedTape::seal(
             self.owner,
             Sealer::Secret,
+            cipher,
             words,
             word_bits,
             |bits| with_scheme!(self.owner.engine, S => S::encrypt(&self.secret::<S>(), bits)),
@@ -102,9 +119,24 @@ impl PublicKey {
 
     /// Encrypts words of `word_bits` bits. Negative values come as two's complement in that width.
     pub fn encrypt(&self, words: &[u64], word_bits: u32) -> Result<EncryptedTape, Mismatch> {
+        self.seal(None, words, word_bits)
+    }
+
+    /// As [`encrypt`](Self::encrypt), under a block cipher with a fresh key. Only that key is encrypted as usual.
+    pub fn encrypt_under(
+        &self,
+        cipher: Cipher,
+        words: &[u64],
+        word_bits: u32,
+    ) -> Result<EncryptedTape, Mismatch> {
+        self.seal(Some(cipher), words, word_bits)
+    }
+
+    fn seal(&self, cipher: Option<Cipher>, words: &[u64], word_bits: u32) -> Result<EncryptedTape, Mismatch> {
         EncryptedTape::seal(
             self.owner,
             Sealer::Public,
+            cipher,
             words,
             word_bits,
             |bits| with_scheme!(self.owner.engine, S => S::encrypt_public(&self.bytes, bits)),

@@ -3,6 +3,7 @@
 //! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`, which
 //! re-exports the types at this root.
 
+mod cipher;
 mod cmux;
 mod container;
 mod engines;
@@ -18,6 +19,7 @@ pub mod server;
 mod stopwatch;
 mod tape;
 
+pub use cipher::Cipher;
 pub use error::{FileError, Mismatch};
 pub use header::{FileInfo, FileKind};
 pub use identity::KeyId;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 
+use juliet_circuit::simon::{KEY_BITS, KEY_PLACE};
 use juliet_plan::EngineKind;
 use juliet_runtime::Timings;
 use rayon::prelude::*;
@@ -39,12 +40,22 @@ pub fn key_bytes(engine: EngineKind) -> u64 {
 
 /// Loads one bit of a tape that has passed [`EvaluationKey::check_tape`].
 ///
+/// Under a cipher a word's bits are still masked, and those from [`KEY_PLACE`] up are the cipher's key.
+///
 /// # Panics
 /// If the tape has no such bit.
 pub fn tape_bit<E: Evaluator>(evaluator: &E, tape: &EncryptedTape, word: u64, bit: u32) -> E::Bit {
+    let masked_bytes = tape.cipher().map_or(0, |_| tape.len() * tape.word_bits() as usize / 8);
+    let (encrypted, masked) = tape.body.split_at(tape.body.len() - masked_bytes);
+    if tape.cipher().is_some() && (KEY_PLACE..KEY_PLACE + KEY_BITS).contains(&bit) {
+        return evaluator.tape_bit(tape.header.sealer, encrypted, (bit - KEY_PLACE) as usize);
+    }
     assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
     let index = word as usize * tape.word_bits() as usize + bit as usize;
-    evaluator.tape_bit(tape.header.sealer, &tape.body, index)
+    match tape.cipher() {
+        Some(_) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
+        None => evaluator.tape_bit(tape.header.sealer, encrypted, index),
+    }
 }
 
 /// An output that is ready for the result. Bits come least significant first.

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 use crate::header::{Header, check_word_size};
 use crate::identity::Owner;
 use crate::scheme::Sealer;
-use crate::{FileError, FileKind, KeyId, Mismatch, container};
+use crate::{Cipher, FileError, FileKind, KeyId, Mismatch, container};
 
 /// The private input of a run, as the server gets it.
 #[derive(Clone)]
@@ -21,6 +21,7 @@ impl EncryptedTape {
     pub(crate) fn seal(
         owner: Owner,
         sealer: Sealer,
+        cipher: Option<Cipher>,
         words: &[u64],
         word_bits: u32,
         encrypt: impl FnOnce(&[bool]) -> Vec<u8>,
@@ -31,9 +32,12 @@ impl EncryptedTape {
         }
         let mut bits = Zeroizing::new(Vec::with_capacity(words.len() * word_bits as usize));
         bits.extend(words.iter().flat_map(|word| (0..word_bits).map(move |bit| word >> bit & 1 == 1)));
-        let body = encrypt(&bits);
+        let body = match cipher {
+            Some(cipher) => cipher.seal(&bits, encrypt),
+            None => encrypt(&bits),
+        };
         let plain = Header::new(FileKind::EncryptedTape, owner, &body);
-        Ok(Self { header: Header { word_bits, sealer, words: words.len() as u64, ..plain }, body })
+        Ok(Self { header: Header { word_bits, sealer, cipher, words: words.len() as u64, ..plain }, body })
     }
 
     /// Reads what [`write`](Self::write) wrote.
@@ -59,6 +63,11 @@ impl EncryptedTape {
     /// Bits in a word.
     pub fn word_bits(&self) -> u32 {
         self.header.word_bits
+    }
+
+    /// The block cipher that it is under, if any.
+    pub fn cipher(&self) -> Option<Cipher> {
+        self.header.cipher
     }
 
     /// The key set that it was encrypted under.

@@ -1,7 +1,10 @@
 //! The three things that can stand in the place of the encrypted ALU.
 
+use std::ops::Range;
+
 use juliet_circuit::{Binary, Graph, Unary, Word, mask};
 
+use crate::keystream::Keystream;
 use crate::liveness::LastReads;
 
 /// Operations on encrypted words, with the meanings of [`Graph`]'s.
@@ -15,6 +18,11 @@ pub(crate) trait Alu {
     fn select(&mut self, condition: Self::Word, if_true: Self::Word, if_false: Self::Word) -> Self::Word;
     fn lookup(&mut self, index: Self::Word, entries: &[Self::Word]) -> Self::Word;
     fn store(&mut self, guard: Self::Word, index: Self::Word, value: Self::Word, cells: &mut [Self::Word]);
+
+    /// An input that lies in `part` of the private tape, which is under a cipher.
+    fn enciphered_input(&mut self, _part: Range<u64>, index: u64, _step: u64) -> Self::Word {
+        self.input(index)
+    }
 
     /// The value of a word, which only a simulation knows.
     #[inline(always)]
@@ -101,6 +109,10 @@ impl Alu for Dry {
     fn lookup(&mut self, (): (), _: &[()]) {}
     fn store(&mut self, (): (), (): (), (): (), _: &mut [()]) {}
 
+    fn enciphered_input(&mut self, _: Range<u64>, index: u64, step: u64) {
+        self.0.note_tape(index, step);
+    }
+
     fn note_read(&mut self, address: usize, step: u64) {
         self.0.note(address, step);
     }
@@ -109,6 +121,7 @@ impl Alu for Dry {
 /// Records the work. A node's "line" is the position of its instruction.
 pub(crate) struct Recorder {
     pub graph: Graph,
+    pub keystream: Keystream<Word>,
     /// The instructions that have had the chance to record work.
     pub instructions: u64,
     /// Closes the window sooner than the graph would.
@@ -120,6 +133,10 @@ impl Alu for Recorder {
 
     fn input(&mut self, index: u64) -> Word {
         self.graph.input(index)
+    }
+
+    fn enciphered_input(&mut self, part: Range<u64>, index: u64, _: u64) -> Word {
+        self.keystream.read(&mut self.graph, part, index)
     }
 
     fn constant(&mut self, value: u64) -> Word {

@@ -68,7 +68,8 @@ impl<'a> Checkpoints<'a> {
 
     /// Tells private tapes apart by these bytes, not by their ciphertexts, for tapes that are encrypted
     /// afresh on each attempt. Their plain hash is saved, so give nothing that could be guessed:
-    /// [`SecretKey::fingerprint`](crate::SecretKey::fingerprint) suits.
+    /// [`SecretKey::fingerprint`](crate::SecretKey::fingerprint) suits. A tape under a
+    /// [`Cipher`](crate::Cipher) must still be the very same, as the saved work depends on its key.
     pub fn private_identity(self, identity: &[u8]) -> Self {
         Self { private: Some(digest(identity)), ..self }
     }
@@ -78,7 +79,11 @@ impl<'a> Checkpoints<'a> {
         Identity {
             program: self.program.unwrap_or_else(|| digest(machine.program.text().text().as_bytes())),
             public: digest(&public),
-            private: self.private.unwrap_or_else(|| digest(&medium.tape_identity())),
+            private: match (self.private, medium.enciphered_identity()) {
+                (None, _) => digest(&medium.tape_identity()),
+                (Some(given), enciphered) if enciphered.is_empty() => given,
+                (Some(given), enciphered) => digest(&[&given[..], &enciphered].concat()),
+            },
         }
     }
 }
@@ -192,10 +197,10 @@ pub(crate) fn restore<M: Medium>(
 impl Saved<'_> {
     /// Whether all that the state and the plan refer to will be there.
     fn is_sound(&self, setting: Setting, medium: &impl Medium) -> bool {
-        let (Parked { state, words, next_stored }, width) = (&*self.parked, setting.program.word_bits());
+        let (Parked { state, words, next_stored, .. }, width) = (&*self.parked, setting.program.word_bits());
         let exists = |source, stored: &FxHashSet<u64>| match source {
             Source::Constant(_) => true,
-            Source::Tape { word, bit } => word < setting.private.words() && bit < width,
+            Source::Tape { word, bit } => setting.private.has_bit(word, bit, width),
             Source::Stored(id) => stored.contains(&id),
         };
         let before: FxHashSet<_> = self.stored.iter().copied().collect();

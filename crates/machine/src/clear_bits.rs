@@ -4,6 +4,7 @@
 
 use std::io;
 
+use juliet_circuit::simon::{self, BLOCK_BITS, KEY_PLACE};
 use juliet_circuit::{Graph, Sign};
 use juliet_fhe::Output;
 use juliet_fhe::server::Computed;
@@ -14,7 +15,7 @@ use crate::evaluate::evaluate;
 use crate::medium::Medium;
 use crate::state::output;
 use crate::windows::Window;
-use crate::{CheckpointError, Error, Machine, Stats};
+use crate::{CheckpointError, Cipher, Error, Machine, Stats};
 
 /// What a run on clear bits gives.
 #[derive(Debug)]
@@ -35,9 +36,21 @@ impl Machine<'_> {
         engine: EngineKind,
         private: &[(&str, &[u64])],
     ) -> Result<ClearRun, Error> {
-        let (layout, _) = self.join_clear_tapes(private)?;
-        let (results, _, stats) =
-            evaluate(self.setting(&layout)?, &ClearBits { kind: engine, tapes: private })?;
+        self.run_on_enciphered_bits(engine, private, &vec![None; private.len()])
+    }
+
+    /// The same, where each tape that has a key is first masked with Simon's keystream.
+    #[doc(hidden)]
+    pub fn run_on_enciphered_bits(
+        &self,
+        engine: EngineKind,
+        private: &[(&str, &[u64])],
+        keys: &[Option<u128>],
+    ) -> Result<ClearRun, Error> {
+        let layout =
+            self.join_clear_tapes(private)?.0.under(keys.iter().map(|key| key.map(|_| Cipher::Simon)));
+        let medium = ClearBits { kind: engine, tapes: private, keys, word_bits: self.program.word_bits() };
+        let (results, _, stats) = evaluate(self.setting(&layout)?, &medium)?;
         Ok(ClearRun { outputs: results.outputs, stats, windows: results.windows })
     }
 
@@ -52,6 +65,8 @@ impl Machine<'_> {
 struct ClearBits<'a> {
     kind: EngineKind,
     tapes: &'a [(&'a str, &'a [u64])],
+    keys: &'a [Option<u128>],
+    word_bits: u32,
 }
 
 #[derive(Default)]
@@ -74,7 +89,13 @@ impl Medium for ClearBits<'_> {
     }
 
     fn tape_bit(&self, part: usize, word: u64, bit: u32) -> bool {
-        self.tapes[part].1[word as usize] >> bit & 1 == 1
+        let (place, block_bits) = (word * u64::from(self.word_bits) + u64::from(bit), u64::from(BLOCK_BITS));
+        let mask = match self.keys[part] {
+            Some(key) if bit >= KEY_PLACE => return key >> (bit - KEY_PLACE) & 1 == 1,
+            Some(key) => simon::encrypt(&simon::round_keys(key), place / block_bits) >> (place % block_bits),
+            None => 0,
+        };
+        (self.tapes[part].1[word as usize] >> bit ^ mask) & 1 == 1
     }
 
     fn tape_identity(&self) -> Vec<u8> {

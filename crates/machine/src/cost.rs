@@ -9,7 +9,7 @@ use juliet_plan::EngineKind;
 use crate::rehearsal::rehearse;
 use crate::tapes::Layout;
 use crate::windows::{Parked, Planning, survey};
-use crate::{Error, Machine, TapeRole, Warning};
+use crate::{Cipher, Error, Machine, TapeRole, Warning};
 
 /// What an encrypted run would take. The counts are exact for the same settings and threads.
 #[derive(Clone, Debug)]
@@ -57,14 +57,43 @@ pub struct LineCost {
     pub bootstraps: u64,
 }
 
+/// All that the cost of a run depends on in one of its private tapes.
+#[derive(Clone, Copy, Debug)]
+pub struct TapeShape {
+    words: u64,
+    cipher: Option<Cipher>,
+}
+
+impl TapeShape {
+    /// A tape of so many words.
+    pub fn new(words: u64, cipher: Option<Cipher>) -> Self {
+        Self { words, cipher }
+    }
+
+    /// A tape that is as long as the program needs.
+    pub fn endless(cipher: Option<Cipher>) -> Self {
+        Self::new(u64::MAX, cipher)
+    }
+}
+
 impl Machine<'_> {
     /// Plans an encrypted run on `threads` threads without doing it, and times the engine for a moment.
     pub fn cost(&self, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
-        let endless = Layout::new(TapeRole::Private, [("", u64::MAX)]);
+        self.cost_on(engine, threads, &[("", TapeShape::endless(None))])
+    }
+
+    /// As [`cost`](Self::cost), with the work of taking a [`Cipher`] off these private tapes.
+    pub fn cost_on(
+        &self,
+        engine: EngineKind,
+        threads: usize,
+        private: &[(&str, TapeShape)],
+    ) -> Result<Cost, Error> {
+        let private = Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.words)))
+            .under(private.iter().map(|(_, tape)| tape.cipher));
         let started = Instant::now();
-        let rehearsal = rehearse(self.setting(&endless)?)?;
+        let rehearsal = rehearse(self.setting(&private)?)?;
         let rehearsal_seconds = started.elapsed().as_secs_f64();
-        let private = Layout::new(TapeRole::Private, [("", rehearsal.private_words)]);
         let (target, timings) = (self.target(engine, threads), juliet_fhe::server::timings(engine));
         let start = Parked::start(self.program.jal());
         let planning =

@@ -34,6 +34,7 @@ mod cost;
 mod error;
 mod evaluate;
 mod fault;
+mod keystream;
 mod limits;
 mod liveness;
 mod machine;
@@ -51,13 +52,13 @@ mod windows;
 pub use checkpoint::Checkpoints;
 #[doc(hidden)]
 pub use clear_bits::ClearRun;
-pub use cost::{Cost, LineCost};
+pub use cost::{Cost, LineCost, TapeShape};
 pub use error::{CheckpointError, Error};
 pub use evaluate::{Progress, Stats};
 pub use fault::{Cause, Fault, TapeRole};
 pub use juliet_fhe::{
-    EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, KeyId, Mismatch, Output,
-    PublicKey, SecretKey,
+    Cipher, EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, KeyId, Mismatch,
+    Output, PublicKey, SecretKey,
 };
 pub use juliet_plan::{Adder, EngineKind};
 pub use juliet_tape::{ClearTape, TapeError};

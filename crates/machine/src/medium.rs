@@ -25,6 +25,10 @@ pub(crate) trait Medium: Sync {
     fn tape_bit(&self, part: usize, word: u64, bit: u32) -> Bit<Self>;
     /// What tells these private tapes from others.
     fn tape_identity(&self) -> Vec<u8>;
+    /// What tells those under a cipher from others, even from others of the same words.
+    fn enciphered_identity(&self) -> Vec<u8> {
+        Vec::new()
+    }
 
     fn no_results(&self) -> Self::Results;
     fn append(&self, results: &mut Self::Results, outputs: Vec<Computed<Bit<Self>>>);

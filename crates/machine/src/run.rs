@@ -35,7 +35,8 @@ impl Machine<'_> {
             checked.map_err(|mismatch| Error::Tape { name: name.to_owned(), mismatch })?;
         }
         let layout =
-            Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.len() as u64)));
+            Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.len() as u64)))
+                .under(private.iter().map(|(_, tape)| tape.cipher()));
         server::with_evaluator(key, Run { setting: self.setting(&layout)?, key, tapes: private })
     }
 }
@@ -83,6 +84,14 @@ impl<E: Evaluator> Medium for Ciphertexts<'_, E> {
 
     fn tape_identity(&self) -> Vec<u8> {
         self.tapes.iter().flat_map(|(_, tape)| tape.digest()).collect()
+    }
+
+    fn enciphered_identity(&self) -> Vec<u8> {
+        self.tapes
+            .iter()
+            .filter(|(_, tape)| tape.cipher().is_some())
+            .flat_map(|(_, tape)| tape.digest())
+            .collect()
     }
 
     fn no_results(&self) -> EncryptedResult {

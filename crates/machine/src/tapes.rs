@@ -1,6 +1,10 @@
 //! The layout of a tape that is made of named parts, and which of its words were used.
 
-use crate::{Cause, TapeRole, Warning, WarningKind};
+use std::ops::Range;
+
+use juliet_circuit::simon::{KEY_BITS, KEY_PLACE};
+
+use crate::{Cause, Cipher, TapeRole, Warning, WarningKind};
 
 /// The names and lengths of a tape's parts, which are read as one.
 #[derive(Clone)]
@@ -9,16 +13,34 @@ pub(crate) struct Layout {
     names: Vec<String>,
     /// One past the last word of each part.
     ends: Vec<u64>,
+    /// The cipher of each part. Those that are missing have none.
+    ciphers: Vec<Option<Cipher>>,
 }
 
 impl Layout {
     pub fn new<'a>(role: TapeRole, parts: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
-        let mut layout = Self { role, names: Vec::new(), ends: Vec::new() };
+        let mut layout = Self { role, names: Vec::new(), ends: Vec::new(), ciphers: Vec::new() };
         for (name, words) in parts {
             layout.ends.push(layout.words().saturating_add(words));
             layout.names.push(name.to_owned());
         }
         layout
+    }
+
+    pub fn under(self, ciphers: impl IntoIterator<Item = Option<Cipher>>) -> Self {
+        Self { ciphers: ciphers.into_iter().collect(), ..self }
+    }
+
+    /// The words of the part that holds `word`, if that is under a cipher.
+    pub fn enciphered_part(&self, word: u64) -> Option<Range<u64>> {
+        let (part, index) = self.find(word);
+        self.ciphers.get(part)?.map(|_| word - index..self.ends[part])
+    }
+
+    /// Whether a plan may load this bit, of a word or of a cipher's key.
+    pub fn has_bit(&self, word: u64, bit: u32, word_bits: u32) -> bool {
+        let is_key = (KEY_PLACE..KEY_PLACE + KEY_BITS).contains(&bit) && self.enciphered_part(word).is_some();
+        word < self.words() && (bit < word_bits || is_key)
     }
 
     pub fn words(&self) -> u64 {
@@ -81,7 +103,7 @@ impl Sought {
         })
     }
 
-    fn count(&self, range: std::ops::Range<u64>) -> u64 {
+    fn count(&self, range: Range<u64>) -> u64 {
         self.indexes().filter(|index| range.contains(index)).count() as u64
     }
 

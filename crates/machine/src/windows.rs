@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::alu::Recorder;
 use crate::evaluate::BITS_PER_BLOCK;
+use crate::keystream::Keystream;
 use crate::liveness::LastReads;
 use crate::processor::{Processor, Setting};
 use crate::state::{State, Value};
@@ -24,16 +25,25 @@ pub(crate) struct Parked {
     /// Where each lies once the window's plan has run.
     pub words: Vec<Settled>,
     pub next_stored: u64,
+    /// Likewise indexes. It only saves work, so a checkpoint does without.
+    #[serde(skip)]
+    pub keystream: Keystream<u32>,
 }
 
 impl Parked {
     pub fn start(program: &juliet_jal::Program) -> Self {
-        Self { state: State::start(program), words: Vec::new(), next_stored: 0 }
+        Self {
+            state: State::start(program),
+            words: Vec::new(),
+            next_stored: 0,
+            keystream: Keystream::default(),
+        }
     }
 
     /// The stored bits that the processor can still reach.
     pub fn live_bits(&self) -> FxHashSet<u64> {
-        let sources = self.state.words().flat_map(|index| match &self.words[index as usize] {
+        let held = self.state.words().chain(self.keystream.words());
+        let sources = held.flat_map(|index| match &self.words[index as usize] {
             Settled::Bits(sources) => sources.as_slice(),
             Settled::Constant(_) | Settled::Input(_) => &[],
         });
@@ -82,35 +92,45 @@ impl<'a> Windows<'a> {
         let program = self.setting.program;
         self.parked.state.printed = Vec::new();
         self.carried_bits = self.parked.live_bits().len() as u64;
-        let Parked { state, words, .. } = std::mem::replace(&mut self.parked, Parked::start(program.jal()));
+        let Parked { state, words, keystream, .. } =
+            std::mem::replace(&mut self.parked, Parked::start(program.jal()));
         let (mut graph, mut carried) = (Graph::new(program.word_bits()), vec![None; words.len()]);
-        let state = state.map(|index| {
+        let mut carry = |index: u32| {
             *carried[index as usize].get_or_insert_with(|| graph.settled(&words[index as usize]))
-        });
-        let recorder = Recorder { graph, instructions: 0, most_instructions: self.most_instructions };
+        };
+        let (state, keystream) = (state.map(&mut carry), keystream.map(carry));
+        let recorder =
+            Recorder { graph, keystream, instructions: 0, most_instructions: self.most_instructions };
         let mut processor = Processor::new(self.setting, recorder, state);
         match processor.run() {
             // A cancellation only ends the window early, which leaves a state that can be saved.
             Ok(()) | Err(Error::Cancelled) => {}
             Err(error) => return Err(error),
         }
-        let (Recorder { graph, instructions, .. }, mut state) = processor.finish();
+        let (Recorder { graph, mut keystream, instructions, .. }, mut state) = processor.finish();
         self.last_reads.sweep(&mut state);
+        keystream.sweep(
+            self.last_reads,
+            state.control.steps,
+            graph.width(),
+            self.setting.machine.memory_bytes,
+        );
         self.instructions = instructions;
 
         let (mut roots, mut indexes) = (Vec::new(), FxHashMap::default());
-        let state = state.map(|word| {
+        let mut root = |word| {
             *indexes.entry(word).or_insert_with(|| {
                 roots.push(word);
                 roots.len() as u32 - 1
             })
-        });
+        };
+        let (state, keystream) = (state.map(&mut root), keystream.map(root));
         let (plan, words) = self.planner.window(&graph, &roots).map_err(|over| {
             let budget_bytes = self.setting.machine.memory_bytes;
             let cause = Cause::OverBudget { needed_bytes: over.needed_bytes, budget_bytes };
             Fault::new(Box::new(cause), program.locate(over.line as usize))
         })?;
-        self.parked = Parked { state, words, next_stored: self.planner.next_stored() };
+        self.parked = Parked { state, words, next_stored: self.planner.next_stored(), keystream };
         Ok(Window { graph, plan })
     }
 }

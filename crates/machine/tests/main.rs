@@ -11,5 +11,6 @@ mod memory;
 mod operands;
 mod paper;
 mod random;
+mod transciphering;
 mod warnings;
 mod windows;

@@ -4,12 +4,14 @@ mod adder;
 mod columns;
 mod counting;
 mod divide;
+mod keystream;
 mod memory;
 mod multiply;
 mod shift;
 mod sum;
 
 use crate::netlist::{Bit, Netlist};
+pub(crate) use keystream::Request;
 pub(crate) use multiply::NARROW_FACTOR;
 use rustc_hash::FxHashSet;
 pub(crate) use sum::Sum;

@@ -46,7 +46,10 @@ impl<A: Alu> Processor<'_, A> {
     fn fetch_private(&mut self, dest: Slot, index: i128) -> Step<u64> {
         self.expect_no_guard()?;
         let index = self.setting.private.check(index)?;
-        let word = self.alu.input(index);
+        let word = match self.setting.private.enciphered_part(index) {
+            Some(part) => self.alu.enciphered_input(part, index, self.state.control.steps),
+            None => self.alu.input(index),
+        };
         self.set(dest, Value::Encrypted(word));
         Ok(index)
     }
