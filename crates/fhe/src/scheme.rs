@@ -57,4 +57,17 @@ pub trait Evaluator: Engine {
     fn save(&self, bit: &Self::Bit, out: &mut Vec<u8>);
     /// The bit that [`Self::save`] wrote.
     fn restore(&self, bytes: &[u8]) -> Self::Bit;
+
+    /// Appends a selector for another rank of a cluster.
+    fn save_selector(&self, _selector: &Self::Selector, _out: &mut Vec<u8>) {
+        unreachable!("this engine sends no selectors")
+    }
+
+    /// The selector that [`Self::save_selector`] wrote.
+    fn restore_selector(&self, _bytes: &[u8]) -> Self::Selector {
+        unreachable!("this engine sends no selectors")
+    }
+
+    /// Keeps an engine that salts its operations from drawing the salts of the other ranks.
+    fn confine_salts(&self, _rank: usize, _ranks: usize) {}
 }

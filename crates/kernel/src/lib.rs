@@ -19,6 +19,7 @@ mod salt;
 mod selector;
 mod switch;
 mod trace;
+mod travel;
 
 pub use bit::Bit;
 pub use lift::{KeyRows, Keys};

@@ -9,6 +9,7 @@ use crate::value::{Task, Value};
 use juliet_plan::{BIT_BYTES, Plan, Step};
 use rayon::Scope;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::Thread;
 
 /// What each thread may set aside, beyond the plan's own need, to work ahead in it.
 const LOOKAHEAD_BYTES: u64 = 48 << 20;
@@ -36,21 +37,23 @@ pub enum Outcome {
 
 pub(crate) struct State<'a, E: Engine> {
     pub schedule: Schedule<'a>,
-    values: Vec<Option<Value<E>>>,
+    pub values: Vec<Option<Value<E>>>,
     /// The threads at work, lanes aside.
     pub workers: usize,
     pub paused: bool,
-    failure: Option<EngineFailure>,
+    pub failure: Option<EngineFailure>,
 }
 
 pub(crate) struct Run<'a, 'plan, E: Engine> {
-    engine: &'a E,
-    plan: &'a Plan,
-    tape: &'a (dyn Fn(u64, u32) -> E::Bit + Sync),
-    store: &'a Store<E::Bit>,
-    control: &'a Control<'a>,
-    threads: usize,
-    state: Mutex<State<'plan, E>>,
+    pub engine: &'a E,
+    pub plan: &'a Plan,
+    pub tape: &'a (dyn Fn(u64, u32) -> E::Bit + Sync),
+    pub store: &'a Store<E::Bit>,
+    pub control: &'a Control<'a>,
+    pub threads: usize,
+    pub state: Mutex<State<'plan, E>>,
+    /// The thread that trades values with other processes, if the plan is shared.
+    pub trader: Option<Thread>,
 }
 
 /// Runs `plan` on the current rayon pool. `tape(word, bit)` loads a bit of the private tape.
@@ -70,7 +73,7 @@ pub fn execute<E: Engine>(
     };
     let (schedule, values) = (Schedule::new(plan, capacity), vec![None; plan.steps().len()]);
     let state = Mutex::new(State { schedule, values, workers: 0, paused: false, failure: None });
-    let run = Run { engine, plan, tape, store, control, threads, state };
+    let run = Run { engine, plan, tape, store, control, threads, state, trader: None };
     if engine.lanes() == 0 {
         run.lock().workers = 1;
         rayon::scope(|scope| run.work(scope));
@@ -80,20 +83,31 @@ pub fn execute<E: Engine>(
 
     let State { schedule, values, failure, .. } =
         run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-    for (step, value) in plan.steps().zip(&values) {
+    match (conclude(engine, plan, |step| schedule.is_done(step), &values, store), failure) {
+        (None, _) => Outcome::Finished,
+        (Some(rest), Some(failure)) => Outcome::Failed(failure, rest),
+        (Some(rest), None) => Outcome::Paused(rest),
+    }
+}
+
+/// Stores what the plan has kept, and gives the rest of it if there is any.
+pub(crate) fn conclude<E: Engine>(
+    engine: &E,
+    plan: &Plan,
+    is_done: impl Fn(usize) -> bool,
+    values: &[Option<Value<E>>],
+    store: &mut Store<E::Bit>,
+) -> Option<Plan> {
+    for (step, value) in plan.steps().zip(values) {
         if let (&Step::Keep(id, _), Some(Value::Bit(bit))) = (step, value) {
             store.share(id, bit.clone());
         }
     }
-    if schedule.is_finished() {
+    if (0..values.len()).all(&is_done) {
         store.lifted.clear();
-        return Outcome::Finished;
+        return None;
     }
-    let rest = remainder(engine, plan, &schedule, &values, store);
-    match failure {
-        Some(failure) => Outcome::Failed(failure, rest),
-        None => Outcome::Paused(rest),
-    }
+    Some(remainder(engine, plan, is_done, values, store))
 }
 
 pub(crate) fn capacity(plan: &Plan, threads: usize, batch_size: usize, room: u64) -> Capacity {
@@ -102,7 +116,7 @@ pub(crate) fn capacity(plan: &Plan, threads: usize, batch_size: usize, room: u64
 }
 
 impl<'plan, E: Engine> Run<'_, 'plan, E> {
-    fn work<'scope>(&'scope self, scope: &Scope<'scope>) {
+    pub fn work<'scope>(&'scope self, scope: &Scope<'scope>) {
         let mut state = self.lock();
         while let Some(job) = if state.paused { None } else { state.schedule.take() } {
             let tasks = self.tasks(&state, &job);
@@ -112,8 +126,12 @@ impl<'plan, E: Engine> Run<'_, 'plan, E> {
 
             (0..helpers).for_each(|_| scope.spawn(|scope| self.work(scope)));
             state = self.complete(&job, tasks);
+            if let (Job::Batch(_), Some(trader)) = (&job, &self.trader) {
+                trader.unpark();
+            }
         }
         state.workers -= 1;
+        self.trader.iter().for_each(Thread::unpark);
     }
 
     pub fn tasks(&self, state: &State<'plan, E>, job: &Job) -> Vec<Task<'_, E>> {

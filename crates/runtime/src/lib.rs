@@ -9,6 +9,7 @@ mod execute;
 mod lanes;
 mod pause;
 mod schedule;
+mod share;
 mod store;
 mod value;
 
@@ -16,4 +17,7 @@ pub use clear::ClearEngine;
 pub use engine::{Engine, EngineFailure, Polar};
 pub use estimate::{Timings, estimate_seconds};
 pub use execute::{Control, Outcome, execute};
+pub use pause::{first_paused_id, lifted_id};
+pub use share::{Leftovers, Port, Role, Share};
 pub use store::{Store, fetch};
+pub use value::Value;

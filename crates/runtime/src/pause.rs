@@ -1,7 +1,6 @@
 //! Turns a half-run plan into a plan for the rest, which needs nothing but plain bits in the store.
 
 use crate::engine::Engine;
-use crate::schedule::Schedule;
 use crate::store::Store;
 use crate::value::Value;
 use juliet_plan::{Operand, Plan, Source, Step};
@@ -11,14 +10,19 @@ use std::sync::Arc;
 /// Ids from here up hold what a pause broke off. A planner never reaches them.
 const FIRST_PAUSED_ID: u64 = 1 << 63;
 
+/// A pause stores the value of step `i` under this id plus `i`.
+pub fn first_paused_id<B>(store: &Store<B>) -> u64 {
+    store.iter().next_back().map_or(0, |(id, _)| id.saturating_add(1)).max(FIRST_PAUSED_ID)
+}
+
 pub(crate) fn remainder<E: Engine>(
     engine: &E,
     plan: &Plan,
-    schedule: &Schedule,
+    is_done: impl Fn(usize) -> bool,
     values: &[Option<Value<E>>],
     store: &mut Store<E::Bit>,
 ) -> Plan {
-    let first_id = store.iter().next_back().map_or(0, |(id, _)| id.saturating_add(1)).max(FIRST_PAUSED_ID);
+    let first_id = first_paused_id(store);
     let mut rest = Plan::new(plan.engine());
     let mut moved = vec![0; values.len()];
     for (index, step) in plan.steps().enumerate() {
@@ -33,10 +37,11 @@ pub(crate) fn remainder<E: Engine>(
             (_, Some(Value::Bit(bit))) => saved(bit.clone()),
             (_, Some(Value::Selector(selector))) => {
                 let bit = rest.push(saved(Arc::new(engine.unlift(selector))), line);
-                store.lifted.insert(id, selector.clone());
+                store.hold(id, selector.clone());
                 Step::Lift(bit)
             }
-            _ if schedule.is_done(index) => continue,
+            (_, Some(Value::Unlifted(bit))) => Step::Lift(rest.push(saved(bit.clone()), line)),
+            _ if is_done(index) => continue,
             (&Step::Digit(count, place), None) => match &values[count.step()] {
                 Some(Value::Digits(digits)) => saved(Arc::new(digits[usize::from(place)].clone())),
                 _ => step.renumbered(|operand| moved[operand]),
@@ -59,8 +64,13 @@ pub(crate) fn held_selector<E: Engine>(
     step: &Step,
     store: &Store<E::Bit>,
 ) -> Option<Arc<E::Selector>> {
+    store.lifted.get(&lifted_id(plan, step)?)?.clone().downcast().ok()
+}
+
+/// The id of the stored bit that `step` lifts, if it lifts one.
+pub fn lifted_id(plan: &Plan, step: &Step) -> Option<u64> {
     let &Step::Lift(bit) = step else { return None };
-    store.lifted.get(&stored_id(plan, bit)?)?.clone().downcast().ok()
+    stored_id(plan, bit)
 }
 
 fn stored_id(plan: &Plan, bit: Operand) -> Option<u64> {

@@ -3,7 +3,8 @@
 //! Steps are admitted in the plan's order while they fit the memory budget and the threads want more work.
 //! Among admitted steps whose operands are ready, the one that starts the longest path goes first.
 
-use juliet_plan::{Plan, Step};
+use crate::share::Role;
+use juliet_plan::{Operand, Plan, Step};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -39,6 +40,8 @@ pub(crate) struct Capacity {
 
 pub(crate) struct Schedule<'a> {
     plan: &'a Plan,
+    /// Empty unless the plan is shared with other processes.
+    roles: &'a [Role],
     capacity: Capacity,
     heights: Vec<u32>,
     /// The readers of step `i` are `readers[reader_starts[i]..reader_starts[i + 1]]`.
@@ -48,7 +51,7 @@ pub(crate) struct Schedule<'a> {
     unfinished_readers: Vec<u32>,
     done: Vec<bool>,
     admitted: usize,
-    /// Admitted and not done.
+    /// Admitted and not done, with each borrower of an admitted step that has not been served.
     open: usize,
     /// Held or set aside for the results of admitted steps.
     bytes: u64,
@@ -56,11 +59,36 @@ pub(crate) struct Schedule<'a> {
     heavy: BinaryHeap<(u32, Reverse<usize>)>,
     batches_running: usize,
     heavy_running: usize,
+    /// Fetched steps that have been admitted. Each is finished as a light job when its value comes.
+    pub wanted: Vec<usize>,
+    /// Steps with borrowers that have run.
+    pub lendable: Vec<usize>,
+}
+
+fn role(roles: &[Role], step: usize) -> Role {
+    roles.get(step).copied().unwrap_or(Role::Computed { borrowers: 0 })
+}
+
+fn borrowers(roles: &[Role], step: usize) -> u32 {
+    if let Role::Computed { borrowers } = role(roles, step) { borrowers } else { 0 }
+}
+
+/// What a step reads in this process.
+fn operands<'a>(plan: &'a Plan, roles: &[Role], step: usize) -> impl Iterator<Item = usize> + use<'a> {
+    let is_computed = matches!(role(roles, step), Role::Computed { .. });
+    plan.step(step).operands().take_while(move |_| is_computed).map(Operand::step)
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(plan: &'a Plan, capacity: Capacity) -> Self {
-        let reads = plan.reads();
+        Self::of_share(plan, &[], capacity)
+    }
+
+    /// All processes admit in the plan's order, so the earliest step that any has left can always go ahead.
+    pub fn of_share(plan: &'a Plan, roles: &'a [Role], capacity: Capacity) -> Self {
+        let steps = 0..plan.steps().len();
+        let mut reads = vec![0; steps.len()];
+        steps.clone().flat_map(|step| operands(plan, roles, step)).for_each(|operand| reads[operand] += 1);
         let mut reader_starts = vec![0; reads.len() + 1];
         reads
             .iter()
@@ -68,19 +96,21 @@ impl<'a> Schedule<'a> {
             .for_each(|(step, count)| reader_starts[step + 1] = reader_starts[step] + count);
         let mut readers = vec![0; reader_starts[reads.len()] as usize];
         let mut next_free = reader_starts.clone();
-        for (reader, step) in (0..).zip(plan.steps()) {
-            for operand in step.operands() {
-                readers[next_free[operand.step()] as usize] = reader;
-                next_free[operand.step()] += 1;
+        for reader in steps.clone() {
+            for operand in operands(plan, roles, reader) {
+                readers[next_free[operand] as usize] = reader as u32;
+                next_free[operand] += 1;
             }
+            reads[reader] += borrowers(roles, reader);
         }
         let mut schedule = Self {
             plan,
+            roles,
             capacity,
             heights: plan.heights(),
             readers,
             reader_starts,
-            missing_operands: plan.steps().map(|step| step.operands().count() as u32).collect(),
+            missing_operands: steps.map(|step| operands(plan, roles, step).count() as u32).collect(),
             done: vec![false; reads.len()],
             unfinished_readers: reads,
             admitted: 0,
@@ -90,6 +120,8 @@ impl<'a> Schedule<'a> {
             heavy: BinaryHeap::new(),
             batches_running: 0,
             heavy_running: 0,
+            wanted: Vec::new(),
+            lendable: Vec::new(),
         };
         schedule.admit();
         schedule
@@ -159,12 +191,9 @@ impl<'a> Schedule<'a> {
         for &step in job.steps() {
             self.done[step] = true;
             self.open -= 1;
-            for operand in self.plan.step(step).operands().map(|operand| operand.step()) {
-                self.unfinished_readers[operand] -= 1;
-                if self.unfinished_readers[operand] == 0 {
-                    self.bytes -= self.plan.step(operand).bytes();
-                    free(operand);
-                }
+            operands(self.plan, self.roles, step).for_each(|operand| self.release(operand, &mut free));
+            if borrowers(self.roles, step) > 0 {
+                self.lendable.push(step);
             }
             for index in self.reader_starts[step]..self.reader_starts[step + 1] {
                 let reader = self.readers[index as usize] as usize;
@@ -177,10 +206,29 @@ impl<'a> Schedule<'a> {
         self.admit();
     }
 
+    /// Records that some of a step's borrowers have been served.
+    pub fn lend(&mut self, step: usize, borrowers: usize, mut free: impl FnMut(usize)) {
+        (0..borrowers).for_each(|_| self.release(step, &mut free));
+        self.open -= borrowers;
+        self.admit();
+    }
+
+    fn release(&mut self, step: usize, free: &mut impl FnMut(usize)) {
+        self.unfinished_readers[step] -= 1;
+        if self.unfinished_readers[step] == 0 {
+            self.bytes -= self.plan.step(step).bytes();
+            free(step);
+        }
+    }
+
     fn admit(&mut self) {
         let Capacity { threads, batch_size, memory_bytes } = self.capacity;
         while self.admitted < self.done.len() {
             let step = self.admitted;
+            if role(self.roles, step) == Role::Absent {
+                self.admitted += 1;
+                continue;
+            }
             let bytes = self.bytes + self.plan.step(step).bytes();
             let wanted = self.heavy.len() < BATCHES_AHEAD * threads * batch_size
                 && self.light.len() < LIGHT_STEPS_AHEAD;
@@ -189,7 +237,10 @@ impl<'a> Schedule<'a> {
                 return;
             }
             (self.admitted, self.open, self.bytes) = (step + 1, self.open + 1, bytes);
-            if self.missing_operands[step] == 0 {
+            self.open += borrowers(self.roles, step) as usize;
+            if role(self.roles, step) == Role::Fetched {
+                self.wanted.push(step);
+            } else if self.missing_operands[step] == 0 {
                 self.make_ready(step);
             }
         }

@@ -46,6 +46,11 @@ impl<B> Store<B> {
         self.bits.iter().map(|(&id, bit)| (id, bit.as_ref()))
     }
 
+    /// Keeps a selector that a pause broke off, so that lifting the bit under `id` takes no work.
+    pub fn hold<S: Send + Sync + 'static>(&mut self, id: u64, selector: Arc<S>) {
+        self.lifted.insert(id, selector);
+    }
+
     pub(crate) fn share(&mut self, id: u64, bit: Arc<B>) {
         self.bits.insert(id, bit);
     }

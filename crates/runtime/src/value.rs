@@ -5,10 +5,16 @@ use juliet_plan::{GateStep, Operand, Source, Step};
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub(crate) enum Value<E: Engine> {
+/// The result of a step.
+pub enum Value<E: Engine> {
+    /// What most steps yield.
     Bit(Arc<E::Bit>),
+    /// A lift's.
     Selector(Arc<E::Selector>),
+    /// A count's.
     Digits(Arc<[E::Bit]>),
+    /// Only in a pause: the bit of a selector that stays with another process.
+    Unlifted(Arc<E::Bit>),
 }
 
 impl<E: Engine> Clone for Value<E> {
@@ -17,6 +23,7 @@ impl<E: Engine> Clone for Value<E> {
             Self::Bit(bit) => Self::Bit(bit.clone()),
             Self::Selector(selector) => Self::Selector(selector.clone()),
             Self::Digits(digits) => Self::Digits(digits.clone()),
+            Self::Unlifted(bit) => Self::Unlifted(bit.clone()),
         }
     }
 }

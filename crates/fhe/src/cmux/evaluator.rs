@@ -94,6 +94,18 @@ impl Evaluator for CmuxEvaluator {
     fn restore(&self, bytes: &[u8]) -> Bit {
         Bit::from_words(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
     }
+
+    fn save_selector(&self, selector: &Selector, out: &mut Vec<u8>) {
+        selector.write(out);
+    }
+
+    fn restore_selector(&self, bytes: &[u8]) -> Selector {
+        Selector::read(bytes)
+    }
+
+    fn confine_salts(&self, rank: usize, ranks: usize) {
+        self.0.confine_salts(rank, ranks);
+    }
 }
 
 /// Times a key that belongs to no secret, since no step's time depends on what it works on.

@@ -1,0 +1,81 @@
+//! Every rank but 0: it runs its share of the plans that it is sent, and knows nothing of programs or files.
+
+use crate::mailbox::{Link, Mailbox, Note, decode};
+use crate::placement::Placement;
+use crate::shift::Shift;
+use crate::wire::{self, Bit, Wire};
+use juliet_plan::Plan;
+use juliet_runtime::{Engine, Store, Value, lifted_id};
+use rayon::ThreadPool;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Works for the [`Leader`](crate::Leader).
+pub struct Follower {
+    mailbox: Mailbox,
+}
+
+impl Follower {
+    /// The follower at this end of a job.
+    pub fn new(link: Box<dyn Link>) -> Self {
+        Self { mailbox: Mailbox::new(link) }
+    }
+
+    /// Waits for what the leader [sends](crate::Leader::brief) before a run. Nothing means that the job is over.
+    pub fn briefing(&mut self) -> Option<Vec<u8>> {
+        let mut briefing = Vec::new();
+        loop {
+            let letter = self.mailbox.wait(|note| matches!(note, Note::Briefing { .. } | Note::Dismissed));
+            let Note::Briefing { is_last } = letter.note else { return None };
+            self.mailbox.relay(letter.body(), is_last);
+            briefing.extend_from_slice(letter.body());
+            if is_last {
+                self.mailbox.flush();
+                return Some(briefing);
+            }
+        }
+    }
+
+    /// Runs its share of each plan on `pool` until the run ends. The calling thread must be none of that pool's.
+    pub fn serve<W: Wire>(
+        &mut self,
+        wire: &W,
+        tape: &(dyn Fn(u64, u32) -> Bit<W> + Sync),
+        pool: &ThreadPool,
+    ) {
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        self.mailbox.tell(0, &Note::Ready { version, threads: pool.current_num_threads() });
+        // Selectors stay here through a pause, so that a checkpoint costs no lifts.
+        let mut held = BTreeMap::new();
+        loop {
+            let is_order =
+                |note: &Note| matches!(note, Note::Work { .. } | Note::Briefing { .. } | Note::Dismissed);
+            let letter = self.mailbox.wait(is_order);
+            let Note::Work { memory_bytes, first_paused_id } = letter.note else {
+                return self.mailbox.put_back(letter);
+            };
+            let (plan, placement): &(Plan, Placement) = &decode(&mut letter.body());
+            let lifted_ids = plan.steps().filter_map(|step| lifted_id(plan, step));
+            held = lifted_ids.filter_map(|id| held.remove_entry(&id)).collect();
+            let mut store = Store::new();
+            held.iter().for_each(|(&id, selector)| store.hold(id, Arc::clone(selector)));
+
+            let shift = Shift { wire, plan, placement, tape, store: &store, memory_bytes, control: None };
+            let (leftovers, bootstraps) = shift.work(pool, &mut self.mailbox);
+            let id = |step: usize| first_paused_id.saturating_add(step as u64);
+            held.extend(leftovers.selectors().map(|(step, selector)| (id(step), Arc::clone(selector))));
+            for (step, value) in leftovers.values.into_iter().enumerate() {
+                let value = match value {
+                    None => continue,
+                    Some(Value::Selector(selector)) => {
+                        Value::Unlifted(Arc::new(wire.engine().unlift(&selector)))
+                    }
+                    Some(value) => value,
+                };
+                self.mailbox.send(0, &Note::Leftover(step), |body| wire::write(wire, &value, body));
+            }
+            let traffic = std::mem::take(&mut self.mailbox.sent);
+            self.mailbox.tell(0, &Note::Report { unfinished: leftovers.unfinished, bootstraps, traffic });
+        }
+    }
+}

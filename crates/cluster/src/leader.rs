@@ -1,0 +1,113 @@
+//! Rank 0: it hands out the key and the plans, keeps the store, and gathers what a pause breaks off.
+
+use crate::mailbox::{Link, Mailbox, Note, Traffic, encode};
+use crate::placement::{Placement, Shape};
+use crate::shift::Shift;
+use crate::wire::{self, Bit, Wire};
+use juliet_plan::{Plan, Step};
+use juliet_runtime::{Control, Outcome, Store, Value, first_paused_id, lifted_id};
+use rayon::ThreadPool;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The briefing goes in pieces, so that a rank passes one on while the next arrives.
+const PIECE_BYTES: usize = 4 << 20;
+
+/// Runs plans on all ranks. Dropping it dismisses the others.
+pub struct Leader {
+    mailbox: Mailbox,
+    pool: ThreadPool,
+    shape: Shape,
+    /// For each id under which a pause stored a lifted bit, the rank that still has the selector.
+    holders: BTreeMap<u64, usize>,
+    sent_by_followers: Traffic,
+}
+
+impl Leader {
+    /// Its own share runs on `pool`. The thread that calls [`Self::execute`] must be none of that pool's.
+    pub fn new(link: Box<dyn Link>, pool: ThreadPool, link_bytes_per_second: f64) -> Self {
+        let shape = Shape { threads: vec![pool.current_num_threads(); link.ranks()], link_bytes_per_second };
+        let mailbox = Mailbox::new(link);
+        Self { mailbox, pool, shape, holders: BTreeMap::new(), sent_by_followers: Traffic::default() }
+    }
+
+    /// The ranks' threads are known once they have been briefed.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// What all ranks have sent.
+    pub fn traffic(&self) -> Traffic {
+        let mut traffic = self.sent_by_followers;
+        traffic += self.mailbox.sent;
+        traffic
+    }
+
+    /// Gives every follower what it needs to make its engine and tapes, and waits until all are ready.
+    pub fn brief(&mut self, briefing: &[u8]) {
+        briefing.chunks(PIECE_BYTES).for_each(|piece| self.mailbox.relay(piece, false));
+        self.mailbox.relay(&[], true);
+        self.holders.clear();
+        for _ in 1..self.mailbox.ranks() {
+            let letter = self.mailbox.wait(|note| matches!(note, Note::Ready { .. }));
+            if let Note::Ready { version, threads } = letter.note {
+                assert_eq!(version, env!("CARGO_PKG_VERSION"), "every rank runs the same release of Juliet");
+                self.shape.threads[letter.from] = threads;
+            }
+        }
+    }
+
+    /// As [`juliet_runtime::execute`], on all ranks. Each has the whole memory budget.
+    pub fn execute<W: Wire>(
+        &mut self,
+        wire: &W,
+        plan: &Plan,
+        tape: &(dyn Fn(u64, u32) -> Bit<W> + Sync),
+        store: &mut Store<Bit<W>>,
+        control: &Control,
+    ) -> Outcome {
+        let holder = |step| self.holders.get(&lifted_id(plan, plan.step(step))?).copied();
+        let placement = &Placement::new(plan, &self.shape, holder);
+        let (memory_bytes, first_paused_id) = (control.memory_bytes, first_paused_id(store));
+        self.mailbox.tell_all(&Note::Work { memory_bytes, first_paused_id }, &encode(&(plan, placement)));
+        let shift = Shift { wire, plan, placement, tape, store, memory_bytes, control: Some(control) };
+        let (mut leftovers, bootstraps) = shift.work(&self.pool, &mut self.mailbox);
+        (control.on_bootstraps)(bootstraps);
+
+        let id = |step: usize| first_paused_id.saturating_add(step as u64);
+        self.holders.extend(leftovers.selectors().map(|(step, _)| (id(step), 0)));
+        let mut reports = 1;
+        while reports < self.mailbox.ranks() {
+            let letter = self.mailbox.wait(|note| matches!(note, Note::Leftover(_) | Note::Report { .. }));
+            match letter.note {
+                Note::Leftover(step) if leftovers.values[step].is_none() => {
+                    leftovers.values[step] = Some(match plan.step(step) {
+                        Step::Lift(_) => {
+                            self.holders.insert(id(step), letter.from);
+                            Value::Unlifted(Arc::new(wire.read_bit(letter.body())))
+                        }
+                        other => wire::read(wire, other, letter.body()),
+                    });
+                }
+                Note::Report { unfinished, bootstraps, traffic } => {
+                    leftovers.unfinished.extend(unfinished);
+                    (control.on_bootstraps)(bootstraps);
+                    self.sent_by_followers += traffic;
+                    reports += 1;
+                }
+                _ => {}
+            }
+        }
+        let outcome = leftovers.conclude(wire.engine(), plan, store);
+        let is_paused = matches!(outcome, Outcome::Paused(_));
+        self.holders.retain(|&id, _| is_paused && store.get(id).is_some());
+        self.mailbox.flush();
+        outcome
+    }
+}
+
+impl Drop for Leader {
+    fn drop(&mut self) {
+        self.mailbox.tell_all(&Note::Dismissed, &[]);
+    }
+}
