@@ -95,7 +95,7 @@ fn generate(
     writer: &mut Writer,
 ) -> fmt::Result {
     let registers = options.registers.map_or(MAX_REGISTERS, |registers| registers.min(MAX_REGISTERS));
-    let mut methods = program.reachable([program.main]);
+    let mut methods = program.reachable();
     // The machine starts at the first instruction.
     methods.sort_by_key(|&id| (id != program.main, program.methods[id].span));
     writer.header(widths)?;

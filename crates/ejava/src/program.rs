@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use juliet_diagnostic::Span;
 use juliet_jal::Opcode;
 
@@ -42,8 +42,17 @@ pub struct Method {
     pub body: Body,
     /// The methods that it calls, and the initialisers of the classes that it needs.
     pub uses: Vec<MethodId>,
-    /// Whether it sets up a class's static fields, before `main`.
-    pub sets_up_class: bool,
+    pub start: Start,
+}
+
+/// When a method runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    OnCall,
+    /// It is one static initialiser of a class.
+    BeforeMain,
+    /// It has no code, and only orders the static initialisers that it uses.
+    Never,
 }
 
 pub enum Body {
@@ -202,32 +211,46 @@ impl Expr {
     }
 }
 
+/// The orders in which a depth-first walk over uses meets methods.
+#[derive(Default)]
+struct Walk {
+    entered: Vec<MethodId>,
+    left: Vec<MethodId>,
+}
+
 impl Program {
-    /// The methods that `roots` can reach, each after those that it uses where no cycle forbids that.
-    pub fn reachable(&self, roots: impl IntoIterator<Item = MethodId>) -> Vec<MethodId> {
-        let mut seen = cranelift_entity::EntitySet::new();
-        let (mut order, mut stack) = (Vec::new(), Vec::new());
-        for root in roots {
-            if seen.insert(root) {
-                stack.push((root, self.methods[root].uses.iter()));
-            }
-            while let Some((method, uses)) = stack.last_mut() {
-                match uses.next() {
-                    Some(&used) if seen.insert(used) => stack.push((used, self.methods[used].uses.iter())),
-                    Some(_) => {}
-                    None => {
-                        order.push(*method);
-                        stack.pop();
-                    }
+    fn walk(&self, roots: &[MethodId]) -> Walk {
+        let (mut walk, mut seen) = (Walk::default(), EntitySet::new());
+        let mut stack = vec![(None, roots.iter())];
+        while let Some((method, uses)) = stack.last_mut() {
+            match uses.find(|&&used| seen.insert(used)) {
+                Some(&used) => {
+                    walk.entered.push(used);
+                    stack.push((Some(used), self.methods[used].uses.iter()));
+                }
+                None => {
+                    walk.left.extend(*method);
+                    stack.pop();
                 }
             }
         }
-        order
+        walk
     }
 
-    /// The class initialisers to run before `main`, each after those whose fields it needs.
+    /// The methods whose code `main` can reach.
+    pub fn reachable(&self) -> Vec<MethodId> {
+        let mut all = self.walk(&[self.main]).entered;
+        all.retain(|&id| self.methods[id].start != Start::Never);
+        all
+    }
+
+    /// The static initialisers to run before `main`. As in Java, a class's run in order, and each first sets up
+    /// the classes that it needs, unless they are under way.
     pub fn start_up(&self) -> Vec<MethodId> {
-        let initialisers = |all: Vec<MethodId>| all.into_iter().filter(|&id| self.methods[id].sets_up_class);
-        initialisers(self.reachable(initialisers(self.reachable([self.main])))).collect()
+        let mut classes = self.walk(&[self.main]).entered;
+        classes.retain(|&id| self.methods[id].start == Start::Never);
+        let mut initialisers = self.walk(&classes).left;
+        initialisers.retain(|&id| self.methods[id].start == Start::BeforeMain);
+        initialisers
     }
 }

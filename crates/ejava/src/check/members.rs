@@ -18,12 +18,7 @@ impl<'a> Checker<'a, '_> {
             self.table.classes[class].words = self.table.classes[parent].words;
             self.table.classes[class].unimplemented = self.table.classes[parent].unimplemented;
         }
-        for initialiser in &syntax.initialisers {
-            match initialiser {
-                Initialiser::Field(field) => self.declare_field(class, field),
-                Initialiser::Block(modifiers, _) => self.need_set_up(class, *modifiers),
-            }
-        }
+        self.declare_initialisers(class);
         for method in &syntax.methods {
             self.declare_method(class, method);
         }
@@ -45,14 +40,29 @@ impl<'a> Checker<'a, '_> {
         self.table.methods.push(signature)
     }
 
-    fn need_set_up(&mut self, class: ClassId, Modifiers { is_static, .. }: Modifiers) {
-        let next = self.table.methods.next_key();
-        let known = &mut self.table.classes[class];
-        let set_up = if is_static { &mut known.class_set_up } else { &mut known.object_set_up };
-        if set_up.is_none() {
-            *set_up = Some(next);
-            self.implicit_method(class, Modifiers { is_static, ..Modifiers::default() }, Role::SetUp);
+    fn declare_initialisers(&mut self, class: ClassId) {
+        let (mut statics, mut sets_up_objects) = (Vec::new(), false);
+        for initialiser in &self.table.classes[class].syntax.initialisers {
+            if let Initialiser::Field(field) = initialiser {
+                self.declare_field(class, field);
+            }
+            match (initialiser, initialiser.modifiers()) {
+                (Initialiser::Field(tree::Variable { value: None, .. }), _) => {}
+                (_, modifiers) if modifiers.is_static => {
+                    statics.push(self.implicit_method(
+                        class,
+                        modifiers,
+                        Role::StaticInitialiser(initialiser),
+                    ));
+                }
+                _ => sets_up_objects = true,
+            }
         }
+        let is_static = Modifiers { is_static: true, ..Modifiers::default() };
+        self.table.classes[class].class_set_up =
+            (!statics.is_empty()).then(|| self.implicit_method(class, is_static, Role::ClassSetUp(statics)));
+        self.table.classes[class].object_set_up =
+            sets_up_objects.then(|| self.implicit_method(class, Modifiers::default(), Role::ObjectSetUp));
     }
 
     fn declare_field(&mut self, class: ClassId, syntax: &'a tree::Variable<'a>) {
@@ -71,9 +81,6 @@ impl<'a> Checker<'a, '_> {
         let constant = if may_be_constant { Constant::Unresolved } else { Constant::No };
         let field = self.table.fields.push(Field { syntax, class, ty, offset, constant });
         self.table.classes[class].fields.insert(syntax.name.text, field);
-        if syntax.value.is_some() {
-            self.need_set_up(class, syntax.modifiers);
-        }
     }
 
     fn declare_method(&mut self, class: ClassId, syntax: &'a tree::Method<'a>) {

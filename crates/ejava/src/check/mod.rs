@@ -19,7 +19,7 @@ use juliet_diagnostic::{Diagnostic, Span};
 use table::{Constant, Field, Role, Signature, Table};
 
 use crate::Dialect;
-use crate::program::{Body, Expr, ExprKind, Method, MethodId, Place, Program, Receiver, Statement};
+use crate::program::{Body, Expr, ExprKind, Method, MethodId, Place, Program, Receiver, Start, Statement};
 use crate::report::Report;
 use crate::syntax::tree::{self, File, Initialiser, Modifiers, StatementKind};
 use crate::types::{ClassId, Type, Widths};
@@ -117,12 +117,23 @@ impl<'a> Checker<'a, '_> {
         if modifiers.is_static {
             self.use_class(class);
         }
-        let sets_up_class = modifiers.is_static && matches!(role, Role::SetUp);
+        let mut start = Start::OnCall;
         let (member, body) = match role {
             Role::Method(syntax) => (name.text.into(), Body::Code(self.method_body(id, syntax))),
             Role::Constructor(syntax) => ("new".into(), Body::Code(self.constructor_body(id, syntax))),
-            Role::SetUp => {
-                (if sets_up_class { "static" } else { "fields" }.into(), Body::Code(self.set_up_body()))
+            Role::ObjectSetUp => ("fields".into(), Body::Code(self.object_set_up_body())),
+            Role::ClassSetUp(initialisers) => {
+                start = Start::Never;
+                self.frame.uses.extend(initialisers);
+                ("class".into(), Body::Code(Vec::new()))
+            }
+            Role::StaticInitialiser(initialiser) => {
+                let work = self.initialiser(initialiser);
+                start = if work.is_some() { Start::BeforeMain } else { Start::Never };
+                (
+                    "static".into(),
+                    Body::Code(work.into_iter().chain([Statement::Return(None, name.span)]).collect()),
+                )
             }
             Role::Dispatch(targets) => {
                 self.frame.uses.extend(targets.iter().map(|&(_, target)| target));
@@ -139,7 +150,7 @@ impl<'a> Checker<'a, '_> {
             labels: self.frame.labels.len() as u32,
             body,
             uses: std::mem::take(&mut self.frame.uses),
-            sets_up_class,
+            start,
         }
     }
 
@@ -218,22 +229,19 @@ impl<'a> Checker<'a, '_> {
         Statement::Expr(Expr::new(ExprKind::Call(method, Receiver::None, arguments), Type::VOID, span))
     }
 
-    fn set_up_body(&mut self) -> Vec<Statement> {
-        let (syntax, is_static) = (self.table.classes[self.frame.class].syntax, !self.frame.has_this);
-        let mut body = Vec::new();
-        for initialiser in &syntax.initialisers {
-            match initialiser {
-                Initialiser::Block(modifiers, block) if modifiers.is_static == is_static => {
-                    body.push(self.under(*modifiers, |checker| checker.statement(block)));
-                }
-                Initialiser::Field(field) if field.modifiers.is_static == is_static => {
-                    body.extend(self.under(field.modifiers, |checker| checker.initialise_field(field)));
-                }
-                _ => {}
-            }
-        }
-        body.push(Statement::Return(None, syntax.name.span));
-        body
+    fn object_set_up_body(&mut self) -> Vec<Statement> {
+        let syntax = self.table.classes[self.frame.class].syntax;
+        let own = syntax.initialisers.iter().filter(|initialiser| !initialiser.modifiers().is_static);
+        let work = own.filter_map(|initialiser| self.initialiser(initialiser));
+        work.chain([Statement::Return(None, syntax.name.span)]).collect()
+    }
+
+    /// Gives nothing where there is nothing to run, as for a static constant.
+    fn initialiser(&mut self, syntax: &'a Initialiser<'a>) -> Option<Statement> {
+        self.under(syntax.modifiers(), |checker| match syntax {
+            Initialiser::Block(_, block) => Some(checker.statement(block)),
+            Initialiser::Field(field) => checker.initialise_field(field),
+        })
     }
 
     fn initialise_field(&mut self, syntax: &'a tree::Variable<'a>) -> Option<Statement> {

@@ -65,8 +65,11 @@ pub enum Role<'a> {
     Method(&'a tree::Method<'a>),
     /// Without syntax, the default constructor.
     Constructor(Option<&'a tree::Method<'a>>),
-    /// The field initialisers of a class if static, else of an object.
-    SetUp,
+    /// All the initialisers of an object.
+    ObjectSetUp,
+    /// Stands for the static initialisers of a class.
+    ClassSetUp(Vec<MethodId>),
+    StaticInitialiser(&'a tree::Initialiser<'a>),
     Dispatch(Vec<(u32, MethodId)>),
 }
 

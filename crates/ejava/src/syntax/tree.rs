@@ -44,6 +44,15 @@ pub enum Initialiser<'s> {
     Block(Modifiers, Statement<'s>),
 }
 
+impl Initialiser<'_> {
+    pub fn modifiers(&self) -> Modifiers {
+        match self {
+            Self::Field(field) => field.modifiers,
+            Self::Block(modifiers, _) => *modifiers,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct TypeName<'s> {
     pub name: Name<'s>,
