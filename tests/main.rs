@@ -3,6 +3,7 @@
 mod bench;
 mod checkpoints;
 mod client_and_server;
+mod compiler;
 mod files;
 mod frozen;
 mod harness;

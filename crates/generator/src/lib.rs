@@ -1,0 +1,15 @@
+//! Seeded eJava programs for tests and benchmarks.
+//!
+//! This crate is internal to Juliet and may change in any release.
+
+mod encrypted;
+mod large;
+mod plaintext;
+
+pub use encrypted::{PRIVATE_WORDS, Twins, encrypted};
+pub use large::{Shape, large};
+pub use plaintext::plaintext;
+
+fn pick<T: Clone>(random: &mut fastrand::Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())].clone()
+}
