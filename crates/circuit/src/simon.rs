@@ -1,5 +1,7 @@
 //! Simon 64/128 in the clear. A tape under it is masked with the encryptions of 0, 1, 2 and so on.
 
+use std::array::from_fn;
+
 /// The bits in a block.
 pub const BLOCK_BITS: u32 = 64;
 /// The bits in a key.
@@ -17,10 +19,7 @@ pub type RoundKeys = [u32; ROUNDS];
 
 /// Expands a key, whose lowest 32 bits serve the first round.
 pub fn round_keys(key: u128) -> RoundKeys {
-    let mut keys = [0; ROUNDS];
-    for round in 0..KEY_WORDS {
-        keys[round] = (key >> (32 * round)) as u32;
-    }
+    let mut keys: RoundKeys = from_fn(|round| key.unbounded_shr(32 * round as u32) as u32);
     for round in KEY_WORDS..ROUNDS {
         let mixed = keys[round - 1].rotate_right(3) ^ keys[round - 3];
         keys[round] = keys[round - KEY_WORDS] ^ mixed ^ mixed.rotate_right(1) ^ round_constant(round);
