@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use juliet_plan::EngineKind;
+use juliet_runtime::Timings;
 
 use crate::rehearsal::rehearse;
 use crate::tapes::Layout;
@@ -89,16 +90,32 @@ impl Machine<'_> {
         threads: usize,
         private: &[(&str, TapeShape)],
     ) -> Result<Cost, Error> {
+        self.survey_cost(engine, threads, private, || Some(juliet_fhe::server::timings(engine)))
+    }
+
+    /// As [`cost`](Self::cost), but spares timing the engine, so the expected time leaves its work out.
+    #[doc(hidden)]
+    pub fn counts(&self, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
+        self.survey_cost(engine, threads, &[("", TapeShape::endless(None))], || None)
+    }
+
+    fn survey_cost(
+        &self,
+        engine: EngineKind,
+        threads: usize,
+        private: &[(&str, TapeShape)],
+        timings: impl FnOnce() -> Option<Timings>,
+    ) -> Result<Cost, Error> {
         let private = Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.words)))
             .under(private.iter().map(|(_, tape)| tape.cipher));
         let started = Instant::now();
         let rehearsal = rehearse(self.setting(&private)?)?;
         let rehearsal_seconds = started.elapsed().as_secs_f64();
-        let (target, timings) = (self.target(engine, threads), juliet_fhe::server::timings(engine));
+        let (target, timings) = (self.target(engine, threads), timings());
         let start = Parked::start(self.program.jal());
         let planning =
             Planning { setting: self.setting(&private)?, target, last_reads: &rehearsal.last_reads };
-        let totals = survey(planning, &start, Some(&timings))?.totals;
+        let totals = survey(planning, &start, timings.as_ref())?.totals;
         // A run of several windows plans each twice: once to learn the total, and once to run it.
         let planning_seconds = totals.planning_seconds * if totals.windows > 1 { 2.0 } else { 1.0 };
 

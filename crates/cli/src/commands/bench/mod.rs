@@ -18,7 +18,7 @@ use trial::{Measure, Trial};
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
 use crate::progress::Bar;
-use crate::{input, stats, terminal};
+use crate::{input, stats};
 
 pub fn bench(arguments: &Bench) -> Result {
     let mut trials = choose::trials(&arguments.names, &arguments.word_size)?;
@@ -29,7 +29,12 @@ pub fn bench(arguments: &Bench) -> Result {
         return Err(Failure::usage("--stats needs a file: --json prints the same"));
     }
     let stats_file = arguments.stats.as_deref().map(|path| Destination::check(path, &[])).transpose()?;
-    let sheet = Sheet { arguments, stats_file };
+    let (table, json) = if arguments.json {
+        (None, Some(Destination::StandardOutput))
+    } else {
+        (Some(Destination::StandardOutput), None)
+    };
+    let sheet = Sheet { arguments, table, json: stats_file.into_iter().chain(json).collect() };
     let (engine, adder, threads) = (sheet.engine(), Adder::from(arguments.adder), sheet.threads());
     if arguments.list {
         trials.dedup_by_key(|trial| trial.benchmark.name);
@@ -61,7 +66,8 @@ pub fn bench(arguments: &Bench) -> Result {
 /// Where the figures go.
 struct Sheet<'a> {
     arguments: &'a Bench,
-    stats_file: Option<Destination>,
+    table: Option<Destination>,
+    json: Vec<Destination>,
 }
 
 impl Sheet<'_> {
@@ -108,12 +114,11 @@ impl Sheet<'_> {
     }
 
     fn print(&self, line: String) -> Result {
-        if self.arguments.json { Ok(()) } else { terminal::print_lines([line]) }
+        self.table.iter().try_for_each(|table| table.write(|output| writeln!(output, "{line}")))
     }
 
     fn deliver(&self, json: &Value) -> Result {
-        stats::write(self.stats_file.as_ref(), json)?;
-        stats::write(self.arguments.json.then_some(&Destination::StandardOutput), json)
+        self.json.iter().try_for_each(|destination| stats::write(Some(destination), json))
     }
 }
 
@@ -128,7 +133,7 @@ fn a_wrong_or_missing_answer_fails_the_command() {
     let mut trials = choose::trials(&["sieve", "add", "pir"].map(String::from), &[]).ok().unwrap();
     trials[0].case.expected[2] = 0;
     trials[2].case.expected.push(1);
-    let sheet = Sheet { arguments: &arguments, stats_file: None };
+    let sheet = Sheet { arguments: &arguments, table: None, json: Vec::new() };
     let Err(Failure::Fault(faults)) = sheet.fill(&trials, Trial::simulate) else { panic!("it passed") };
     let messages = [
         "sieve at 16 bits is wrong: output 3 is 3, not 0",

@@ -55,7 +55,8 @@ impl Trial {
     }
 
     pub fn cost(&self, engine: EngineKind, adder: Adder, threads: usize) -> Result<Measure> {
-        let cost = self.machine(&self.compile()?).adder(adder).cost(engine, threads).map_err(job::explain)?;
+        let cost =
+            self.machine(&self.compile()?).adder(adder).counts(engine, threads).map_err(job::explain)?;
         Ok(Measure {
             seconds: None,
             bootstraps: cost.bootstraps,
