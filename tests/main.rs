@@ -4,6 +4,7 @@ mod bench;
 mod checkpoints;
 mod client_and_server;
 mod compiler;
+mod devices;
 mod files;
 mod frozen;
 mod harness;

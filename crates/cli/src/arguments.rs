@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use juliet_machine::{Adder, EngineKind, Limits, Machine};
+use juliet_machine::{Adder, DeviceChoice, EngineKind, Limits, Machine};
 
 use crate::commands::Bench;
+use crate::device::Processor;
 use crate::units::{self, Bytes};
 
 const EXAMPLES: &str = "\
@@ -69,6 +70,11 @@ pub enum Command {
     /// Check and describe a key, encrypted tape, result or checkpoint
     #[command(after_help = "Examples:\n  juliet inspect keys/eval.key in.enc")]
     Inspect(Inspect),
+    /// List the GPUs that a run can use, or check and time one
+    #[command(
+        after_help = "Examples:\n  juliet devices\n  juliet devices --check\n  juliet devices --check opencl:1"
+    )]
+    Devices(Devices),
     /// Print a shell's completion script
     #[command(after_help = "Examples:
   source <(juliet completions bash)
@@ -173,6 +179,9 @@ pub struct Evaluation {
     /// Threads to evaluate on [default: every core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
+    /// Where bootstraps run: cpu, gpu, cuda[:N] or opencl[:N]
+    #[arg(long, default_value = "cpu")]
+    pub device: Processor,
     /// Bound on ciphertext memory, as in 500M or 8GiB
     #[arg(long, value_name = "SIZE", default_value_t = Bytes(Machine::DEFAULT_MEMORY_BYTES))]
     pub memory: Bytes,
@@ -254,6 +263,13 @@ pub struct Inspect {
     /// The files to describe
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Devices {
+    /// Compare the answers and noise of gpu, cuda[:N] or opencl[:N] with the CPU's, and time it
+    #[arg(long, value_name = "DEVICE", num_args = 0..=1, default_missing_value = "gpu")]
+    pub check: Option<DeviceChoice>,
 }
 
 #[derive(Args)]

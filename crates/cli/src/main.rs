@@ -4,6 +4,7 @@ mod arguments;
 mod checkpoint;
 mod commands;
 mod destination;
+mod device;
 mod failure;
 mod input;
 mod job;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
         Command::Encrypt(arguments) => commands::encrypt(&arguments),
         Command::Decrypt(arguments) => commands::decrypt(&arguments),
         Command::Inspect(arguments) => commands::inspect(&arguments),
+        Command::Devices(arguments) => commands::devices(&arguments),
         Command::Completions(arguments) => commands::completions(&arguments),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

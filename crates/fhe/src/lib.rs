@@ -6,6 +6,7 @@
 mod cipher;
 mod cmux;
 mod container;
+pub mod device;
 mod engines;
 mod error;
 mod gates;

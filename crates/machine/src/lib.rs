@@ -56,6 +56,9 @@ pub use cost::{Cost, LineCost, TapeShape};
 pub use error::{CheckpointError, Error};
 pub use evaluate::{Progress, Stats};
 pub use fault::{Cause, Fault, TapeRole};
+#[doc(hidden)]
+pub use juliet_fhe::device as device_tools;
+pub use juliet_fhe::device::{Device, DeviceChoice, DeviceError, DeviceInfo};
 pub use juliet_fhe::{
     Cipher, EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, KeyId, Mismatch,
     Output, PublicKey, SecretKey,

@@ -9,7 +9,7 @@ use juliet_plan::{Adder, EngineKind, Target};
 use crate::processor::Setting;
 use crate::rehearsal::rehearse;
 use crate::tapes::Layout;
-use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole};
+use crate::{Checkpoints, Device, Error, Limits, Program, Progress, TapeRole};
 
 type ProgressCallback<'a> = Box<dyn Fn(Progress) + Send + Sync + 'a>;
 
@@ -30,6 +30,7 @@ pub struct Machine<'a> {
     cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
     pub(crate) checkpoints: Option<Checkpoints<'a>>,
+    pub(crate) device: Option<&'a Device>,
 }
 
 impl<'a> Machine<'a> {
@@ -50,6 +51,7 @@ impl<'a> Machine<'a> {
             cancel: None,
             progress: None,
             checkpoints: None,
+            device: None,
         }
     }
 
@@ -88,6 +90,12 @@ impl<'a> Machine<'a> {
     /// Makes an encrypted run save its work as it goes, and resume saved work.
     pub fn checkpoints(self, checkpoints: Checkpoints<'a>) -> Self {
         Self { checkpoints: Some(checkpoints), ..self }
+    }
+
+    /// Makes an encrypted run do its bootstraps on a device, which needs a key for the `cmux` engine. If the
+    /// device fails, the run ends with [`Error::Engine`].
+    pub fn device(self, device: &'a Device) -> Self {
+        Self { device: Some(device), ..self }
     }
 
     /// Finds any fault that a run on private tapes of these names and lengths would meet, short of

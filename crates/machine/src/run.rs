@@ -2,6 +2,7 @@
 
 use std::io;
 
+use juliet_fhe::device::with_device;
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey};
 use juliet_plan::EngineKind;
@@ -37,7 +38,11 @@ impl Machine<'_> {
         let layout =
             Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.len() as u64)))
                 .under(private.iter().map(|(_, tape)| tape.cipher()));
-        server::with_evaluator(key, Run { setting: self.setting(&layout)?, key, tapes: private })
+        let run = Run { setting: self.setting(&layout)?, key, tapes: private };
+        match self.device {
+            Some(device) => with_device(key, device, run).map_err(Error::Engine)?,
+            None => server::with_evaluator(key, run),
+        }
     }
 }
 

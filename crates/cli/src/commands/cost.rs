@@ -10,7 +10,7 @@ use crate::input::Input;
 use crate::job::{self, Job};
 use crate::progress::Bar;
 use crate::units::{self, Bytes};
-use crate::{stats, terminal};
+use crate::{device, stats, terminal};
 
 const LINES_SHOWN: usize = 10;
 const CHARACTERS_SHOWN: usize = 80;
@@ -27,6 +27,7 @@ pub fn cost(arguments: &Run) -> Result {
     let cost = job.machine().cost(engine, job.threads()).map_err(job::explain)?;
     drop(bar);
     job::show_warnings(&cost.warnings);
+    device::qualify_cost(arguments.evaluation.device);
     stats::write(stats_file.as_ref(), &stats::of_cost(&cost))?;
     match stats_file {
         Some(Destination::StandardOutput) => Ok(()),

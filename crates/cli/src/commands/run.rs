@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use juliet_diagnostic::Diagnostic;
-use juliet_machine::{Checkpoints, EncryptedTape, Error, Evaluation, EvaluationKey, SecretKey};
+use juliet_machine::{Checkpoints, Device, EncryptedTape, Error, Evaluation, EvaluationKey, SecretKey};
 
 use crate::arguments::Run;
 use crate::checkpoint::{self, CheckpointFile};
@@ -14,10 +14,11 @@ use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
 use crate::job::{self, Job};
 use crate::progress::Bar;
-use crate::{stats, tapes, terminal};
+use crate::{device, stats, tapes, terminal};
 
 pub fn run(arguments: &Run) -> Result {
     check_usage(arguments)?;
+    device::check_usage(arguments)?;
     let job = Job::load(arguments)?;
     if arguments.simulate {
         return simulate(&job);
@@ -155,8 +156,10 @@ fn run_encrypted(job: &Job) -> Result {
     let open = |path| CheckpointFile::open(path, &job.files_other_than(&settings.checkpoint));
     let mut checkpoint = settings.checkpoint.as_deref().map(open).transpose()?;
     let given: Vec<_> = job.paths.private.iter().map(|path| Given::read(path, job)).collect::<Result<_>>()?;
+    let device = device::open(settings.device)?;
 
-    let (Evaluation { result, warnings, stats, .. }, secret) = evaluate(job, given, checkpoint.as_mut())?;
+    let (Evaluation { result, warnings, stats, .. }, secret) =
+        evaluate(job, given, checkpoint.as_mut(), device.as_ref())?;
 
     job::show_warnings(&warnings);
     let delivered = match (result_file, secret) {
@@ -169,13 +172,15 @@ fn run_encrypted(job: &Job) -> Result {
     if let (Some(checkpoint), Ok(()) | Err(Failure::ClosedPipe)) = (checkpoint, &delivered) {
         checkpoint.remove();
     }
-    stats::write(stats_file.as_ref(), &stats::of_run(&stats)).and(delivered)
+    let stats = device::named_in(stats::of_run(&stats), device.as_ref());
+    stats::write(stats_file.as_ref(), &stats).and(delivered)
 }
 
 fn evaluate(
     job: &Job,
     given: Vec<Given>,
     mut checkpoint: Option<&mut CheckpointFile>,
+    device: Option<&Device>,
 ) -> Result<(Evaluation, Option<SecretKey>)> {
     let names: Vec<_> = job.paths.private.iter().map(|path| input::name(path)).collect();
     if job.arguments.eval_key.is_none() {
@@ -204,6 +209,9 @@ fn evaluate(
     let checkpoint = checkpoint.as_deref();
     let program_identity = job.loaded.identity();
     let mut machine = job.machine().on_progress(|progress| bar.count(progress)).cancel_on(&interrupted);
+    if let Some(device) = device {
+        machine = machine.device(device);
+    }
     if let Some(checkpoint) = checkpoint {
         let checkpoints = Checkpoints::new(|bytes| checkpoint.save(bytes))
             .every(job.arguments.evaluation.checkpoint_every)

@@ -1,10 +1,12 @@
 //! Measures real noise with the secret key, under the real parameters, and holds it to the model.
 //!
-//! `cargo test -p juliet-fhe measured_noise -- --nocapture` prints the figures.
+//! `cargo test -p juliet-fhe measured_noise -- --nocapture` prints the figures. With a device named in
+//! `JULIET_TEST_DEVICE`, the selectors that are measured come from there.
 
 use std::sync::LazyLock;
 
 use juliet_circuit::{Binary, Graph, Sign, Word};
+use juliet_gpu::{Gpu, Lifter};
 use juliet_kernel::parameters::DEGREE;
 use juliet_kernel::{Bit, Selector};
 use juliet_plan::noise::{
@@ -27,6 +29,10 @@ static ENGINE: LazyLock<CmuxEvaluator> =
 /// Selector `i` holds `i % 2`.
 static LIFTED: LazyLock<Vec<Selector>> = LazyLock::new(|| {
     let (engine, bits) = (&*ENGINE, encrypted(SELECTORS));
+    if let Ok(choice) = std::env::var("JULIET_TEST_DEVICE") {
+        let gpu = Gpu::open(choice.parse().unwrap()).unwrap();
+        return Lifter::new(&gpu, &engine.0).unwrap().lift(&bits.iter().collect::<Vec<_>>()).unwrap();
+    }
     alone(|| bits.par_chunks(8).flat_map(|bits| engine.lift(&bits.iter().collect::<Vec<_>>())).collect())
 });
 
@@ -44,16 +50,8 @@ fn encrypted(count: usize) -> Vec<Bit> {
     (0..count).map(|index| ENGINE.tape_bit(Sealer::Secret, &tape, index)).collect()
 }
 
-/// The error in a bit that should hold `value`, which is near 1/2 if it does not.
 fn error(bit: &Bit, value: bool) -> f64 {
-    let (body, mask) = bit.words().split_last().unwrap();
-    let mut phase = body ^ u32::from(value) << 31;
-    for (mask, key) in mask.chunks(DEGREE).zip(SECRET.large().chunks(DEGREE)) {
-        let wrapped =
-            mask[1..].iter().zip(key.iter().rev()).map(|(word, &bit)| word.wrapping_mul(bit as u32));
-        phase = wrapped.fold(phase, u32::wrapping_add).wrapping_sub(mask[0].wrapping_mul(key[0] as u32));
-    }
-    f64::from(phase as i32) / 2f64.powi(32)
+    SECRET.error(bit, value)
 }
 
 fn moment(samples: &[f64], order: i32) -> f64 {

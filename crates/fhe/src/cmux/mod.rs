@@ -1,10 +1,12 @@
 //! The `cmux` engine: keys, tapes and results on tfhe-rs's primitives, evaluated by `juliet-kernel`.
 
+pub mod device_check;
 mod evaluation_key;
 mod evaluator;
 mod input;
 #[cfg(test)]
 mod measured_noise;
+pub mod on_device;
 mod packed;
 mod secret;
 mod seeded;

@@ -1,5 +1,6 @@
 //! The secret keys, and encryption under them.
 
+use juliet_kernel::Bit;
 use juliet_kernel::parameters::{DEGREE, SMALL_DIMENSION};
 use tfhe::core_crypto::algorithms::polynomial_algorithms::polynomial_wrapping_add_multisum_assign;
 use tfhe::core_crypto::algorithms::slice_algorithms::slice_wrapping_dot_product;
@@ -24,6 +25,18 @@ impl Secret {
 
     pub fn large(&self) -> &[u64] {
         &self.0[SMALL_DIMENSION..]
+    }
+
+    /// The error in a bit that should hold `value`, which is near 1/2 if it does not.
+    pub fn error(&self, bit: &Bit, value: bool) -> f64 {
+        let (body, mask) = bit.words().split_last().expect("a bit has a body");
+        let mut phase = body ^ u32::from(value) << 31;
+        for (mask, key) in mask.chunks(DEGREE).zip(self.large().chunks(DEGREE)) {
+            let wrapped =
+                mask[1..].iter().zip(key.iter().rev()).map(|(word, &bit)| word.wrapping_mul(bit as u32));
+            phase = wrapped.fold(phase, u32::wrapping_add).wrapping_sub(mask[0].wrapping_mul(key[0] as u32));
+        }
+        f64::from(phase as i32) / 2f64.powi(32)
     }
 
     /// The body of a GLWE encryption of `message`, whose missing coefficients are zero.

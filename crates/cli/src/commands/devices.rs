@@ -1,0 +1,58 @@
+//! `juliet devices`.
+
+use juliet_diagnostic::printable;
+use juliet_machine::device_tools::{DeviceReport, Inventory, examine};
+use juliet_machine::{DeviceChoice, DeviceInfo};
+
+use crate::arguments::Devices;
+use crate::failure::Result;
+use crate::progress::Bar;
+use crate::units::Bytes;
+use crate::{device, terminal};
+
+pub fn devices(arguments: &Devices) -> Result {
+    let lines = arguments.check.map_or_else(|| Ok(list()), check)?;
+    terminal::print_lines(lines.iter().map(|line| printable(line)))
+}
+
+fn list() -> Vec<String> {
+    let describe = |device: &DeviceInfo| {
+        let DeviceInfo { choice, name, units, memory_bytes, .. } = device;
+        let kind = if device.is_gpu { "GPU" } else { "not a GPU" };
+        let obstacle = device.obstacle.as_ref().map(|obstacle| format!("; cannot be used: {obstacle}"));
+        let details =
+            format!("{kind}, {units} units, {}{}", Bytes(*memory_bytes), obstacle.unwrap_or_default());
+        format!("{:10}{name} ({details})", choice.to_string())
+    };
+    let Inventory { cuda, opencl } = Inventory::take();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut lines = vec![format!("{:10}this processor ({cores} threads)", "cpu")];
+    for (driver, devices) in [("cuda", cuda), ("opencl", opencl)] {
+        match devices {
+            Ok(devices) => lines.extend(devices.iter().map(describe)),
+            Err(cause) => lines.push(format!("{driver:10}none: {cause}")),
+        }
+    }
+    lines
+}
+
+fn check(choice: DeviceChoice) -> Result<Vec<String>> {
+    let _bar = Bar::new("checking the device");
+    let (device, report) = examine(choice).map_err(device::refusal)?;
+    let DeviceReport { lifts, noise, batch_size, stages, latency, lifts_per_second } = report;
+    let mut lines = vec![
+        format!("{device} passed: {lifts} lifts are right, and their key switches equal the CPU's"),
+        String::new(),
+        format!("{:22}{:>9}{:>9}{:>9}", "log2 of the variance", "device", "CPU", "limit"),
+    ];
+    for noise in noise {
+        let [device, cpu, limit] = [noise.device, noise.cpu, noise.limit].map(f64::log2);
+        lines.push(format!("  {:20}{device:9.2}{cpu:9.2}{limit:9.2}", noise.what));
+    }
+    lines.extend([String::new(), format!("a batch of {batch_size}, in ms")]);
+    lines.extend(stages.iter().map(|(stage, seconds)| format!("  {stage:20}{:9.2}", 1e3 * seconds)));
+    lines.push(String::new());
+    lines.push(format!("{:22}{:9.2}", "one lift, in ms", 1e3 * latency));
+    lines.push(format!("{:22}{lifts_per_second:9.1}", "lifts a second"));
+    Ok(lines)
+}

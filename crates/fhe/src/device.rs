@@ -1,0 +1,52 @@
+//! A GPU that has shown that it computes as the CPU does.
+
+use std::fmt;
+
+use juliet_gpu::Gpu;
+pub use juliet_gpu::{DeviceChoice, DeviceError, DeviceInfo, Inventory};
+use juliet_plan::EngineKind;
+
+use crate::EvaluationKey;
+pub use crate::cmux::device_check::{DeviceReport, NoiseReport};
+use crate::cmux::on_device::OnDevice;
+use crate::cmux::{Cmux, device_check};
+use crate::server::Job;
+
+/// A GPU, or another OpenCL device, ready to do the bootstraps of the `cmux` engine.
+pub struct Device(Gpu);
+
+impl Device {
+    /// Loads the driver, compiles the kernels, and checks a few lifts under a key made for the purpose, since a
+    /// server could not tell later that its results were wrong. It takes seconds, so keep the device for many runs.
+    pub fn open(choice: DeviceChoice) -> Result<Self, DeviceError> {
+        let gpu = Gpu::open(choice)?;
+        device_check::quick(&gpu)?;
+        Ok(Self(gpu))
+    }
+
+    /// Which device it is.
+    pub fn info(&self) -> &DeviceInfo {
+        self.0.info()
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Device").field(self.info()).finish()
+    }
+}
+
+/// Checks a device at length, and times it.
+pub fn examine(choice: DeviceChoice) -> Result<(DeviceInfo, DeviceReport), DeviceError> {
+    let gpu = Gpu::open(choice)?;
+    Ok((gpu.info().clone(), device_check::thorough(&gpu)?))
+}
+
+/// Runs a job with the key on the device, which holds it until the job ends.
+pub fn with_device<J: Job>(key: &EvaluationKey, device: &Device, job: J) -> Result<J::Output, String> {
+    if key.engine() != EngineKind::Cmux {
+        return Err(format!("a device runs only the cmux engine, and this key is for {}", key.engine()));
+    }
+    let evaluator = OnDevice::new(&device.0, key.evaluator::<Cmux>()).map_err(|error| error.to_string())?;
+    Ok(job.run(&evaluator))
+}
