@@ -36,16 +36,22 @@ pub enum FileKind {
     EncryptedResult,
     /// A run that was saved part of the way through.
     Checkpoint,
+    /// An encrypted program with its inputs, and perhaps the state that it has reached.
+    HiddenProgram,
+    /// What a hidden program has done.
+    HiddenResult,
 }
 
 impl FileKind {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 8] = [
         Self::SecretKey,
         Self::PublicKey,
         Self::EvaluationKey,
         Self::EncryptedTape,
         Self::EncryptedResult,
         Self::Checkpoint,
+        Self::HiddenProgram,
+        Self::HiddenResult,
     ];
 
     /// The number in the header, the article and the name.
@@ -57,6 +63,8 @@ impl FileKind {
             Self::EncryptedTape => (4, "an", "encrypted tape"),
             Self::EncryptedResult => (5, "a", "result"),
             Self::Checkpoint => (6, "a", "checkpoint"),
+            Self::HiddenProgram => (20, "a", "hidden program"),
+            Self::HiddenResult => (21, "a", "hidden program's result"),
         }
     }
 

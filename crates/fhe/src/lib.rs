@@ -8,6 +8,7 @@ mod cmux;
 mod container;
 pub mod device;
 mod engines;
+pub mod envelope;
 mod error;
 mod gates;
 mod header;

@@ -126,6 +126,8 @@ pub(crate) struct Recorder {
     pub instructions: u64,
     /// Closes the window sooner than the graph would.
     pub most_instructions: u64,
+    /// The instruction that closes the window in place of the graph, and whether it has come.
+    pub end: Option<(usize, bool)>,
 }
 
 impl Alu for Recorder {
@@ -165,10 +167,12 @@ impl Alu for Recorder {
 
     fn attribute_to(&mut self, position: usize) {
         self.instructions += 1;
+        self.end = self.end.map(|(end, _)| (end, end == position));
         self.graph.set_line(position as u32);
     }
 
     fn is_full(&self) -> bool {
-        self.graph.is_full() || self.instructions >= self.most_instructions
+        self.end.map_or_else(|| self.graph.is_full(), |(_, has_come)| has_come)
+            || self.instructions >= self.most_instructions
     }
 }

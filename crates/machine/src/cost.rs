@@ -9,7 +9,7 @@ use juliet_runtime::Timings;
 
 use crate::rehearsal::rehearse;
 use crate::tapes::Layout;
-use crate::windows::{Parked, Planning, survey};
+use crate::windows::{Planning, survey};
 use crate::{Cipher, Error, Machine, TapeRole, Warning};
 
 /// What an encrypted run would take. The counts are exact for the same settings and threads.
@@ -112,7 +112,7 @@ impl Machine<'_> {
         let rehearsal = rehearse(self.setting(&private)?)?;
         let rehearsal_seconds = started.elapsed().as_secs_f64();
         let (target, timings) = (self.target(engine, threads), timings());
-        let start = Parked::start(self.program.jal());
+        let start = self.start();
         let planning =
             Planning { setting: self.setting(&private)?, target, last_reads: &rehearsal.last_reads };
         let totals = survey(planning, &start, timings.as_ref())?.totals;

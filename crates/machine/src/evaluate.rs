@@ -68,8 +68,8 @@ pub(crate) fn evaluate<M: Medium>(
     let (program, parked, unfinished, work) = match saved.zip(identity.as_ref()) {
         Some((file, identity)) => checkpoint::restore(file, identity, setting, medium)?,
         None => {
-            let work = Work { store: Store::new(), results: medium.no_results() };
-            (machine.program.clone(), Parked::start(machine.program.jal()), Plan::new(medium.kind()), work)
+            let work = Work { store: machine.first_store(medium)?, results: medium.no_results() };
+            (machine.program.clone(), machine.start(), Plan::new(medium.kind()), work)
         }
     };
     let setting = Setting { program: &program, ..setting };
@@ -117,6 +117,7 @@ pub(crate) fn evaluate<M: Medium>(
         driver.complete(window.plan, &mut windows.parked)?;
     }
 
+    machine.leave_stack(medium, &windows.parked, &tape(setting, medium), &driver.work.store);
     stats.bootstraps = driver.progress.into_inner().unwrap_or_else(PoisonError::into_inner).done;
     (stats.evaluate_seconds, stats.planning_seconds) =
         (started.elapsed().as_secs_f64(), planning_time.as_secs_f64());

@@ -43,6 +43,7 @@ mod processor;
 mod program;
 mod rehearsal;
 mod run;
+mod saved_stack;
 mod simulate;
 mod state;
 mod tapes;
@@ -69,5 +70,7 @@ pub use limits::Limits;
 pub use machine::Machine;
 pub use program::{Assembler, AssemblyError, Program};
 pub use run::Evaluation;
+#[doc(hidden)]
+pub use saved_stack::SavedStack;
 pub use simulate::Simulation;
 pub use warning::{Warning, WarningKind};

@@ -1,6 +1,7 @@
 //! A program with its public input and the host's choices, ready to run in any of the ways.
 
 use std::fmt;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use juliet_circuit::mask;
@@ -8,6 +9,7 @@ use juliet_plan::{Adder, EngineKind, Target};
 
 use crate::processor::Setting;
 use crate::rehearsal::rehearse;
+use crate::saved_stack::SavedStack;
 use crate::tapes::Layout;
 use crate::{Checkpoints, Device, Error, Limits, Program, Progress, TapeRole};
 
@@ -27,6 +29,9 @@ pub struct Machine<'a> {
     pub(crate) adder: Adder,
     pub(crate) memory_bytes: u64,
     pub(crate) window_instructions: u64,
+    pub(crate) window_end: Option<&'a str>,
+    pub(crate) first_stack: Option<&'a SavedStack>,
+    pub(crate) last_stack: Option<&'a OnceLock<SavedStack>>,
     cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
     pub(crate) checkpoints: Option<Checkpoints<'a>>,
@@ -48,6 +53,9 @@ impl<'a> Machine<'a> {
             adder: Adder::Auto,
             memory_bytes: Self::DEFAULT_MEMORY_BYTES,
             window_instructions: u64::MAX,
+            window_end: None,
+            first_stack: None,
+            last_stack: None,
             cancel: None,
             progress: None,
             checkpoints: None,

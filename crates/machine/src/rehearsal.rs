@@ -16,7 +16,7 @@ pub(crate) struct Rehearsal {
 }
 
 pub(crate) fn rehearse(setting: Setting) -> Result<Rehearsal, Error> {
-    rehearse_from(setting, State::start(setting.program.jal()))
+    rehearse_from(setting, setting.machine.start().state.map(drop))
 }
 
 pub(crate) fn rehearse_from(setting: Setting, state: State<()>) -> Result<Rehearsal, Error> {

@@ -99,8 +99,16 @@ impl<'a> Windows<'a> {
             *carried[index as usize].get_or_insert_with(|| graph.settled(&words[index as usize]))
         };
         let (state, keystream) = (state.map(&mut carry), keystream.map(carry));
+        let end = self.setting.machine.window_end.and_then(|name| {
+            program
+                .jal()
+                .labels
+                .iter()
+                .find(|label| label.name == name)
+                .map(|label| (label.position as usize, false))
+        });
         let recorder =
-            Recorder { graph, keystream, instructions: 0, most_instructions: self.most_instructions };
+            Recorder { graph, keystream, instructions: 0, most_instructions: self.most_instructions, end };
         let mut processor = Processor::new(self.setting, recorder, state);
         match processor.run() {
             // A cancellation only ends the window early, which leaves a state that can be saved.

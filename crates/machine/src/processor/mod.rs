@@ -119,7 +119,9 @@ impl<'a, A: Alu> Processor<'a, A> {
 
     pub fn finish(mut self) -> (A, State<A::Word>) {
         self.state.registers.truncate(Register::COUNT);
+        let kept = self.setting.machine.last_stack.map(|_| std::mem::take(&mut self.state.stack));
         self.state.forget_if_halted();
+        self.state.stack.extend(kept.into_iter().flatten());
         (self.alu, self.state)
     }
 
