@@ -18,6 +18,8 @@ pub enum Dialect {
     Strict,
     /// `--lenient`: three errors become warnings, for programs written for the paper's compiler.
     Lenient,
+    /// `--hide-program`: every value is secret, so plaintext and encrypted types convert freely.
+    Hidden,
 }
 
 /// What the compiler writes.

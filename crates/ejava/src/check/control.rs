@@ -36,7 +36,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn repeat(&mut self, syntax: &'a tree::Loop<'a>, span: Span) -> Statement {
         let mut all = self.statements(&syntax.start);
         let condition = match &syntax.condition {
-            Some(condition) => self.condition(condition),
+            Some(condition) => self.branch_condition(condition),
             None => Expr::new(ExprKind::Constant(1), Type::BOOLEAN, span),
         };
         if condition.ty.is_encrypted() {

@@ -44,6 +44,9 @@ impl<'a> Checker<'a, '_> {
         match ty.sign() {
             _ if ty.is_unknown() || value.ty.is_unknown() => return Expr::unknown(span),
             Some(sign) if value.ty.is_encrypted() => return reinterpret(value, sign),
+            Some(sign) if value.ty.is_plain_scalar() && self.is_hidden() => {
+                return self.encrypt(value, sign, span);
+            }
             Some(sign) if value.ty.is_plain_scalar() => {
                 let name = sign.type_name();
                 let fault = Diagnostic::error(format!("a plaintext value cannot be put into an `{name}`"))
@@ -88,6 +91,9 @@ impl<'a> Checker<'a, '_> {
 
     /// An encrypted value where a plaintext one is wanted.
     pub(super) fn reveal(&mut self, value: Expr, ty: Type) -> Expr {
+        if self.is_hidden() {
+            return self.as_plain(value, ty);
+        }
         let (span, name) = (value.span, self.table.describe(ty));
         let fault = Diagnostic::error(format!("an encrypted value cannot be put into a plaintext `{name}`"))
             .note("the server has no key to decrypt it")
@@ -195,7 +201,7 @@ impl<'a> Checker<'a, '_> {
     /// An `int` that the server must know.
     pub(super) fn plain_int(&mut self, syntax: &'a tree::Expr<'a>, what: &str, hint: &str) -> Expr {
         let value = self.value(syntax);
-        if value.ty.is_encrypted() {
+        if value.ty.is_encrypted() && !self.is_hidden() {
             self.report.error(value.span, format!("{what} must be plaintext, and this is encrypted"), hint);
             return Expr::unknown(value.span);
         }

@@ -130,7 +130,8 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn element(&mut self, array: Expr, index: Expr, access: Access, span: Span) -> Resolved<'a> {
         let element = self.element_type(&array);
-        if !index.ty.is_encrypted() {
+        let needs_plain = element.is_reference() || (access == Access::Write && !element.is_encrypted());
+        if !index.ty.is_encrypted() || (needs_plain && self.is_hidden()) {
             let index = self.coerce(index, Type::INT);
             let ty = if index.ty.is_unknown() { Type::UNKNOWN } else { element };
             return Resolved::Place(Place::Element(Box::new([array, index])), ty);

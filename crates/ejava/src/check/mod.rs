@@ -6,6 +6,7 @@ mod control;
 mod convert;
 mod expression;
 mod frame;
+mod hidden;
 mod hierarchy;
 mod members;
 mod name;

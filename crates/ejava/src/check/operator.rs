@@ -189,7 +189,7 @@ impl<'a> Checker<'a, '_> {
         span: Span,
     ) -> Expr {
         let left = self.value(left);
-        let (right, region) = if left.ty.is_encrypted() {
+        let (right, region) = if left.ty.is_encrypted() && !self.is_hidden() {
             let (right, region) = self.oblivious(left.span, |checker| checker.value(right));
             (right, Some(region))
         } else {
@@ -203,7 +203,11 @@ impl<'a> Checker<'a, '_> {
         if left.constant().and(right.constant()).is_some() {
             return self.binary(operator, left, right, span);
         }
-        let left = if a == Type::INT { self.truth(left) } else { left };
+        let left = match a {
+            Type::INT => self.truth(left),
+            _ if self.is_hidden() => self.coerce(left, Type::BOOLEAN),
+            _ => left,
+        };
         let right = self.truth(right);
         let mut settled = constant((operator == Operator::OrElse).into(), Type::BOOLEAN, span);
         if region.is_none() && ty.is_encrypted() {
@@ -222,7 +226,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The value as 0 or 1.
-    fn truth(&mut self, value: Expr) -> Expr {
+    pub(super) fn truth(&mut self, value: Expr) -> Expr {
         let span = value.span;
         if value.ty == Type::BOOLEAN {
             return value;
@@ -241,7 +245,16 @@ impl<'a> Checker<'a, '_> {
             let arms = arms(self);
             return self.choose(condition, arms, span);
         }
-        let (arms, region) = self.oblivious(condition.span, arms);
+        let (arms, region) = if self.is_hidden() {
+            (arms(self), None)
+        } else {
+            let (arms, region) = self.oblivious(condition.span, arms);
+            (arms, Some(region))
+        };
+        if region.is_none() && arms.iter().any(|arm| arm.ty.is_reference()) {
+            let condition = self.as_plain(condition, Type::BOOLEAN);
+            return self.choose(condition, arms, span);
+        }
         if let Some(arm) = arms.iter().find(|arm| !arm.ty.is_scalar()) {
             if !arm.ty.is_unknown() {
                 let found = self.table.describe(arm.ty);
@@ -254,6 +267,11 @@ impl<'a> Checker<'a, '_> {
         let is_negative = |arm: &Expr| matches!(arm.kind, ExprKind::Constant(..0) | ExprKind::Wide(..0));
         let by_constants = if arms.iter().any(is_negative) { Sign::Signed } else { Sign::Unsigned };
         let sign = mixed_sign(arms[0].ty.sign(), arms[1].ty.sign()).unwrap_or(by_constants);
+        let Some(region) = region else {
+            let (condition, arms) =
+                (self.as_plain(condition, Type::BOOLEAN), arms.map(|arm| self.encrypt(arm, sign, span)));
+            return self.choose(condition, arms, span);
+        };
         let [then, otherwise] = arms.map(|arm| self.beside_encrypted(arm, sign, Demand::Fits));
         let kind = ExprKind::Select(Box::new([condition, then, otherwise]), Box::new(region));
         Expr::new(kind, Type::encrypted(sign), span)

@@ -23,6 +23,7 @@ impl<'a> Checker<'a, '_> {
             }
             StatementKind::Expr(expr) => self.expression_statement(expr),
             StatementKind::If(branches) => self.branch(branches),
+            StatementKind::ObliviousIf(branches) if self.is_hidden() => self.branch(branches),
             StatementKind::ObliviousIf(branches) => {
                 let condition = self.condition(&branches.condition);
                 self.oblivious_branch(condition, branches)
@@ -96,7 +97,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn branch(&mut self, syntax: &'a tree::If<'a>) -> Statement {
-        let condition = self.condition(&syntax.condition);
+        let condition = self.branch_condition(&syntax.condition);
         if condition.ty.is_encrypted() {
             let fault = Diagnostic::error("`if` cannot branch on an encrypted condition")
                 .note("the server cannot see the condition, so it must run both sides")
