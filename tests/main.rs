@@ -8,5 +8,7 @@ mod devices;
 mod files;
 mod frozen;
 mod harness;
+mod netlists;
 mod programs;
+mod transciphering;
 mod usage;

@@ -7,8 +7,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use juliet_machine::{Adder, DeviceChoice, EngineKind, Limits, Machine};
 
+use crate::cipher::CipherChoice;
 use crate::commands::Bench;
 use crate::device::Processor;
+use crate::netlist::Ports;
 use crate::units::{self, Bytes};
 
 const EXAMPLES: &str = "\
@@ -44,6 +46,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   juliet run prog.ejava --tapes
   juliet run prog.jal --tapes pub.txt priv.txt --simulate
+  juliet run circuit.json --tapes --cycles 20
   juliet run prog.jal --private ann.enc --private bob.enc --eval-key eval.key -o result.enc
   juliet run prog.jal --private in.enc --eval-key eval.key -o result.enc --checkpoint run.ckpt")]
     Run(Run),
@@ -62,6 +65,7 @@ pub enum Command {
     /// Encrypt a private tape
     #[command(after_help = "Examples:
   juliet encrypt prog.auxtape --key keys/secret.key -o in.enc
+  juliet encrypt prog.auxtape --key keys/secret.key --cipher simon -o small.enc
   echo 4200 | juliet encrypt - --key public.key -o bid.enc")]
     Encrypt(Encrypt),
     /// Decrypt a result and print its outputs
@@ -125,7 +129,7 @@ pub enum Emit {
 
 #[derive(Args)]
 pub struct Run {
-    /// An .ejava, .java, .jal or .asm file
+    /// An .ejava, .java, .jal or .asm file, or a netlist from Yosys in .json
     pub program: PathBuf,
     /// Compute the same answers in the clear, at once
     #[arg(long, conflicts_with_all = ["eval_key", "key", "output", "checkpoint"])]
@@ -142,6 +146,9 @@ pub struct Run {
     /// Write counts and times as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
+    /// Clock cycles to run a netlist for
+    #[arg(long, value_name = "N")]
+    pub cycles: Option<u64>,
     #[command(flatten)]
     pub tapes: Tapes,
     #[command(flatten)]
@@ -150,6 +157,8 @@ pub struct Run {
     pub evaluation: Evaluation,
     #[command(flatten)]
     pub bounds: Bounds,
+    #[command(flatten)]
+    pub ports: Ports,
 }
 
 #[derive(Args)]
@@ -176,6 +185,9 @@ pub struct Evaluation {
     /// The circuit for sums
     #[arg(long, default_value = "auto")]
     pub adder: AdderChoice,
+    /// Put clear private tapes under a block cipher, as `encrypt` does
+    #[arg(long)]
+    pub cipher: Option<CipherChoice>,
     /// Threads to evaluate on [default: every core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
@@ -247,6 +259,9 @@ pub struct Encrypt {
     /// Bits in a word, as in the program
     #[arg(long, value_name = "K", default_value = "16", value_parser = width())]
     pub word_size: u32,
+    /// Keep the file as small as the words; the server pays to take the cipher off
+    #[arg(long)]
+    pub cipher: Option<CipherChoice>,
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
 use crate::program::Loaded;
 use crate::tapes::{self, TapePaths};
-use crate::terminal;
+use crate::{netlist, terminal};
 
 pub struct Job<'a> {
     pub arguments: &'a Run,
@@ -27,9 +27,11 @@ impl<'a> Job<'a> {
         input::check_one_standard(
             paths.all().chain(arguments.key.as_deref()).chain(arguments.eval_key.as_deref()),
         )?;
-        let loaded = Loaded::from(&arguments.program, &arguments.translation)?;
+        let loaded = Loaded::from(arguments)?;
         let read = |path: &Path| {
-            Ok((input::name(path), tapes::read(Input::open(path)?, loaded.program.int_bits())?))
+            let words = tapes::read(Input::open(path)?, loaded.program.int_bits())?;
+            netlist::check_tape(loaded.public_ports.as_ref(), path, 0, &words)?;
+            Ok((input::name(path), words))
         };
         let public: Result<_> = paths.public.as_deref().map(read).transpose();
         Ok(Self { arguments, public: public?, paths, loaded })

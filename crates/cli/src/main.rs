@@ -2,12 +2,14 @@
 
 mod arguments;
 mod checkpoint;
+mod cipher;
 mod commands;
 mod destination;
 mod device;
 mod failure;
 mod input;
 mod job;
+mod netlist;
 mod program;
 mod progress;
 mod stats;

@@ -5,16 +5,18 @@ use std::path::Path;
 use juliet_diagnostic::Source;
 use juliet_ejava::{Dialect, Emit, Optimisation, Options};
 use juliet_machine::{Assembler, Program};
+use juliet_netlist::Inputs;
 
-use crate::arguments::Translation;
+use crate::arguments::{Run, Translation};
 use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
-use crate::terminal;
+use crate::{netlist, terminal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     EJava,
     Jal,
+    Netlist,
 }
 
 impl Language {
@@ -22,9 +24,10 @@ impl Language {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("ejava" | "java") => Ok(Self::EJava),
             Some("jal" | "asm") => Ok(Self::Jal),
+            Some("json") => Ok(Self::Netlist),
             _ => Err(Failure::usage(format!(
-                "the name `{}` does not say which language it is: eJava ends in .ejava or .java, and JAL in \
-                 .jal or .asm",
+                "the name `{}` does not say which language it is: eJava ends in .ejava or .java, JAL in \
+                 .jal or .asm, and a netlist in .json",
                 path.display()
             ))),
         }
@@ -34,6 +37,7 @@ impl Language {
         let limit = match self {
             Self::EJava => juliet_ejava::MAX_SOURCE_BYTES,
             Self::Jal => juliet_jal::MAX_SOURCE_BYTES,
+            Self::Netlist => juliet_netlist::MAX_SOURCE_BYTES,
         };
         Ok(Source::from_bytes(input::name(path), &Input::open(path)?.text("a program", limit as u64)?)?)
     }
@@ -57,27 +61,49 @@ pub fn compile(source: &Source, translation: &Translation, emit: Emit) -> Result
 pub struct Loaded {
     pub program: Program,
     source: Source,
+    /// The flags, beside the widths, that change its meaning.
+    flags: Vec<u8>,
+    /// The ports of a netlist that the public tape feeds.
+    pub public_ports: Option<Inputs>,
+    /// Those that the private tape feeds.
+    pub private_ports: Option<Inputs>,
 }
 
 impl Loaded {
-    pub fn from(path: &Path, translation: &Translation) -> Result<Self> {
+    pub fn from(arguments: &Run) -> Result<Self> {
+        let Run { program: path, translation, .. } = arguments;
         let language = Language::of(path)?;
+        if language != Language::Netlist {
+            arguments.ports.expect_none()?;
+            if arguments.cycles.is_some() {
+                return Err(Failure::usage("--cycles is for netlists, whose names end in .json"));
+            }
+        }
         let source = language.read(path)?;
+        let (mut flags, mut public_ports, mut private_ports) = (Vec::new(), None, None);
         let program = match language {
             Language::EJava => {
                 let jal = compile(&source, translation, Emit::Jal)?;
                 Program::assemble(source.name(), jal).map(|program| program.with_source(source.text()))
             }
             Language::Jal => assembler(translation).assemble(source.name(), source.text()),
+            Language::Netlist => {
+                let netlist = netlist::translate(&source, arguments)?;
+                flags = netlist::identity(arguments);
+                (public_ports, private_ports) = (Some(netlist.public), Some(netlist.private));
+                let program = assembler(translation).assemble(source.name(), netlist.jal);
+                program.map(|program| program.with_source(source.text()))
+            }
         };
-        Ok(Self { program: program.map_err(|error| Failure::Fault(error.diagnostics().to_vec()))?, source })
+        let program = program.map_err(|error| Failure::Fault(error.diagnostics().to_vec()))?;
+        Ok(Self { program, source, flags, public_ports, private_ports })
     }
 
     /// What a checkpoint knows the program by: what the user wrote, since a later compiler may emit
     /// other JAL for it, and the widths, which change its meaning.
     pub fn identity(&self) -> Vec<u8> {
         let widths = [self.program.word_bits() as u8, self.program.int_bits() as u8];
-        [&widths, self.source.text().as_bytes()].concat()
+        [&widths, self.source.text().as_bytes(), &self.flags].concat()
     }
 }
 

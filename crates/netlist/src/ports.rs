@@ -60,6 +60,10 @@ impl<'a> Interface<'a> {
         {
             return Err(error(format!("`{top}` has no input port `{name}`")));
         }
+        if circuit.outputs.is_empty() {
+            return Err(error(format!("`{top}` has no output port"))
+                .hint("run `synth -top NAME` in Yosys before `write_json`"));
+        }
         let cycles = match options.cycles {
             None if !circuit.flip_flops.is_empty() => {
                 return Err(error(format!("`{top}` has flip-flops, so it needs a number of cycles"))

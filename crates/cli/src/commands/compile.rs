@@ -7,9 +7,14 @@ use crate::program::{self, Language};
 
 pub fn compile(arguments: &Compile) -> Result {
     let path = &arguments.program;
-    if Language::of(path)? == Language::Jal {
+    let ready = match Language::of(path)? {
+        Language::EJava => None,
+        Language::Jal => Some("JAL already"),
+        Language::Netlist => Some("a netlist"),
+    };
+    if let Some(what) = ready {
         return Err(Failure::usage(format!(
-            "`{}` is JAL already: `juliet run` takes it as it is",
+            "`{}` is {what}: `juliet run` takes it as it is",
             path.display()
         )));
     }

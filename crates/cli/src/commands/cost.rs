@@ -10,7 +10,7 @@ use crate::input::Input;
 use crate::job::{self, Job};
 use crate::progress::Bar;
 use crate::units::{self, Bytes};
-use crate::{device, stats, terminal};
+use crate::{cipher, device, stats, terminal};
 
 const LINES_SHOWN: usize = 10;
 const CHARACTERS_SHOWN: usize = 80;
@@ -23,8 +23,10 @@ pub fn cost(arguments: &Run) -> Result {
         engine = Input::open(key)?.read(|reader| FileInfo::read(reader))?.engine();
         job.check_engine(key, engine)?;
     }
+    let shapes = cipher::shapes(&job)?;
+    let shapes: Vec<_> = shapes.iter().map(|(name, shape)| (name.as_str(), *shape)).collect();
     let bar = Bar::new("planning");
-    let cost = job.machine().cost(engine, job.threads()).map_err(job::explain)?;
+    let cost = job.machine().cost_on(engine, job.threads(), &shapes).map_err(job::explain)?;
     drop(bar);
     job::show_warnings(&cost.warnings);
     device::qualify_cost(arguments.evaluation.device);

@@ -15,7 +15,7 @@ enum Key {
 }
 
 pub fn encrypt(arguments: &Encrypt) -> Result {
-    let Encrypt { tape, key, output, word_size } = arguments;
+    let Encrypt { tape, key, output, word_size, cipher } = arguments;
     input::check_one_standard([tape.as_path(), key])?;
     let output = output.clone().unwrap_or_else(|| tape.with_extension("enc"));
     let destination = Destination::check(&output, &[tape, key])?.for_binary()?;
@@ -28,9 +28,11 @@ pub fn encrypt(arguments: &Encrypt) -> Result {
     if words.is_empty() {
         terminal::show([Diagnostic::warning(format!("{} holds no values", input::name(tape)))]);
     }
-    let encrypted = match key {
-        Key::Secret(key) => key.encrypt(&words, *word_size),
-        Key::Public(key) => key.encrypt(&words, *word_size),
+    let encrypted = match (key, cipher.map(Into::into)) {
+        (Key::Secret(key), None) => key.encrypt(&words, *word_size),
+        (Key::Public(key), None) => key.encrypt(&words, *word_size),
+        (Key::Secret(key), Some(cipher)) => key.encrypt_under(cipher, &words, *word_size),
+        (Key::Public(key), Some(cipher)) => key.encrypt_under(cipher, &words, *word_size),
     };
     let encrypted = encrypted.map_err(|mismatch| Failure::in_file(tape, mismatch))?;
     destination.write(|file| encrypted.write(file))

@@ -36,6 +36,7 @@ fn describe(path: &Path, info: &FileInfo) -> impl Iterator<Item = String> {
         ("word size:", Some(info.word_bits().map_or("any".into(), |bits| format!("{bits} bits")))),
         ("words:", info.words().map(|words| words.to_string())),
         ("encrypted with:", info.encrypted_with().map(|kind| format!("the {kind}"))),
+        ("cipher:", info.cipher().map(|cipher| cipher.to_string())),
         ("size:", Some(format!("{} bytes", info.bytes()))),
         ("checksum:", Some("good".into())),
     ];

@@ -14,7 +14,7 @@ use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
 use crate::job::{self, Job};
 use crate::progress::Bar;
-use crate::{device, stats, tapes, terminal};
+use crate::{device, netlist, stats, tapes, terminal};
 
 pub fn run(arguments: &Run) -> Result {
     check_usage(arguments)?;
@@ -35,6 +35,9 @@ fn check_usage(arguments: &Run) -> Result {
         _ if arguments.stats.as_deref().is_some_and(input::is_standard) => {
             "standard output holds the results alone, so --stats needs a file"
         }
+        _ if arguments.evaluation.cipher.is_some() && arguments.evaluation.checkpoint.is_some() => {
+            "a checkpoint needs the same cipher key on each attempt: run `juliet encrypt --cipher` first"
+        }
         (None, Some(_), None) => "a server cannot decrypt: name a file for the encrypted result with -o",
         (None, None, Some(_)) => "-o writes an encrypted result, so it needs --eval-key or --key",
         _ => return Ok(()),
@@ -46,6 +49,7 @@ fn simulate(job: &Job) -> Result {
     let stats_file = job.destination(&job.arguments.stats)?;
     let read = |path| Ok((input::name(path), tapes::read(Input::open(path)?, job.word_bits())?));
     let tapes: Vec<_> = job.paths.private.iter().map(|path| read(path)).collect::<Result<_>>()?;
+    check_ports(job, tapes.iter().map(|(_, words)| (words.len() as u64, words.as_slice())))?;
     let tapes: Vec<_> = tapes.iter().map(|(name, words)| (name.as_str(), words.as_slice())).collect();
     let start = Instant::now();
     let simulation = job.machine().simulate(&tapes).map_err(|error| {
@@ -59,6 +63,16 @@ fn simulate(job: &Job) -> Result {
     job::show_warnings(&simulation.warnings);
     stats::write(stats_file.as_ref(), &stats::of_simulation(&simulation, seconds))?;
     terminal::print_lines(&simulation.outputs)
+}
+
+/// Holds the private tapes to a netlist's ports, given each one's length and what is clear of it.
+fn check_ports<'a>(job: &Job, tapes: impl Iterator<Item = (u64, &'a [u64])>) -> Result {
+    let mut start = 0;
+    for (path, (length, words)) in job.paths.private.iter().zip(tapes) {
+        netlist::check_tape(job.loaded.private_ports.as_ref(), path, start, words)?;
+        start += length;
+    }
+    Ok(())
 }
 
 /// A private tape as it was given.
@@ -97,8 +111,15 @@ impl Given {
         }
     }
 
+    fn clear_words(&self) -> &[u64] {
+        match self {
+            Self::Clear(words) => words,
+            Self::Encrypted(_) => &[],
+        }
+    }
+
     /// The tape, and what a checkpoint knows it by. A clear one is encrypted afresh on each attempt.
-    fn seal(self, secret: Option<&SecretKey>, word_bits: u32) -> Result<(EncryptedTape, [u8; 32])> {
+    fn seal(self, secret: Option<&SecretKey>, job: &Job) -> Result<(EncryptedTape, [u8; 32])> {
         match self {
             Self::Encrypted(tape) => {
                 let digest = tape.digest();
@@ -106,9 +127,11 @@ impl Given {
             }
             Self::Clear(words) => {
                 let secret = secret.expect("only a client reads clear tapes");
-                let tape = secret
-                    .encrypt(&words, word_bits)
-                    .map_err(|error| Diagnostic::error(error.to_string()))?;
+                let tape = match job.arguments.evaluation.cipher {
+                    Some(cipher) => secret.encrypt_under(cipher.into(), &words, job.word_bits()),
+                    None => secret.encrypt(&words, job.word_bits()),
+                };
+                let tape = tape.map_err(|error| Diagnostic::error(error.to_string()))?;
                 Ok((tape, secret.fingerprint(&words)))
             }
         }
@@ -156,6 +179,7 @@ fn run_encrypted(job: &Job) -> Result {
     let open = |path| CheckpointFile::open(path, &job.files_other_than(&settings.checkpoint));
     let mut checkpoint = settings.checkpoint.as_deref().map(open).transpose()?;
     let given: Vec<_> = job.paths.private.iter().map(|path| Given::read(path, job)).collect::<Result<_>>()?;
+    check_ports(job, given.iter().map(|tape| (tape.words(), tape.clear_words())))?;
     let device = device::open(settings.device)?;
 
     let (Evaluation { result, warnings, stats, .. }, secret) =
@@ -198,7 +222,7 @@ fn evaluate(
 
     let bar = Bar::new("preparing keys");
     let Keys { secret, evaluation: key } = Keys::get(job, checkpoint.as_deref_mut())?;
-    let sealed = given.into_iter().map(|tape| tape.seal(secret.as_ref(), job.word_bits()));
+    let sealed = given.into_iter().map(|tape| tape.seal(secret.as_ref(), job));
     let (tapes, identities): (Vec<_>, Vec<_>) = sealed.collect::<Result<_>>()?;
     for (path, tape) in job.paths.private.iter().zip(&tapes) {
         key.check_tape(tape, job.word_bits()).map_err(|mismatch| Failure::in_file(path, mismatch))?;
