@@ -1,8 +1,10 @@
 //! Division and remainder. A divisor of zero gives all ones and leaves the dividend.
 
-use super::{Builder, Sum, constant, resized, significant};
+use super::{Builder, Sum, constant, negated, resized, significant};
 use crate::netlist::Bit;
 use crate::operation::Sign;
+
+const NARROW_STEPS: usize = 16;
 
 impl Builder {
     /// The quotient and the remainder.
@@ -33,15 +35,16 @@ impl Builder {
 
     /// Restoring division, with the remainder only as wide as it can be at each step.
     fn long_division(&mut self, a: &[Bit], b: &[Bit], width: usize) -> [Vec<Bit>; 2] {
-        // Every step asks whether the divisor's high bits are clear.
-        b.iter().skip(1).for_each(|&bit| self.net.mark_hub(bit));
+        // Every step reads the whole divisor, and the early, narrow ones then select with no lift of their own.
+        b.iter().chain(a.iter().rev().take(NARROW_STEPS)).for_each(|&bit| self.net.mark_hub(bit));
         let by_zero = !self.any(b);
         let mut quotient = vec![by_zero; width];
         let mut remainder = Vec::new();
         let kept = constant(b).filter(|divisor| divisor.is_power_of_two()).map_or(b.len(), |_| b.len() - 1);
         for (place, &next) in a.iter().enumerate().rev() {
             remainder.insert(0, next);
-            let difference = self.subtract(&remainder, &resized(b, remainder.len()));
+            // Carries are made of the first operand's bits, so the divisor goes first.
+            let difference = self.add(&negated(&resized(b, remainder.len())), &remainder, Bit::TRUE);
             let too_wide = self.any(b.get(remainder.len()..).unwrap_or(&[]));
             quotient[place] = self.net.and(difference.carry_out(), !too_wide);
             remainder = self.select(quotient[place], &difference.sum, &remainder);

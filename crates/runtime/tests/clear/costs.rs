@@ -25,7 +25,7 @@ fn single_operations_take_the_lifts_that_the_docs_state() {
     assert_eq!(of_operation(CMUX, Binary::Less(Sign::Unsigned)), (16, 1));
     assert_eq!(of_operation(CMUX, Binary::ShiftLeft), (5, 1));
     assert!(of_operation(CMUX, Binary::Mul).0 <= 34);
-    assert!(of_operation(CMUX, Binary::Div(Sign::Unsigned)).0 <= 170);
+    assert!(of_operation(CMUX, Binary::Div(Sign::Unsigned)).0 <= 140);
 }
 
 #[test]
