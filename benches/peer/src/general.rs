@@ -4,8 +4,6 @@ use rayon::prelude::*;
 use tfhe::prelude::*;
 use tfhe::{FheBool, FheInt16, FheUint4, FheUint6, FheUint10, FheUint16 as W};
 
-use crate::workloads::first_extreme;
-
 pub fn run(name: &str, s: &[W], p: &[u16]) -> Option<Vec<W>> {
     Some(match name {
         "substring" => vec![substring(s, p[0].into())],
@@ -118,7 +116,15 @@ fn nearest(s: &[W]) -> W {
     let gap = |a, b| W::cast_from((signed(a) - signed(b)).abs());
     let distances: Vec<_> =
         s[2..].par_chunks(2).map(|point| gap(&s[0], &point[0]) + gap(&s[1], &point[1])).collect();
-    W::cast_from(first_extreme(&distances, 0, |later, earlier| later.lt(earlier)).1)
+    let (mut least, mut nearest) = (distances[0].clone(), FheUint4::encrypt_trivial(0u8));
+    for (index, distance) in (1u8..).zip(&distances[1..]) {
+        let nearer = distance.lt(&least);
+        nearest = nearer.scalar_if_then_else(index, &nearest);
+        if usize::from(index) + 1 < distances.len() {
+            least = nearer.select(distance, &least);
+        }
+    }
+    W::cast_from(nearest)
 }
 
 fn hamming(s: &[W]) -> W {

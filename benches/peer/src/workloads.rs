@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use tfhe::prelude::*;
-use tfhe::{FheBool, FheUint4, FheUint16 as W, MatchValues};
+use tfhe::{FheUint4, FheUint16 as W, MatchValues};
 
 pub fn run(name: &str, s: &[W], p: &[u16]) -> Option<Vec<W>> {
     Some(match name {
@@ -19,26 +19,9 @@ pub fn run(name: &str, s: &[W], p: &[u16]) -> Option<Vec<W>> {
         "matmul" => matmul(s, p[0].into()),
         "logistic" => logistic(s, p[1].into()),
         "sort" => sort(s),
-        "auction" => {
-            let (best, winner) = first_extreme(s, 0, |later, earlier| later.gt(earlier));
-            vec![best, W::cast_from(winner)]
-        }
+        "auction" => auction(s),
         _ => return None,
     })
-}
-
-/// The first of up to 16 words that no other `beats`, and its index, by a tournament.
-pub fn first_extreme(words: &[W], first: u8, beats: fn(&W, &W) -> FheBool) -> (W, FheUint4) {
-    if let [only] = words {
-        return (only.clone(), FheUint4::encrypt_trivial(first));
-    }
-    let (earlier, later) = words.split_at(words.len() / 2);
-    let (earlier, later) = rayon::join(
-        || first_extreme(earlier, first, beats),
-        || first_extreme(later, first + earlier.len() as u8, beats),
-    );
-    let wins = beats(&later.0, &earlier.0);
-    rayon::join(|| wins.select(&later.0, &earlier.0), || wins.select(&later.1, &earlier.1))
 }
 
 /// Entry `index` of a public table that is numbered from 1.
@@ -67,6 +50,17 @@ fn factorial(s: &[W], bound: u16) -> W {
 fn pir(s: &[W]) -> W {
     let kept = s[1..].par_chunks(2).map(|row| row[0].eq(&s[0]).scalar_if_then_else(&row[1], 0u16));
     kept.collect::<Vec<_>>().iter().sum()
+}
+
+/// A tournament takes more bootstraps, since its indexes are no longer public.
+fn auction(s: &[W]) -> Vec<W> {
+    let (mut best, mut winner) = (s[0].clone(), FheUint4::encrypt_trivial(0u8));
+    for (index, bid) in (1u8..).zip(&s[1..]) {
+        let higher = bid.gt(&best);
+        (best, winner) =
+            rayon::join(|| higher.select(bid, &best), || higher.scalar_if_then_else(index, &winner));
+    }
+    vec![best, W::cast_from(winner)]
 }
 
 fn simon(s: &[W]) -> Vec<W> {
