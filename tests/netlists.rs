@@ -191,24 +191,38 @@ fn what_yosys_leaves_unusable_is_named() {
     let ports = "module top(input c, input d, input e, output reg y, output reg z);";
     for (body, script, message) in [
         ("always @* begin y = c + d; z = 0; end", "hierarchy -top top; proc", "unknown type `$add`"),
-        ("always @* begin if (e) y = d; z = 0; end", "synth", "unknown type `$_DLATCH_P_`"),
-        ("wire w = ~(w & d); always @* {y, z} = {w, c};", "synth", "combinational loop runs through `y`"),
-        ("always @* y = d;", "synth", "the output `z` is undriven"),
+        ("always @* begin if (e) y = d; z = 0; end", "synth -top top", "unknown type `$_DLATCH_P_`"),
+        (
+            "wire w = ~(w & d); always @* {y, z} = {w, c};",
+            "synth -top top",
+            "combinational loop runs through `y`",
+        ),
+        ("always @* y = d;", "synth -top top", "the output `z` is undriven"),
         (
             "wire [5:4] w; always @* {y, z} = {w[5] & d, c};",
             "hierarchy -top top; proc; techmap",
             "the wire `w[5]` is undriven",
         ),
-        ("always @(posedge c) y <= d; always @(negedge c) z <= d;", "synth", "edge of `c`, but another"),
-        ("always @(posedge c) y <= d; always @(posedge y) z <= d;", "synth", "not an input"),
-        ("always @(posedge c) y <= d; always @* z = c ^ e;", "synth", "clock `c` is also read as data"),
+        (
+            "always @(posedge c) y <= d; always @(negedge c) z <= d;",
+            "synth -top top",
+            "edge of `c`, but another",
+        ),
+        ("always @(posedge c) y <= d; always @(posedge y) z <= d;", "synth -top top", "not an input"),
+        (
+            "always @(posedge c) y <= d; always @* z = c ^ e;",
+            "synth -top top",
+            "clock `c` is also read as data",
+        ),
     ] {
         let folder = design(&format!("{ports} {body} endmodule"), script);
         let outcome = folder.juliet("cost top.json --cycles 1").fails_with(message);
         assert!(outcome.stderr.contains("top.json:"), "{outcome:?}");
     }
-    let folder =
-        design(&format!("{ports} wire lost; always @* {{y, z}} = {{lost & d, c}}; endmodule"), "synth");
+    let folder = design(
+        &format!("{ports} wire lost; always @* {{y, z}} = {{lost & d, c}}; endmodule"),
+        "synth -top top",
+    );
     folder
         .juliet_reading("1 1 1", "run top.json --private - --simulate")
         .warns("the wire `lost` is undriven");
