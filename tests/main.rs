@@ -3,6 +3,7 @@
 mod bench;
 mod checkpoints;
 mod client_and_server;
+mod cluster;
 mod compiler;
 mod devices;
 mod files;

@@ -158,6 +158,8 @@ pub struct Run {
     #[command(flatten)]
     pub bounds: Bounds,
     #[command(flatten)]
+    pub cluster: crate::cluster::Options,
+    #[command(flatten)]
     pub ports: Ports,
 }
 

@@ -62,8 +62,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn machine(&self) -> Machine<'_> {
-        let Run { bounds, evaluation, .. } = self.arguments;
+        let Run { bounds, evaluation, cluster, .. } = self.arguments;
         let machine = Machine::new(&self.loaded.program)
+            .on_cluster(cluster.joined.as_ref())
             .limits(bounds.limits())
             .adder(evaluation.adder.into())
             .memory_bytes(evaluation.memory.0);

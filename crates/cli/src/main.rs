@@ -3,6 +3,7 @@
 mod arguments;
 mod checkpoint;
 mod cipher;
+mod cluster;
 mod commands;
 mod destination;
 mod device;
@@ -19,21 +20,26 @@ mod units;
 
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command};
-use clap::Parser;
+use arguments::Command;
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
-        Command::Compile(arguments) => commands::compile(&arguments),
-        Command::Run(arguments) => commands::run(&arguments),
-        Command::Cost(arguments) => commands::cost(&arguments),
-        Command::Bench(arguments) => commands::bench(&arguments),
-        Command::Keygen(arguments) => commands::keygen(&arguments),
-        Command::Encrypt(arguments) => commands::encrypt(&arguments),
-        Command::Decrypt(arguments) => commands::decrypt(&arguments),
-        Command::Inspect(arguments) => commands::inspect(&arguments),
-        Command::Devices(arguments) => commands::devices(&arguments),
-        Command::Completions(arguments) => commands::completions(&arguments),
+    let command = match cluster::start() {
+        Ok(Some(command)) => command,
+        Ok(None) => return ExitCode::SUCCESS,
+        Err(failure) => return failure.report(),
+    };
+    // The command outlives its report: dropping it ends a cluster's other ranks.
+    let outcome = match &command {
+        Command::Compile(arguments) => commands::compile(arguments),
+        Command::Run(arguments) => commands::run(arguments),
+        Command::Cost(arguments) => commands::cost(arguments),
+        Command::Bench(arguments) => commands::bench(arguments),
+        Command::Keygen(arguments) => commands::keygen(arguments),
+        Command::Encrypt(arguments) => commands::encrypt(arguments),
+        Command::Decrypt(arguments) => commands::decrypt(arguments),
+        Command::Inspect(arguments) => commands::inspect(arguments),
+        Command::Devices(arguments) => commands::devices(arguments),
+        Command::Completions(arguments) => commands::completions(arguments),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -3,11 +3,12 @@
 use juliet_machine::{Cost, Simulation, Stats};
 use serde_json::{Value, json};
 
+use crate::cluster;
 use crate::destination::Destination;
 use crate::failure::Result;
 
 pub fn of_run(stats: &Stats) -> Value {
-    json!({
+    let mut json = json!({
         "engine": stats.engine.to_string(),
         "threads": stats.threads,
         "bootstraps": stats.bootstraps,
@@ -18,7 +19,11 @@ pub fn of_run(stats: &Stats) -> Value {
         "steps": stats.steps,
         "peak_bytes": stats.peak_bytes,
         "resumed": stats.resumed,
-    })
+    });
+    if let Some(ranks) = stats.cluster {
+        cluster::add_traffic(&mut json, ranks, stats.bootstraps);
+    }
+    json
 }
 
 pub fn of_cost(cost: &Cost) -> Value {

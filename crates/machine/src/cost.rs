@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use juliet_cluster::Projection;
 use juliet_plan::EngineKind;
 use juliet_runtime::Timings;
 
@@ -42,6 +43,8 @@ pub struct Cost {
     pub lines: Vec<LineCost>,
     /// What a run would warn of, as far as it is known without the private tape.
     pub warnings: Vec<Warning>,
+    #[doc(hidden)]
+    pub projection: Projection,
 }
 
 /// The bootstraps of one line of a program.
@@ -148,6 +151,7 @@ impl Machine<'_> {
             private_words: rehearsal.private_words,
             lines,
             warnings: rehearsal.public_warnings,
+            projection: totals.projection,
         })
     }
 }

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use juliet_circuit::{Settled, Sign};
 use juliet_fhe::server::Computed;
 use juliet_plan::{EngineKind, Plan};
-use juliet_runtime::{Control, Outcome, Store, execute, fetch};
+use juliet_runtime::{Control, Outcome, Store, fetch};
 use rayon::prelude::*;
 
 use crate::checkpoint::{self, Identity, Work};
+use crate::cluster::{Cluster, ClusterStats};
 use crate::medium::{Bit, Medium};
 use crate::processor::Setting;
 use crate::rehearsal::{rehearse, rehearse_from};
@@ -56,6 +57,8 @@ pub struct Stats {
     pub planning_seconds: f64,
     /// Whether it went on from a checkpoint.
     pub resumed: bool,
+    #[doc(hidden)]
+    pub cluster: Option<ClusterStats>,
 }
 
 pub(crate) fn evaluate<M: Medium>(
@@ -73,7 +76,8 @@ pub(crate) fn evaluate<M: Medium>(
         }
     };
     let setting = Setting { program: &program, ..setting };
-    let target = machine.target(medium.kind(), rayon::current_num_threads());
+    let threads = medium.cluster().map_or_else(rayon::current_num_threads, Cluster::threads);
+    let target = machine.target(medium.kind(), threads);
 
     let planning_started = Instant::now();
     let mut rehearsal = rehearse(setting)?;
@@ -96,6 +100,7 @@ pub(crate) fn evaluate<M: Medium>(
         evaluate_seconds: 0.0,
         planning_seconds: 0.0,
         resumed: saved.is_some(),
+        cluster: None,
     };
 
     let progress = Mutex::new(Progress { done: 0, total: unfinished.bootstraps() + totals.bootstraps });
@@ -119,6 +124,7 @@ pub(crate) fn evaluate<M: Medium>(
 
     machine.leave_stack(medium, &windows.parked, &tape(setting, medium), &driver.work.store);
     stats.bootstraps = driver.progress.into_inner().unwrap_or_else(PoisonError::into_inner).done;
+    stats.cluster = medium.cluster().map(Cluster::stats);
     (stats.evaluate_seconds, stats.planning_seconds) =
         (started.elapsed().as_secs_f64(), planning_time.as_secs_f64());
     Ok((driver.work.results, [rehearsal.public_warnings, rehearsal.private_warnings].concat(), stats))
@@ -181,7 +187,7 @@ impl<M: Medium> Driver<'_, M> {
             on_bootstraps: &|count| report(setting, progress, count),
             should_pause: &|| setting.machine.is_cancelled() || saved_at.elapsed() >= interval,
         };
-        execute(medium.engine(), plan, &tape(setting, medium), &mut self.work.store, &control)
+        medium.execute(plan, &tape(setting, medium), &mut self.work.store, &control)
     }
 
     fn report(&self, bootstraps: u64) {
@@ -204,6 +210,8 @@ impl<M: Medium> Driver<'_, M> {
 fn report(setting: Setting, progress: &Mutex<Progress>, bootstraps: u64) {
     let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
     progress.done += bootstraps;
+    // The ranks of a cluster may repeat lifts.
+    progress.total = progress.total.max(progress.done);
     if let Some(callback) = &setting.machine.progress {
         callback(*progress);
     }

@@ -29,6 +29,8 @@
 mod alu;
 mod checkpoint;
 mod clear_bits;
+#[doc(hidden)]
+pub mod cluster;
 mod code;
 mod cost;
 mod error;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use juliet_circuit::mask;
 use juliet_plan::{Adder, EngineKind, Target};
 
+use crate::cluster::{Cluster, Shape};
 use crate::processor::Setting;
 use crate::rehearsal::rehearse;
 use crate::saved_stack::SavedStack;
@@ -35,6 +36,8 @@ pub struct Machine<'a> {
     cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
     pub(crate) checkpoints: Option<Checkpoints<'a>>,
+    pub(crate) cluster: Option<&'a Cluster>,
+    pub(crate) projected: Option<Shape>,
     pub(crate) device: Option<&'a Device>,
 }
 
@@ -59,6 +62,8 @@ impl<'a> Machine<'a> {
             cancel: None,
             progress: None,
             checkpoints: None,
+            cluster: None,
+            projected: None,
             device: None,
         }
     }

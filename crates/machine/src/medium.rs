@@ -3,10 +3,11 @@
 use std::io;
 
 use juliet_fhe::server::Computed;
-use juliet_plan::EngineKind;
-use juliet_runtime::Engine;
+use juliet_plan::{EngineKind, Plan};
+use juliet_runtime::{Control, Engine, Outcome, Store};
 
 use crate::CheckpointError;
+use crate::cluster::Cluster;
 use crate::windows::Window;
 
 pub(crate) type Bit<M> = <<M as Medium>::Engine as Engine>::Bit;
@@ -28,6 +29,22 @@ pub(crate) trait Medium: Sync {
     /// What tells those under a cipher from others, even from others of the same words.
     fn enciphered_identity(&self) -> Vec<u8> {
         Vec::new()
+    }
+
+    /// Runs a plan, by default on the current rayon pool.
+    fn execute(
+        &self,
+        plan: &Plan,
+        tape: &(dyn Fn(u64, u32) -> Bit<Self> + Sync),
+        store: &mut Store<Bit<Self>>,
+        control: &Control,
+    ) -> Outcome {
+        juliet_runtime::execute(self.engine(), plan, tape, store, control)
+    }
+
+    /// The cluster that [`Self::execute`] uses.
+    fn cluster(&self) -> Option<&Cluster> {
+        None
     }
 
     fn no_results(&self) -> Self::Results;

@@ -5,8 +5,10 @@ use std::io;
 use juliet_fhe::device::with_device;
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey};
-use juliet_plan::EngineKind;
+use juliet_plan::{EngineKind, Plan};
+use juliet_runtime::{Control, Outcome, Store, execute};
 
+use crate::cluster::{Cluster, Wired};
 use crate::evaluate::evaluate;
 use crate::medium::Medium;
 use crate::processor::Setting;
@@ -57,7 +59,8 @@ impl Job for Run<'_> {
 
     fn run<E: Evaluator>(self, evaluator: &E) -> Self::Output {
         let Self { setting, key, tapes } = self;
-        let medium = Ciphertexts { evaluator, key, tapes, word_bits: setting.program.word_bits() };
+        let cluster = setting.machine.cluster.inspect(|cluster| cluster.brief(evaluator, key, tapes));
+        let medium = Ciphertexts { evaluator, key, tapes, cluster, word_bits: setting.program.word_bits() };
         let (result, warnings, stats) = evaluate(setting, &medium)?;
         Ok(Evaluation { result, warnings, stats })
     }
@@ -67,6 +70,7 @@ struct Ciphertexts<'a, E> {
     evaluator: &'a E,
     key: &'a EvaluationKey,
     tapes: &'a [(&'a str, &'a EncryptedTape)],
+    cluster: Option<&'a Cluster>,
     word_bits: u32,
 }
 
@@ -97,6 +101,23 @@ impl<E: Evaluator> Medium for Ciphertexts<'_, E> {
             .filter(|(_, tape)| tape.cipher().is_some())
             .flat_map(|(_, tape)| tape.digest())
             .collect()
+    }
+
+    fn execute(
+        &self,
+        plan: &Plan,
+        tape: &(dyn Fn(u64, u32) -> E::Bit + Sync),
+        store: &mut Store<E::Bit>,
+        control: &Control,
+    ) -> Outcome {
+        match self.cluster {
+            Some(cluster) => cluster.leader().execute(&Wired(self.evaluator), plan, tape, store, control),
+            None => execute(self.evaluator, plan, tape, store, control),
+        }
+    }
+
+    fn cluster(&self) -> Option<&Cluster> {
+        self.cluster
     }
 
     fn no_results(&self) -> EncryptedResult {

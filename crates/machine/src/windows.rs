@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use juliet_circuit::{Graph, Settled, Source};
+use juliet_cluster::Projection;
 use juliet_plan::{Plan, Planner, Target};
 use juliet_runtime::{Timings, estimate_seconds};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -153,6 +154,7 @@ pub(crate) struct Totals {
     pub peak_bytes: u64,
     pub planning_seconds: f64,
     pub expected_seconds: f64,
+    pub projection: Projection,
     pub bootstraps_by_instruction: BTreeMap<u32, u64>,
 }
 
@@ -212,8 +214,15 @@ fn add_up(
         totals.bootstraps += plan.bootstraps();
         totals.cmuxes += plan.cmuxes();
         if let Some(timings) = timings {
-            totals.expected_seconds +=
-                estimate_seconds(plan, timings, threads) + packing_seconds(windows, timings, threads);
+            let seconds = estimate_seconds(plan, timings, threads);
+            let packing = packing_seconds(windows, timings, threads);
+            totals.expected_seconds += seconds + packing;
+            if let Some(shape) = &windows.setting.machine.projected {
+                totals.projection.add(plan, shape, timings, seconds);
+                // Rank 0 packs alone.
+                totals.projection.extra_seconds +=
+                    packing_seconds(windows, timings, shape.threads[0]) - packing;
+            }
             for (instruction, bootstraps) in plan.bootstraps_by_line() {
                 *totals.bootstraps_by_instruction.entry(instruction).or_default() += bootstraps;
             }

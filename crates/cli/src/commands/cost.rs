@@ -10,7 +10,7 @@ use crate::input::Input;
 use crate::job::{self, Job};
 use crate::progress::Bar;
 use crate::units::{self, Bytes};
-use crate::{cipher, device, stats, terminal};
+use crate::{cipher, cluster, device, stats, terminal};
 
 const LINES_SHOWN: usize = 10;
 const CHARACTERS_SHOWN: usize = 80;
@@ -25,15 +25,26 @@ pub fn cost(arguments: &Run) -> Result {
     }
     let shapes = cipher::shapes(&job)?;
     let shapes: Vec<_> = shapes.iter().map(|(name, shape)| (name.as_str(), *shape)).collect();
+    let ranks = arguments.cluster.shape(job.threads())?;
     let bar = Bar::new("planning");
-    let cost = job.machine().cost_on(engine, job.threads(), &shapes).map_err(job::explain)?;
+    let cost = job
+        .machine()
+        .projected_onto(ranks.clone())
+        .cost_on(engine, job.threads(), &shapes)
+        .map_err(job::explain)?;
     drop(bar);
     job::show_warnings(&cost.warnings);
     device::qualify_cost(arguments.evaluation.device);
-    stats::write(stats_file.as_ref(), &stats::of_cost(&cost))?;
+    let (mut stats, mut report) = (stats::of_cost(&cost), report(&cost));
+    if let Some(ranks) = &ranks {
+        let (projection, lines) = cluster::projection(&cost, ranks);
+        stats["projection"] = projection;
+        report.extend(lines);
+    }
+    stats::write(stats_file.as_ref(), &stats)?;
     match stats_file {
         Some(Destination::StandardOutput) => Ok(()),
-        _ => terminal::print_lines(report(&cost)),
+        _ => terminal::print_lines(report),
     }
 }
 
