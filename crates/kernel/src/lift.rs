@@ -9,8 +9,11 @@ use crate::salt::Salts;
 use crate::selector::Selector;
 use crate::switch::{Exponents, SLOTS, SwitchKey};
 use crate::trace::TraceKey;
+use rayon::prelude::*;
 
 const SCHEME_SWITCH_ROWS: usize = RANK * SCHEME_SWITCH.levels;
+/// Fewer bits than this are not worth packing on another thread.
+const PACKED_PER_THREAD: usize = 8;
 
 /// The ciphertexts of an evaluation key, where `s` is the large key and `t` the small one. Each row is
 /// multiplied by its level's weight, and the last index named runs fastest.
@@ -124,14 +127,21 @@ impl Keys {
     /// One ciphertext whose coefficients are `bits`, of which there are at most [`DEGREE`].
     pub fn pack(&self, bits: &[Bit]) -> Box<Glwe> {
         assert!(bits.len() <= DEGREE);
-        let mut packed = Glwe::zero();
-        for (index, bit) in bits.iter().enumerate() {
-            let mut alone = [Glwe::zero()];
-            alone[0].set_words(&bit.0);
-            self.trace.keep_constants(&mut alone);
-            packed.combine_rotated(&alone[0], index, |sum, moved, _| sum + moved);
-        }
-        packed
+        let add = |mut packed: Box<Glwe>, (index, part): (usize, Box<Glwe>)| {
+            packed.combine_rotated(&part, index, |sum, moved, _| sum + moved);
+            packed
+        };
+        let alone = |bit: &Bit| {
+            let mut alone = Glwe::zero();
+            alone.set_words(&bit.0);
+            self.trace.keep_constants(std::slice::from_mut(&mut alone));
+            alone
+        };
+        let parts = bits.par_iter().with_min_len(PACKED_PER_THREAD).map(alone).enumerate();
+        parts
+            .fold(Glwe::zero, add)
+            .reduce_with(|left, right| add(left, (0, right)))
+            .unwrap_or_else(Glwe::zero)
     }
 }
 
