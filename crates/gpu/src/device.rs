@@ -100,7 +100,7 @@ fn find(
 
 /// A device with the kernels built for it.
 pub struct Gpu {
-    info: DeviceInfo,
+    pub(crate) info: DeviceInfo,
     pub(crate) driver: Box<dyn Driver>,
 }
 

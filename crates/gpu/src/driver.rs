@@ -21,7 +21,7 @@ pub struct Buffer {
 
 /// Work that the device does in order, and at the same time as that of other queues.
 ///
-/// Buffers must come from the queue's own driver, which checks that transfers stay within them.
+/// Buffers must come from the queue's own driver, and transfers must stay within them.
 pub trait Queue: Send {
     /// Returns once the bytes are on the device.
     fn write(&mut self, buffer: &Buffer, offset: usize, bytes: &[u8]) -> Result;

@@ -10,6 +10,8 @@ mod choice;
 mod cuda;
 mod device;
 mod driver;
+#[cfg(test)]
+mod failures;
 mod lifter;
 mod opencl;
 mod opencl_library;
