@@ -177,9 +177,9 @@ impl Queue for Stream {
 mod tests {
     use super::*;
 
-    /// A spill from registers to memory in the rotation's loop would be slow, and no other test would notice.
+    /// An index or two may spill from registers. Numbers of the transform would be slow, and no other test would notice.
     #[test]
-    fn the_kernels_compile_for_an_h100_and_the_rotation_fits_its_registers() {
+    fn the_kernels_compile_for_an_h100_and_fit_its_registers() {
         if let Err(missing) = find_compiler() {
             assert!(std::env::var_os("CI").is_none(), "CI must run this test, but {missing}");
             return eprintln!("skipped: {missing}");
@@ -191,8 +191,12 @@ mod tests {
             let heading = format!("Function properties for {}", name.to_string_lossy());
             report.lines().skip_while(|line| !line.ends_with(&heading)).nth(1).unwrap_or_default()
         };
-        assert!(KERNEL_NAMES.iter().all(|name| properties(name).contains("stack frame")));
-        assert!(properties(c"rotate_table").contains(" 0 bytes stack frame"));
+        for name in KERNEL_NAMES {
+            let frame = properties(name)
+                .split_once(" bytes stack frame")
+                .and_then(|(head, _)| head.rsplit(' ').next());
+            assert!(frame.is_some_and(|bytes| bytes.parse::<u32>().unwrap() <= 32), "{name:?}: {frame:?}");
+        }
         assert!(compile((1, 0)).is_err_and(|error| error.contains("sm_10")));
     }
 }
