@@ -9,6 +9,7 @@ mod devices;
 mod files;
 mod frozen;
 mod harness;
+mod hidden;
 mod netlists;
 mod programs;
 mod transciphering;

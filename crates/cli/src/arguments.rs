@@ -8,8 +8,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use juliet_machine::{Adder, DeviceChoice, EngineKind, Limits, Machine};
 
 use crate::cipher::CipherChoice;
-use crate::commands::Bench;
+use crate::commands::{Bench, Hide};
 use crate::device::Processor;
+use crate::hidden::Hiding;
 use crate::netlist::Ports;
 use crate::units::{self, Bytes};
 
@@ -46,6 +47,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   juliet run prog.ejava --tapes
   juliet run prog.jal --tapes pub.txt priv.txt --simulate
+  juliet run prog.ejava --tapes --hide-program --cycles 30
   juliet run circuit.json --tapes --cycles 20
   juliet run prog.jal --private ann.enc --private bob.enc --eval-key eval.key -o result.enc
   juliet run prog.jal --private in.enc --eval-key eval.key -o result.enc --checkpoint run.ckpt")]
@@ -68,6 +70,8 @@ pub enum Command {
   juliet encrypt prog.auxtape --key keys/secret.key --cipher simon -o small.enc
   echo 4200 | juliet encrypt - --key public.key -o bid.enc")]
     Encrypt(Encrypt),
+    /// Encrypt a program with its tapes, so that the server cannot read its code either
+    Hide(Hide),
     /// Decrypt a result and print its outputs
     #[command(after_help = "Examples:\n  juliet decrypt result.enc --key keys/secret.key")]
     Decrypt(Decrypt),
@@ -87,7 +91,7 @@ pub enum Command {
 }
 
 /// How a program is compiled or assembled.
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Program")]
 pub struct Translation {
     /// Bits in an encrypted word [default: 16]
@@ -105,6 +109,9 @@ pub struct Translation {
     /// Accept programs written for the paper's compiler, with warnings
     #[arg(long)]
     pub lenient: bool,
+    /// Hide the program too: every value is secret, and an int has K bits
+    #[arg(long)]
+    pub hide_program: bool,
 }
 
 #[derive(Args)]
@@ -146,7 +153,7 @@ pub struct Run {
     /// Write counts and times as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
-    /// Clock cycles to run a netlist for
+    /// Clock cycles to run a netlist or a hidden program for
     #[arg(long, value_name = "N")]
     pub cycles: Option<u64>,
     #[command(flatten)]
@@ -161,6 +168,8 @@ pub struct Run {
     pub cluster: crate::cluster::Options,
     #[command(flatten)]
     pub ports: Ports,
+    #[command(flatten)]
+    pub hiding: Hiding,
 }
 
 #[derive(Args)]

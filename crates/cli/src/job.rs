@@ -9,6 +9,7 @@ use juliet_machine::{EngineKind, Error, Machine, Warning};
 use crate::arguments::Run;
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
+use crate::hidden_run::HiddenRun;
 use crate::input::{self, Input};
 use crate::program::Loaded;
 use crate::tapes::{self, TapePaths};
@@ -18,6 +19,8 @@ pub struct Job<'a> {
     pub arguments: &'a Run,
     pub paths: TapePaths,
     pub loaded: Loaded,
+    /// With this, the program is the processor, and the hidden program is its one tape.
+    pub hidden: Option<HiddenRun>,
     public: Option<(String, Vec<u64>)>,
 }
 
@@ -27,6 +30,11 @@ impl<'a> Job<'a> {
         input::check_one_standard(
             paths.all().chain(arguments.key.as_deref()).chain(arguments.eval_key.as_deref()),
         )?;
+        if HiddenRun::is_asked_for(arguments)? {
+            let (hidden, loaded) = HiddenRun::load(arguments, paths)?;
+            let paths = TapePaths { public: None, private: vec![arguments.program.clone()] };
+            return Ok(Self { arguments, paths, loaded, hidden: Some(hidden), public: None });
+        }
         let loaded = Loaded::from(arguments)?;
         let read = |path: &Path| {
             let words = tapes::read(Input::open(path)?, loaded.program.int_bits())?;
@@ -34,7 +42,7 @@ impl<'a> Job<'a> {
             Ok((input::name(path), words))
         };
         let public: Result<_> = paths.public.as_deref().map(read).transpose();
-        Ok(Self { arguments, public: public?, paths, loaded })
+        Ok(Self { arguments, public: public?, paths, loaded, hidden: None })
     }
 
     pub fn word_bits(&self) -> u32 {
@@ -68,6 +76,9 @@ impl<'a> Job<'a> {
             .limits(bounds.limits())
             .adder(evaluation.adder.into())
             .memory_bytes(evaluation.memory.0);
+        if let Some(hidden) = &self.hidden {
+            return hidden.prepare(machine, self.arguments);
+        }
         match &self.public {
             Some((name, words)) => machine.public_tape(name, words),
             None => machine,
@@ -76,11 +87,14 @@ impl<'a> Job<'a> {
 
     /// Every file that the command names, but for one of its outputs.
     pub fn files_other_than(&self, output: &Option<PathBuf>) -> Vec<&Path> {
-        let Run { program, eval_key, key, output: result, stats, evaluation, .. } = self.arguments;
-        let named = [eval_key, key, result, stats, &evaluation.checkpoint];
+        let Run { program, eval_key, key, output: result, stats, evaluation, hiding, .. } = self.arguments;
+        let named = [eval_key, key, result, stats, &evaluation.checkpoint, &hiding.state];
         let others =
             named.into_iter().filter(|&path| !std::ptr::eq(path, output)).filter_map(Option::as_deref);
-        others.chain(self.paths.all()).chain([program.as_path()]).collect()
+        others
+            .chain(self.hidden.as_ref().map_or(&self.paths, |hidden| &hidden.paths).all())
+            .chain([program.as_path()])
+            .collect()
     }
 
     pub fn destination(&self, output: &Option<PathBuf>) -> Result<Option<Destination>> {

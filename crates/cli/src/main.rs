@@ -8,6 +8,8 @@ mod commands;
 mod destination;
 mod device;
 mod failure;
+mod hidden;
+mod hidden_run;
 mod input;
 mod job;
 mod netlist;
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => commands::bench(arguments),
         Command::Keygen(arguments) => commands::keygen(arguments),
         Command::Encrypt(arguments) => commands::encrypt(arguments),
+        Command::Hide(arguments) => commands::hide(arguments),
         Command::Decrypt(arguments) => commands::decrypt(arguments),
         Command::Inspect(arguments) => commands::inspect(arguments),
         Command::Devices(arguments) => commands::devices(arguments),

@@ -45,12 +45,17 @@ impl Language {
 
 /// Compiles eJava and shows its warnings.
 pub fn compile(source: &Source, translation: &Translation, emit: Emit) -> Result<String> {
+    let word_bits = translation.word_size.unwrap_or(Options::default().word_bits);
     let options = Options {
-        word_bits: translation.word_size.unwrap_or(Options::default().word_bits),
-        int_bits: translation.int_size,
+        word_bits,
+        int_bits: translation.int_size.or(translation.hide_program.then_some(word_bits)),
         registers: translation.registers,
         optimisation: if translation.optimisation == 0 { Optimisation::Off } else { Optimisation::On },
-        dialect: if translation.lenient { Dialect::Lenient } else { Dialect::Strict },
+        dialect: match (translation.hide_program, translation.lenient) {
+            (true, _) => Dialect::Hidden,
+            (false, true) => Dialect::Lenient,
+            (false, false) => Dialect::Strict,
+        },
         emit,
     };
     let compiled = juliet_ejava::compile(source, &options).map_err(Failure::Fault)?;
@@ -76,7 +81,9 @@ impl Loaded {
         if language != Language::Netlist {
             arguments.ports.expect_none()?;
             if arguments.cycles.is_some() {
-                return Err(Failure::usage("--cycles is for netlists, whose names end in .json"));
+                return Err(Failure::usage(
+                    "--cycles is for netlists, whose names end in .json, and for --hide-program",
+                ));
             }
         }
         let source = language.read(path)?;
@@ -97,6 +104,17 @@ impl Loaded {
         };
         let program = program.map_err(|error| Failure::Fault(error.diagnostics().to_vec()))?;
         Ok(Self { program, source, flags, public_ports, private_ports })
+    }
+
+    /// A program that has no text of the user's, and that a checkpoint knows by `identity`.
+    pub fn generated(program: Program, identity: Vec<u8>) -> Self {
+        Self {
+            program,
+            source: Source::new("", ""),
+            flags: identity,
+            public_ports: None,
+            private_ports: None,
+        }
     }
 
     /// What a checkpoint knows the program by: what the user wrote, since a later compiler may emit

@@ -1,5 +1,7 @@
 //! `juliet encrypt`.
 
+use std::path::Path;
+
 use juliet_diagnostic::Diagnostic;
 use juliet_machine::{FileKind, PublicKey, SecretKey};
 
@@ -9,9 +11,19 @@ use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
 use crate::{tapes, terminal};
 
-enum Key {
+pub enum Key {
     Secret(SecretKey),
     Public(PublicKey),
+}
+
+impl Key {
+    pub fn read(path: &Path) -> Result<Self> {
+        let key = Input::open(path)?;
+        match key.kind() {
+            Some(FileKind::PublicKey) => key.read(|reader| PublicKey::read(reader)).map(Self::Public),
+            _ => key.read(|reader| SecretKey::read(reader)).map(Self::Secret),
+        }
+    }
 }
 
 pub fn encrypt(arguments: &Encrypt) -> Result {
@@ -19,11 +31,7 @@ pub fn encrypt(arguments: &Encrypt) -> Result {
     input::check_one_standard([tape.as_path(), key])?;
     let output = output.clone().unwrap_or_else(|| tape.with_extension("enc"));
     let destination = Destination::check(&output, &[tape, key])?.for_binary()?;
-    let key = Input::open(key)?;
-    let key = match key.kind() {
-        Some(FileKind::PublicKey) => Key::Public(key.read(|reader| PublicKey::read(reader))?),
-        _ => Key::Secret(key.read(|reader| SecretKey::read(reader))?),
-    };
+    let key = Key::read(key)?;
     let words = tapes::read(Input::open(tape)?, *word_size)?;
     if words.is_empty() {
         terminal::show([Diagnostic::warning(format!("{} holds no values", input::name(tape)))]);

@@ -11,6 +11,7 @@ use crate::arguments::Run;
 use crate::checkpoint::{self, CheckpointFile};
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
+use crate::hidden_run::Tape;
 use crate::input::{self, Input};
 use crate::job::{self, Job};
 use crate::progress::Bar;
@@ -21,7 +22,7 @@ pub fn run(arguments: &Run) -> Result {
     device::check_usage(arguments)?;
     let job = Job::load(arguments)?;
     if arguments.simulate {
-        return simulate(&job);
+        return job.hidden.as_ref().map_or_else(|| simulate(&job), |hidden| hidden.simulate(&job));
     }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(job.threads()).build();
     let pool = pool.map_err(|error| {
@@ -83,6 +84,12 @@ enum Given {
 
 impl Given {
     fn read(path: &Path, job: &Job) -> Result<Self> {
+        if let Some(hidden) = &job.hidden {
+            return Ok(match hidden.tape(job)? {
+                Tape::Clear(words) => Self::Clear(words.to_vec()),
+                Tape::Encrypted(tape) => Self::Encrypted(tape.clone()),
+            });
+        }
         let input = Input::open(path)?;
         match (input.is_ours(), &job.arguments.key, &job.arguments.eval_key) {
             (false, None, Some(_)) => {
@@ -176,6 +183,8 @@ fn run_encrypted(job: &Job) -> Result {
     let Run { output, stats, evaluation: settings, .. } = job.arguments;
     let result_file = job.destination(output)?.map(Destination::for_binary).transpose()?;
     let stats_file = job.destination(stats)?;
+    let state_file =
+        job.destination(&job.arguments.hiding.state)?.map(Destination::for_binary).transpose()?;
     let open = |path| CheckpointFile::open(path, &job.files_other_than(&settings.checkpoint));
     let mut checkpoint = settings.checkpoint.as_deref().map(open).transpose()?;
     let given: Vec<_> = job.paths.private.iter().map(|path| Given::read(path, job)).collect::<Result<_>>()?;
@@ -185,10 +194,16 @@ fn run_encrypted(job: &Job) -> Result {
     let (Evaluation { result, warnings, stats, .. }, secret) =
         evaluate(job, given, checkpoint.as_mut(), device.as_ref())?;
 
-    job::show_warnings(&warnings);
-    let delivered = match (result_file, secret) {
-        (Some(destination), _) => destination.write(|file| result.write(file)),
-        (None, secret) => {
+    let mut ending = Ok(());
+    if job.hidden.is_none() {
+        job::show_warnings(&warnings);
+    }
+    let delivered = match (&job.hidden, result_file, secret) {
+        (Some(hidden), result_file, secret) => {
+            hidden.deliver(result, secret.as_ref(), [result_file, state_file]).map(|how| ending = how)
+        }
+        (None, Some(destination), _) => destination.write(|file| result.write(file)),
+        (None, None, secret) => {
             let outputs = secret.expect("a server has -o").decrypt(&result);
             terminal::print_lines(outputs.map_err(|mismatch| Diagnostic::error(mismatch.to_string()))?)
         }
@@ -197,7 +212,7 @@ fn run_encrypted(job: &Job) -> Result {
         checkpoint.remove();
     }
     let stats = device::named_in(stats::of_run(&stats), device.as_ref());
-    stats::write(stats_file.as_ref(), &stats).and(delivered)
+    stats::write(stats_file.as_ref(), &stats).and(delivered).and(ending)
 }
 
 fn evaluate(
