@@ -7,6 +7,7 @@ use crate::harness::{Folder, repository};
 const CASES: &str = "tests/cases";
 const WORKLOADS: &str = "ejava/workloads";
 const EXAMPLES: &str = "ejava/examples";
+const GENERAL: &str = "ejava/general";
 const SHARED_KEYS: &str = "--key secret.key --eval-key eval.key";
 /// A program that costs more than this takes too long to run encrypted in a test.
 const BOOTSTRAP_BUDGET: u64 = 700;
@@ -70,8 +71,9 @@ impl Case {
 
 #[test]
 fn everything_holds_when_simulated() {
-    for case in
-        [CASES, WORKLOADS, EXAMPLES].into_iter().flat_map(|directory| Case::all(directory, Folder::new))
+    for case in [CASES, WORKLOADS, EXAMPLES, GENERAL]
+        .into_iter()
+        .flat_map(|directory| Case::all(directory, Folder::new))
     {
         case.holds("ejava", "--simulate");
         case.holds("ejava", "--simulate -O0 --registers 4");
