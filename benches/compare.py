@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITES = ("workloads", "general")
+SCALING_PAIRS = 3
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Row:
     peer_seconds: float
     peer_bootstraps: int
     juliet: Run
-    one_thread_seconds: float | None
+    against_one_thread: float | None
 
     @property
     def ratio(self) -> float:
@@ -79,21 +80,23 @@ def run_peer(peer: subprocess.Popen[str], program: Path) -> tuple[float, int]:
 def measure(options: argparse.Namespace, juliet: str, keys: Path, peer: subprocess.Popen[str], program: Path) -> Row:
     peer_runs: list[tuple[float, int]] = []
     runs: list[Run] = []
-    alone: list[float] = []
     # Short programs are the noisiest, so they get more turns.
     while len(runs) < options.rounds or (len(runs) < 5 and sum(seconds for seconds, _ in peer_runs) < 4):
         peer_runs.append(run_peer(peer, program))
         runs.append(run_juliet(juliet, keys, program, options.threads))
-        if options.scaling:
-            alone.append(run_juliet(juliet, keys, program, 1).seconds)
     middle = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-    one_thread = statistics.median_high(alone) if alone else None
-    return Row(program.parent.name, program.stem, *statistics.median_high(peer_runs), middle, one_thread)
+    scaling = None
+    if options.scaling and program.parent.name == "workloads":
+        seconds = [
+            run_juliet(juliet, keys, program, threads).seconds for threads in [1, options.threads] * SCALING_PAIRS
+        ]
+        scaling = statistics.median(one / many for one, many in zip(seconds[::2], seconds[1::2], strict=True))
+    return Row(program.parent.name, program.stem, *statistics.median_high(peer_runs), middle, scaling)
 
 
 def table_line(row: Row) -> str:
     run = row.juliet
-    scaling = f"{row.one_thread_seconds / run.seconds:.2f}×" if row.one_thread_seconds else ""
+    scaling = f"{row.against_one_thread:.2f}×" if row.against_one_thread else ""
     cells = [f"`{row.name}`", f"{row.peer_seconds:.2f}", f"{run.seconds:.3f}", f"**{row.ratio:.1f}×**"]
     cells += [f"{row.peer_bootstraps:,}", f"{run.bootstraps:,}", f"{run.bootstraps / max(run.depth, 1):.0f}"]
     cells += [scaling, f"{run.planning_seconds / run.seconds:.1%}", f"{run.peak_bytes / 1e6:.0f}"]
@@ -111,7 +114,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="programs or suites in ejava/ (default: all of both suites)")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=1, help="the fewest turns for each program")
-    parser.add_argument("--scaling", action="store_true", help="also time Juliet on one thread")
+    parser.add_argument("--scaling", action="store_true", help="also time the workloads on one thread against all")
     parser.add_argument("--json", type=Path, help="write the figures here")
     options = parser.parse_args()
 
@@ -138,7 +141,8 @@ def main() -> None:
             print(table_line(rows[-1]), flush=True)
     for suite in SUITES:
         if ratios := [row.ratio for row in rows if row.suite == suite]:
-            print(f"\n{suite}: geometric mean {statistics.geometric_mean(ratios):.1f}×, worst {min(ratios):.1f}×")
+            mean, middle = statistics.geometric_mean(ratios), statistics.median(ratios)
+            print(f"\n{suite}: geometric mean {mean:.1f}×, median {middle:.1f}×, worst {min(ratios):.1f}×")
     if options.json:
         figures = {"processor": processor(), "threads": options.threads, "rows": [asdict(row) for row in rows]}
         options.json.write_text(json.dumps(figures, indent=1) + "\n")

@@ -3,8 +3,8 @@
 //! This crate is internal to Juliet and its API may change in any release. Use `juliet-machine`.
 //!
 //! tfhe-rs has these operations for any parameters, on 64-bit integers. Fixing the parameters and keeping
-//! the torus in floating point, so that nothing is converted around a transform, makes a lift several times
-//! as fast; `docs/benchmarks.md` has the figures.
+//! the torus in floating point, so that nothing is converted around a transform, makes a lift much
+//! cheaper; `docs/benchmarks.md` has the figures.
 
 mod bit;
 mod fft;
