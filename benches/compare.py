@@ -44,10 +44,10 @@ class Row:
         return self.peer_seconds / self.juliet.seconds
 
 
-def build(manifest: Path, binary: str) -> str:
+def build(manifest: Path, *target: str) -> str:
     """Builds a binary for release and returns its path."""
     command = ["cargo", "build", "--release", "--locked", "--manifest-path", str(manifest)]
-    command += ["--bin", binary, "--message-format", "json-render-diagnostics"]
+    command += [*target, "--message-format", "json-render-diagnostics"]
     messages = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     return next(str(path) for line in messages if (path := json.loads(line).get("executable")))
 
@@ -122,8 +122,8 @@ def main() -> None:
     if unknown := set(options.names) - {program.stem for program in programs} - set(SUITES):
         parser.error(f"no program is named {', '.join(sorted(unknown))}")
     programs = [path for path in programs if not options.names or {path.stem, path.parent.name} & set(options.names)]
-    juliet = build(ROOT / "Cargo.toml", "juliet")
-    peer_binary = build(ROOT / "benches/peer/Cargo.toml", "fheuint-peer")
+    juliet = build(ROOT / "Cargo.toml", "--bin", "juliet")
+    peer_binary = build(ROOT / "benches/peer/Cargo.toml", "--example", "fheuint-peer")
 
     print("| Program | Peer, s | Juliet, s | Ratio | Peer's bootstraps | Juliet's | Work ÷ depth ", end="")
     print("| Against one thread | Planning | Peak MB |\n| --- |" + " ---: |" * 9, flush=True)
