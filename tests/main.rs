@@ -5,6 +5,7 @@ mod checkpoints;
 mod client_and_server;
 mod cluster;
 mod compiler;
+mod counts;
 mod devices;
 mod files;
 mod frozen;

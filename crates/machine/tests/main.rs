@@ -11,6 +11,7 @@ mod memory;
 mod operands;
 mod paper;
 mod random;
+mod released_api;
 mod transciphering;
 mod warnings;
 mod windows;
