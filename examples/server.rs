@@ -1,5 +1,7 @@
 //! A sealed-bid auction on a host that sets limits, keeps its own threads and shows progress:
 //! `cargo run --release -p juliet-examples --example server`.
+//!
+//! A bidder who crafts a tape can make the answer spell bits of the seller's key: see `docs/security.md`.
 
 use juliet_machine::{EngineKind, Limits, Machine, Program, SecretKey};
 
@@ -29,6 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
     let evaluation = pool.install(|| machine.run(&key, &[("first", &first), ("second", &second)]))?;
 
+    evaluation.warnings.iter().for_each(|warning| eprintln!("{warning}"));
     println!("{}", seller.decrypt(&evaluation.result)?[0]);
     Ok(())
 }

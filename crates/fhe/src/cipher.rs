@@ -5,7 +5,7 @@ use std::fmt;
 use juliet_circuit::simon::{self, BLOCK_BITS, KEY_BITS};
 use zeroize::Zeroizing;
 
-use crate::randomness::secret_bits;
+use crate::randomness::Random;
 
 /// A block cipher that keeps a tape as small as its plaintext. The server pays to take it off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +26,7 @@ impl fmt::Display for Cipher {
 impl Cipher {
     /// The body of a tape: a fresh key as `encrypt` leaves it, then the masked bits.
     pub(crate) fn seal(self, bits: &[bool], encrypt: impl FnOnce(&[bool]) -> Vec<u8>) -> Vec<u8> {
-        let drawn = secret_bits(KEY_BITS as usize);
+        let drawn = Random::fresh().bits::<u8>(KEY_BITS as usize);
         let key = Zeroizing::new(drawn.iter().map(|&bit| bit == 1).collect::<Vec<_>>());
         let round_keys = Zeroizing::new(simon::round_keys(number(&key)));
         let mut body = encrypt(&key);

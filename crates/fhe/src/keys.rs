@@ -11,6 +11,7 @@ use zeroize::Zeroizing;
 use crate::engines::with_scheme;
 use crate::header::Header;
 use crate::identity::Owner;
+use crate::randomness::Random;
 use crate::scheme::{Scheme, Sealer};
 use crate::{
     Cipher, EncryptedResult, EncryptedTape, FileError, FileKind, KeyId, Mismatch, Output, container,
@@ -25,7 +26,7 @@ pub struct SecretKey {
 impl SecretKey {
     /// Draws a new key for an engine from the system's source of randomness.
     pub fn generate(engine: EngineKind) -> Self {
-        let bytes = with_scheme!(engine, S => S::generate());
+        let bytes = Random::fresh().bits(with_scheme!(engine, S => S::SECRET_BYTES));
         Self { owner: Owner::of_secret(engine, &bytes), bytes }
     }
 
@@ -47,7 +48,7 @@ impl SecretKey {
 
     /// Makes the server's key. Each one made from this key works on the same tapes and checkpoints.
     pub fn evaluation_key(&self) -> EvaluationKey {
-        let bytes = with_scheme!(self.owner.engine, S => S::evaluation_key(&self.secret::<S>()));
+        let bytes = with_scheme!(self.owner.engine, S => S::evaluation_key(&self.secret::<S>(), &mut Random::fresh()));
         EvaluationKey { owner: self.owner, bytes, expanded: OnceLock::new() }
     }
 

@@ -14,6 +14,9 @@ mod gates;
 mod header;
 mod identity;
 mod keys;
+#[cfg(test)]
+mod pinned_keys;
+mod polynomial;
 mod randomness;
 mod result;
 mod scheme;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io::{self, Read, Write};
 
+use zeroize::Zeroizing;
+
 use crate::engines::with_scheme;
 use crate::header::Header;
 use crate::identity::Owner;
@@ -110,8 +112,9 @@ impl EncryptedResult {
         )
     }
 
-    pub(crate) fn open(&self, decrypt: impl Fn(&[u8], usize) -> Vec<bool>) -> Vec<Output> {
-        let mut bits = self.blocks.iter().flat_map(|block| decrypt(&block.packed, block.bits));
+    pub(crate) fn open(&self, decrypt: impl Fn(&[u8], usize) -> Zeroizing<Vec<bool>>) -> Vec<Output> {
+        let blocks = self.blocks.iter().map(|block| (decrypt(&block.packed, block.bits), block.bits));
+        let mut bits = blocks.flat_map(|(bits, count)| (0..count).map(move |index| bits[index]));
         let mut word =
             || (0..self.word_bits).zip(&mut bits).map(|(at, bit)| u64::from(bit) << at).sum::<u64>();
         let unused = u64::BITS - self.word_bits;

@@ -3,6 +3,8 @@
 use juliet_runtime::{Engine, Timings};
 use zeroize::Zeroizing;
 
+use crate::randomness::Random;
+
 /// The key that a tape was encrypted with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sealer {
@@ -17,17 +19,16 @@ pub(crate) trait Scheme {
     type Secret;
     type Evaluator: Evaluator;
 
+    /// A secret key is this many uniform bits, a byte for each.
     const SECRET_BYTES: usize;
     const EVALUATION_KEY_BYTES: usize;
     /// About the most memory that [`Self::evaluator`] takes.
     const EXPANDED_KEY_BYTES: usize;
     const PUBLIC_KEY_BYTES: usize;
 
-    /// A new secret key.
-    fn generate() -> Zeroizing<Vec<u8>>;
     /// The secret key in `bytes`, if they hold one.
     fn secret(bytes: &[u8]) -> Option<Self::Secret>;
-    fn evaluation_key(secret: &Self::Secret) -> Vec<u8>;
+    fn evaluation_key(secret: &Self::Secret, random: &mut Random) -> Vec<u8>;
     fn public_key(secret: &Self::Secret) -> Vec<u8>;
     /// Expands an evaluation key.
     fn evaluator(evaluation_key: &[u8]) -> Self::Evaluator;
@@ -38,7 +39,7 @@ pub(crate) trait Scheme {
 
     fn packed_bytes(bits: usize) -> usize;
     /// Decrypts what [`Evaluator::pack`] made.
-    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Vec<bool>;
+    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>>;
 
     /// Times the engine's steps on this machine, with no key.
     fn timings() -> Timings;
@@ -67,7 +68,4 @@ pub trait Evaluator: Engine {
     fn restore_selector(&self, _bytes: &[u8]) -> Self::Selector {
         unreachable!("this engine sends no selectors")
     }
-
-    /// Keeps an engine that salts its operations from drawing the salts of the other ranks.
-    fn confine_salts(&self, _rank: usize, _ranks: usize) {}
 }

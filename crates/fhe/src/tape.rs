@@ -70,6 +70,11 @@ impl EncryptedTape {
         self.header.cipher
     }
 
+    /// Whether it was made with the public key, and so perhaps by someone other than the key's owner.
+    pub fn is_contributed(&self) -> bool {
+        self.header.sealer == Sealer::Public
+    }
+
     /// The key set that it was encrypted under.
     pub fn key_id(&self) -> KeyId {
         self.header.owner.id

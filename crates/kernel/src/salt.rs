@@ -3,56 +3,81 @@
 //! The error that a CMUX or a lift adds depends on its input's mask, so two with the same input would add
 //! the same error, and a loop could pile it up in step. Adding a salt first makes each a new draw, as the
 //! noise model assumes.
+//!
+//! Salts come in series. Each is its series' base plus the key's encryptions of zero, rotated by the digits of a
+//! counter, so no two of a series are alike. The base is a sum of many rotations drawn at random, so two series
+//! share a salt with a chance far under 2^-128. Bits may therefore pass between processes, through a checkpoint
+//! or across a cluster, with no record of the salts that made them.
 
 use crate::lanes::widened;
 use crate::parameters::{DEGREE, SALTS};
 use crate::ring::{COMPONENTS, Glwe, from_word, to_word};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A GLWE ciphertext out of 2^32.
 pub(crate) type Words = [u32; COMPONENTS * DEGREE];
 
-/// How many different salts there are.
-const COUNT: u64 = (2 * DEGREE as u64).pow(SALTS as u32);
+/// The powers of `X`.
+const ROTATIONS: usize = 2 * DEGREE;
+/// The salts in a series: 2^33.
+const SERIES_LENGTH: u64 = (ROTATIONS as u64).pow(SALTS as u32);
+/// A base has this many rotations of each encryption, none negated, so no base has a chance over 2^-347.
+const BASE_TERMS: usize = 16;
 
 pub(crate) struct Salts {
+    zeros: [Box<Glwe>; SALTS],
     /// Each component `p` of each encryption as `p, -p, p`, so that any rotation of it is a slice.
-    unrolled: Vec<[Vec<u32>; COMPONENTS]>,
-    drawn: AtomicU64,
-    /// The range of the counter that this process may use.
-    first: AtomicU64,
-    length: AtomicU64,
+    unrolled: [[Vec<u32>; COMPONENTS]; SALTS],
+    series: Mutex<Series>,
+}
+
+struct Series {
+    base: Arc<Words>,
+    drawn: u64,
+}
+
+impl Series {
+    fn new(zeros: &[Box<Glwe>; SALTS]) -> Self {
+        // Summed before it is rounded to words, the base has about the error of one term of a salt.
+        let mut base = Glwe::zero();
+        for zero in zeros.iter().flat_map(|zero| [zero; BASE_TERMS]) {
+            let exponent = getrandom::u32().expect("the operating system gives random bytes");
+            base.combine_rotated(zero, exponent as usize % DEGREE, |sum, moved, _| sum + moved);
+        }
+        Self { base: Arc::new(std::array::from_fn(|index| to_word(base.coefficients()[index]))), drawn: 0 }
+    }
 }
 
 impl Salts {
     pub fn new(zero: impl Fn(usize) -> Box<Glwe>) -> Self {
-        let unroll = |index| {
-            zero(index).0.each_ref().map(|polynomial| {
+        let zeros = std::array::from_fn(zero);
+        let unrolled = zeros.each_ref().map(|zero| {
+            zero.0.each_ref().map(|polynomial| {
                 [1.0, -1.0, 1.0]
                     .iter()
                     .flat_map(|sign| polynomial.0.iter().map(move |c| to_word(sign * c)))
                     .collect()
             })
-        };
-        let unrolled = (0..SALTS).map(unroll).collect();
-        Self { unrolled, drawn: 0.into(), first: 0.into(), length: COUNT.into() }
+        });
+        Self { series: Mutex::new(Series::new(&zeros)), zeros, unrolled }
     }
 
-    /// Keeps to range `part` out of `parts` equal ones. Nothing may be drawing meanwhile.
-    pub fn confine(&self, part: u64, parts: u64) {
-        self.first.store(COUNT / parts * part, Ordering::Relaxed);
-        self.length.store(COUNT / parts, Ordering::Relaxed);
+    /// The base and the counter of the next salt.
+    fn next(&self) -> (Arc<Words>, u64) {
+        let mut series = self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        if series.drawn == SERIES_LENGTH {
+            *series = Series::new(&self.zeros);
+        }
+        series.drawn += 1;
+        (series.base.clone(), series.drawn - 1)
     }
 
-    /// The sum of the encryptions, rotated by the digits of a counter. It repeats after 2^33 draws, or
-    /// after this process's share of them.
     pub fn draw(&self) -> Words {
-        let drawn = self.drawn.fetch_add(1, Ordering::Relaxed);
-        let mut digits = self.first.load(Ordering::Relaxed) + drawn % self.length.load(Ordering::Relaxed);
-        let mut salt = [0u32; COMPONENTS * DEGREE];
+        let (base, mut digits) = self.next();
+        let mut salt = *base;
         for zero in &self.unrolled {
-            let start = digits as usize % (2 * DEGREE);
-            digits /= 2 * DEGREE as u64;
+            let start = (digits % ROTATIONS as u64) as usize;
+            digits /= ROTATIONS as u64;
             for (words, unrolled) in salt.chunks_mut(DEGREE).zip(zero) {
                 widened(
                     #[inline(always)]
@@ -84,24 +109,15 @@ impl Glwe {
 }
 
 #[test]
-fn processes_draw_different_salts_even_when_their_ranges_wrap() {
-    let draws = |part, parts| {
-        let salts = Salts::new(|index| {
-            let mut glwe = Glwe::zero();
-            glwe.0[index].0[0] = 0.25;
-            glwe
-        });
-        salts.confine(part, parts);
-        (0..8).map(|_| salts.draw()).collect::<std::collections::BTreeSet<_>>()
+fn no_salt_comes_twice_from_one_key_even_when_a_series_ends() {
+    let zero = |index: usize| {
+        let mut glwe = Glwe::zero();
+        glwe.0[index].0[0] = 1.0 / 64.0;
+        glwe
     };
-    assert_eq!(
-        [0, 1, 2]
-            .into_iter()
-            .flat_map(|part| draws(part, 3))
-            .collect::<std::collections::BTreeSet<_>>()
-            .len(),
-        24
-    );
-    let (first, second) = (draws(0, COUNT / 4), draws(1, COUNT / 4));
-    assert!(first.len() == 4 && first.is_disjoint(&second));
+    let (first, second, mut seen) = (Salts::new(zero), Salts::new(zero), std::collections::BTreeSet::new());
+    seen.extend((0..8).flat_map(|_| [first.draw(), second.draw()]));
+    first.series.lock().unwrap().drawn = SERIES_LENGTH - 2;
+    seen.extend((0..8).map(|_| first.draw()));
+    assert_eq!(seen.len(), 24);
 }

@@ -1,7 +1,6 @@
-//! What processes that share a run need: selectors as bytes, and salts that no other draws.
+//! Selectors as bytes, for the other processes that share a run.
 
 use crate::bit::Bit;
-use crate::lift::Keys;
 use crate::parameters::SELECTOR;
 use crate::product::{blank, matrix_len};
 use crate::ring::COMPONENTS;
@@ -21,12 +20,5 @@ impl Selector {
         bytemuck::cast_slice_mut(&mut matrix).copy_from_slice(matrix_bytes);
         bytemuck::cast_slice_mut(&mut bit.0).copy_from_slice(bit_bytes);
         Self { matrix, bit }
-    }
-}
-
-impl Keys {
-    /// From now on draws only the salts of range `part` out of `parts` equal ones.
-    pub fn confine_salts(&self, part: usize, parts: usize) {
-        self.salts.confine(part as u64, parts as u64);
     }
 }

@@ -33,28 +33,20 @@ impl Cluster {
 
     /// Works for rank 0 on `pool` until dismissed. It is sent the evaluation key and the encrypted tapes alone.
     pub fn follow(link: Box<dyn Link>, pool: &ThreadPool) {
-        let (rank, ranks) = (link.rank(), link.ranks());
         let mut follower = Follower::new(link);
         while let Some(briefing) = follower.briefing() {
             let (key, tapes) = read_briefing(briefing);
             pool.install(|| key.prepare());
-            server::with_evaluator(&key, Serve { follower: &mut follower, pool, tapes: &tapes, rank, ranks });
+            server::with_evaluator(&key, Serve { follower: &mut follower, pool, tapes: &tapes });
         }
     }
 
     /// Readies every rank for a run.
-    pub(crate) fn brief(
-        &self,
-        evaluator: &impl Evaluator,
-        key: &EvaluationKey,
-        tapes: &[(&str, &EncryptedTape)],
-    ) {
+    pub(crate) fn brief(&self, key: &EvaluationKey, tapes: &[(&str, &EncryptedTape)]) {
         let mut briefing = Vec::new();
         append_file(&mut briefing, |out| key.write(out));
         tapes.iter().for_each(|(_, tape)| append_file(&mut briefing, |out| tape.write(out)));
-        let mut leader = self.leader();
-        evaluator.confine_salts(0, leader.shape().threads.len());
-        leader.brief(&briefing);
+        self.leader().brief(&briefing);
     }
 
     pub(crate) fn leader(&self) -> MutexGuard<'_, Leader> {
@@ -112,16 +104,13 @@ struct Serve<'a> {
     follower: &'a mut Follower,
     pool: &'a ThreadPool,
     tapes: &'a [EncryptedTape],
-    rank: usize,
-    ranks: usize,
 }
 
 impl Job for Serve<'_> {
     type Output = ();
 
     fn run<E: Evaluator>(self, evaluator: &E) {
-        let Self { follower, pool, tapes, rank, ranks } = self;
-        evaluator.confine_salts(rank, ranks);
+        let Self { follower, pool, tapes } = self;
         let layout = Layout::new(TapeRole::Private, tapes.iter().map(|tape| ("", tape.len() as u64)));
         let tape = |word, bit| {
             let (part, word) = layout.find(word);

@@ -13,7 +13,7 @@ use crate::evaluate::evaluate;
 use crate::medium::Medium;
 use crate::processor::Setting;
 use crate::tapes::Layout;
-use crate::{CheckpointError, Error, Machine, Stats, TapeRole, Warning};
+use crate::{CheckpointError, Error, Machine, Stats, TapeRole, Warning, WarningKind};
 
 /// What an encrypted run gives.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ use crate::{CheckpointError, Error, Machine, Stats, TapeRole, Warning};
 pub struct Evaluation {
     /// The outputs, for [`SecretKey::decrypt`](crate::SecretKey::decrypt).
     pub result: EncryptedResult,
-    /// Tapes with values left unread.
+    /// Likely mistakes, as far as the server can see them.
     pub warnings: Vec<Warning>,
     /// What it took.
     pub stats: Stats,
@@ -59,11 +59,31 @@ impl Job for Run<'_> {
 
     fn run<E: Evaluator>(self, evaluator: &E) -> Self::Output {
         let Self { setting, key, tapes } = self;
-        let cluster = setting.machine.cluster.inspect(|cluster| cluster.brief(evaluator, key, tapes));
+        let cluster = setting.machine.cluster.inspect(|cluster| cluster.brief(key, tapes));
         let medium = Ciphertexts { evaluator, key, tapes, cluster, word_bits: setting.program.word_bits() };
-        let (result, warnings, stats) = evaluate(setting, &medium)?;
+        let (result, mut warnings, stats) = evaluate(setting, &medium)?;
+        warnings.extend(unproved(tapes));
         Ok(Evaluation { result, warnings, stats })
     }
+}
+
+/// One warning for all the tapes that others may have made.
+fn unproved(tapes: &[(&str, &EncryptedTape)]) -> Option<Warning> {
+    let mut names = tapes.iter().filter(|(_, tape)| tape.is_contributed()).map(|&(name, _)| name);
+    let subject = match (names.next()?, names.count()) {
+        (name, 0) => format!("{name} was"),
+        (name, 1) => format!("{name} and one other tape were"),
+        (name, others) => format!("{name} and {others} other tapes were"),
+    };
+    Some(Warning {
+        kind: WarningKind::UnprovedInput,
+        message: format!(
+            "{subject} encrypted under the public key, with no proof of honesty: a contributor who crafts \
+             a tape can make the outputs spell bits of the secret key"
+        ),
+        hint: Some("show the outputs to no contributor, or trust each one with the secret key"),
+        location: None,
+    })
 }
 
 struct Ciphertexts<'a, E> {

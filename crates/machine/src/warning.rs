@@ -18,6 +18,8 @@ pub enum WarningKind {
     DivisionByZero,
     /// A tape has values that were neither read nor sought.
     UnreadValues,
+    /// An encrypted run took a tape under the public key. Whoever crafts one can read the secret key in the outputs.
+    UnprovedInput,
 }
 
 /// A likely mistake in a program or its input. `Display` gives one line.

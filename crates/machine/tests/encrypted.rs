@@ -5,6 +5,7 @@ use std::sync::{LazyLock, Mutex};
 
 use juliet_machine::{
     CheckpointError, Checkpoints, Error, EvaluationKey, FileError, Machine, Mismatch, Program, SecretKey,
+    WarningKind,
 };
 
 use crate::checkpoints::{from, frozen, into};
@@ -57,6 +58,40 @@ fn a_real_run_does_the_bootstraps_that_cost_counts() {
         assert_eq!(numbers(&secret.decrypt(&evaluation.result).unwrap()), [5, 9, -6]);
         let cost = machine.cost(key.engine(), evaluation.stats.threads).unwrap();
         assert_eq!((evaluation.stats.bootstraps, evaluation.warnings.len()), (cost.bootstraps, 1));
+    }
+}
+
+/// Equal ciphertexts would have equal errors, and the failure bound rests on errors being independent.
+#[test]
+fn two_processes_never_repeat_each_others_salts() {
+    let (program, (secret, key)) = (program(".word 8|eread t0|eread t1|eand t0, t0, t1|ret t0"), &KEYS[0]);
+    let (tape, mut key_file) = (secret.encrypt(&[12, 10], 8).unwrap(), Vec::new());
+    key.write(&mut key_file).unwrap();
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        let (key, mut file) = (EvaluationKey::read(&key_file[..]).unwrap(), Vec::new());
+        let result =
+            one_thread.install(|| Machine::new(&program).run(&key, &[("in", &tape)])).unwrap().result;
+        assert_eq!(numbers(&secret.decrypt(&result).unwrap()), [8]);
+        result.write(&mut file).unwrap();
+        file
+    });
+    let alike = first.iter().zip(&second).filter(|(first, second)| first == second).count();
+    assert!(alike < first.len() / 10, "{alike} of {} bytes", first.len());
+}
+
+#[test]
+fn tapes_under_the_public_key_get_one_warning() {
+    let program = program(".word 8|eread t0|eread t0|eread t0|ret t0");
+    for (secret, key) in &*KEYS {
+        let (own, bid) = (secret.encrypt(&[1], 8).unwrap(), secret.public_key().encrypt(&[2], 8).unwrap());
+        let warnings = |tapes: &[_]| Machine::new(&program).run(key, tapes).unwrap().warnings;
+        assert!(warnings(&[("own", &own); 3]).is_empty());
+        let [warning] = &warnings(&[("own", &own), ("ann", &bid), ("bob", &bid)])[..] else { panic!() };
+        assert_eq!(warning.kind(), WarningKind::UnprovedInput);
+        assert!(
+            warning.to_string().starts_with("ann and one other tape were encrypted under the public key")
+        );
     }
 }
 

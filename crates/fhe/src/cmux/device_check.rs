@@ -9,8 +9,10 @@ use juliet_plan::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE};
 use rayon::prelude::*;
 
 use super::evaluator::CmuxEvaluator;
-use super::secret::{Secret, add_products};
+use super::secret::Secret;
 use super::{Cmux, MASK_WORDS};
+use crate::polynomial::add_products;
+use crate::randomness::Random;
 use crate::scheme::{Evaluator, Scheme, Sealer};
 
 /// Enough to show a device that computes wrongly.
@@ -101,9 +103,11 @@ struct Errors {
 
 impl Trial {
     fn new() -> Self {
-        let secret = Cmux::secret(&Cmux::generate()).expect("a new key is sound");
-        let (cpu, tape) =
-            (Cmux::evaluator(&Cmux::evaluation_key(&secret)), Cmux::encrypt(&secret, &[false, true]));
+        let secret = Secret::fresh();
+        let (cpu, tape) = (
+            Cmux::evaluator(&Cmux::evaluation_key(&secret, &mut Random::fresh())),
+            Cmux::encrypt(&secret, &[false, true]),
+        );
         Self { arms: [0, 1].map(|index| cpu.tape_bit(Sealer::Secret, &tape, index)), secret, cpu }
     }
 

@@ -8,8 +8,10 @@ use rayon::prelude::*;
 use zeroize::Zeroizing;
 
 use super::MASK_WORDS;
-use super::secret::{Errors, Secret, add_products};
+use super::secret::Secret;
 use super::seeded::{Purpose, SEED_BYTES, Seed, words};
+use crate::polynomial::add_products;
+use crate::randomness::Random;
 
 const SWITCH_ROWS: usize = MASK_WORDS * SWITCH_LEVELS;
 const FIRST_TRACE_ROW: usize = SMALL_DIMENSION * (RANK + 1) * ROTATION.levels;
@@ -24,15 +26,15 @@ pub const EXPANDED_BYTES: usize =
 
 type Polynomial = Zeroizing<Vec<u64>>;
 
-pub fn generate(secret: &Secret) -> Vec<u8> {
-    let seed = Seed::fresh();
+pub fn generate(secret: &Secret, random: &mut Random) -> Vec<u8> {
+    let (seed, switch_errors, ring_errors) = (Seed(random.bytes()), random.forks(), random.forks());
     let mut bytes = seed.0.to_vec();
-    let switch_row = |errors: &mut Errors, row: usize| {
+    let switch_row = |row: usize| {
         let (coefficient, level) = (row / SWITCH_LEVELS, row % SWITCH_LEVELS);
         let message = (facing(secret, coefficient) << (16 - SWITCH_LEVELS + level)) as u16;
-        secret.small_body(&seed.small_mask(row), message, errors).to_le_bytes()
+        secret.small_body(&seed.small_mask(row), message, &mut switch_errors(row)).to_le_bytes()
     };
-    bytes.par_extend((0..SWITCH_ROWS).into_par_iter().map_init(Errors::fresh, switch_row).flatten_iter());
+    bytes.par_extend((0..SWITCH_ROWS).into_par_iter().flat_map_iter(switch_row));
 
     let messages = ring_messages(secret);
     let rows: Vec<_> =
@@ -40,9 +42,10 @@ pub fn generate(secret: &Secret) -> Vec<u8> {
     assert_eq!(rows.len(), RING_ROWS);
     bytes.resize(BYTES, 0);
     let bodies = bytes[RING_ROWS_AT..].par_chunks_mut(ROW_BYTES).zip(rows).enumerate();
-    bodies.for_each_init(Errors::fresh, |errors, (index, (bytes, (message, weight)))| {
+    bodies.for_each(|(index, (bytes, (message, weight)))| {
         let scaled = message.iter().map(|word| word.wrapping_mul(weight));
-        let body = secret.ring_body(&seed.ring_mask(Purpose::RingKey, index), scaled, errors);
+        let body =
+            secret.ring_body(&seed.ring_mask(Purpose::RingKey, index), scaled, &mut ring_errors(index));
         bytes.as_chunks_mut().0.iter_mut().zip(body).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
     });
     bytes

@@ -102,10 +102,6 @@ impl Evaluator for CmuxEvaluator {
     fn restore_selector(&self, bytes: &[u8]) -> Selector {
         Selector::read(bytes)
     }
-
-    fn confine_salts(&self, rank: usize, ranks: usize) {
-        self.0.confine_salts(rank, ranks);
-    }
 }
 
 /// Times a key that belongs to no secret, since no step's time depends on what it works on.

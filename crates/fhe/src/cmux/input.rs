@@ -5,12 +5,12 @@
 use juliet_kernel::parameters::{DEGREE, RANK};
 use juliet_kernel::{Bit, Glwe};
 use rayon::prelude::*;
-use zeroize::Zeroizing;
 
 use super::MASK_WORDS;
-use super::secret::{Errors, Secret, add_products};
+use super::secret::{Secret, add_ring_errors};
 use super::seeded::{Purpose, SEED_BYTES, Seed, words};
-use crate::randomness::secret_bits;
+use crate::polynomial::add_products;
+use crate::randomness::Random;
 use crate::scheme::Sealer;
 
 /// As many encryptions of zero as the key has polynomials, so that hiding their blend is as hard as the key.
@@ -25,20 +25,21 @@ pub fn tape_bytes(sealer: Sealer, bits: usize) -> usize {
 }
 
 pub fn public_key(secret: &Secret) -> Vec<u8> {
-    let (seed, mut errors) = (Seed::fresh(), Errors::fresh());
+    let mut random = Random::fresh();
+    let seed = Seed(random.bytes());
     let bodies =
-        (0..RANK).flat_map(|row| secret.ring_body(&seed.ring_mask(Purpose::PublicKey, row), [], &mut errors));
+        (0..RANK).flat_map(|row| secret.ring_body(&seed.ring_mask(Purpose::PublicKey, row), [], &mut random));
     seed.0.into_iter().chain(bodies.flat_map(u64::to_le_bytes)).collect()
 }
 
 pub fn encrypt(secret: &Secret, bits: &[bool]) -> Vec<u8> {
-    let seed = Seed::fresh();
-    let block = |errors: &mut Errors, (index, bits): (usize, &[bool])| {
-        let body = secret.ring_body(&seed.ring_mask(Purpose::Tape, index), encoded(bits), errors);
+    let seed = Seed(Random::fresh().bytes());
+    let block = |random: &mut Random, (index, bits): (usize, &[bool])| {
+        let body = secret.ring_body(&seed.ring_mask(Purpose::Tape, index), encoded(bits), random);
         top_halves(&body[..bits.len()])
     };
     let mut tape = seed.0.to_vec();
-    tape.par_extend(bits.par_chunks(DEGREE).enumerate().map_init(Errors::fresh, block).flatten_iter());
+    tape.par_extend(bits.par_chunks(DEGREE).enumerate().map_init(Random::fresh, block).flatten_iter());
     tape
 }
 
@@ -47,10 +48,9 @@ pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
     let row =
         |(index, body)| seed.ring_mask(Purpose::PublicKey, index).into_iter().chain(words(body)).collect();
     let rows: Vec<Vec<u64>> = public_key[SEED_BYTES..].chunks(8 * DEGREE).enumerate().map(row).collect();
-    let block = |errors: &mut Errors, bits: &[bool]| {
-        let blend =
-            Zeroizing::new(secret_bits(MASK_WORDS).iter().map(|&bit| u64::from(bit)).collect::<Vec<_>>());
-        let mut glwe: Vec<_> = (0..=RANK).flat_map(|_| errors.ring()).collect();
+    let block = |random: &mut Random, bits: &[bool]| {
+        let (blend, mut glwe) = (random.bits(MASK_WORDS), vec![0; MASK_WORDS + DEGREE]);
+        add_ring_errors(&mut glwe, random);
         for (row, factor) in rows.iter().zip(blend.chunks(DEGREE)) {
             glwe.chunks_mut(DEGREE)
                 .zip(row.chunks(DEGREE))
@@ -59,7 +59,7 @@ pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
         glwe[MASK_WORDS..].iter_mut().zip(encoded(bits)).for_each(|(word, bit)| *word ^= bit);
         top_halves(&glwe[..MASK_WORDS + bits.len()])
     };
-    bits.par_chunks(DEGREE).map_init(Errors::fresh, block).flatten_iter().collect()
+    bits.par_chunks(DEGREE).map_init(Random::fresh, block).flatten_iter().collect()
 }
 
 pub fn load(sealer: Sealer, tape: &[u8], index: usize) -> Bit {

@@ -19,13 +19,14 @@ use rayon::prelude::*;
 use super::evaluator::CmuxEvaluator;
 use super::secret::Secret;
 use super::{Cmux, packed};
+use crate::randomness::Random;
 use crate::scheme::{Evaluator, Scheme, Sealer};
 
 const SELECTORS: usize = 512;
 
-static SECRET: LazyLock<Secret> = LazyLock::new(|| Cmux::secret(&Cmux::generate()).unwrap());
+static SECRET: LazyLock<Secret> = LazyLock::new(Secret::fresh);
 static ENGINE: LazyLock<CmuxEvaluator> =
-    LazyLock::new(|| alone(|| Cmux::evaluator(&Cmux::evaluation_key(&SECRET))));
+    LazyLock::new(|| alone(|| Cmux::evaluator(&Cmux::evaluation_key(&SECRET, &mut Random::fresh()))));
 /// Selector `i` holds `i % 2`.
 static LIFTED: LazyLock<Vec<Selector>> = LazyLock::new(|| {
     let (engine, bits) = (&*ENGINE, encrypted(SELECTORS));
@@ -105,7 +106,7 @@ fn a_result_meets_less_noise_than_a_bootstrap() {
     let bits = encrypted(DEGREE + 3);
     let phases = packed::phases(&SECRET, &ENGINE.pack(&bits), bits.len());
     let error = |(phase, bit): (u64, bool)| (phase ^ u64::from(bit) << 63) as i64 as f64 / 2f64.powi(64);
-    let errors: Vec<_> = phases.into_iter().zip(alternating(bits.len())).map(error).collect();
+    let errors: Vec<_> = phases.iter().copied().zip(alternating(bits.len())).map(error).collect();
     hold("packing", &errors, SWITCH_VARIANCE, 200.0);
 }
 

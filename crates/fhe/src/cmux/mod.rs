@@ -1,4 +1,4 @@
-//! The `cmux` engine: keys, tapes and results on tfhe-rs's primitives, evaluated by `juliet-kernel`.
+//! The `cmux` engine: its keys, tapes and results. It is evaluated by `juliet-kernel`.
 
 pub mod device_check;
 mod evaluation_key;
@@ -15,6 +15,7 @@ use juliet_kernel::parameters::{DEGREE, RANK, SMALL_DIMENSION};
 use juliet_runtime::Timings;
 use zeroize::Zeroizing;
 
+use crate::randomness::Random;
 use crate::scheme::{Scheme, Sealer};
 
 /// The coefficients in the mask of a GLWE ciphertext, and in the large key.
@@ -31,16 +32,12 @@ impl Scheme for Cmux {
     const EXPANDED_KEY_BYTES: usize = evaluation_key::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = input::PUBLIC_KEY_BYTES;
 
-    fn generate() -> Zeroizing<Vec<u8>> {
-        crate::randomness::secret_bits(Self::SECRET_BYTES)
-    }
-
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
         secret::Secret::from_bytes(bytes)
     }
 
-    fn evaluation_key(secret: &Self::Secret) -> Vec<u8> {
-        evaluation_key::generate(secret)
+    fn evaluation_key(secret: &Self::Secret, random: &mut Random) -> Vec<u8> {
+        evaluation_key::generate(secret, random)
     }
 
     fn public_key(secret: &Self::Secret) -> Vec<u8> {
@@ -67,11 +64,9 @@ impl Scheme for Cmux {
         packed::bytes(bits)
     }
 
-    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Vec<bool> {
-        packed::phases(secret, packed, bits)
-            .into_iter()
-            .map(|phase| phase.wrapping_add(1 << 62) >> 63 == 1)
-            .collect()
+    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>> {
+        let phases = packed::phases(secret, packed, bits);
+        Zeroizing::new(phases.iter().map(|phase| phase.wrapping_add(1 << 62) >> 63 == 1).collect())
     }
 
     fn timings() -> Timings {

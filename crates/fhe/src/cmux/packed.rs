@@ -2,9 +2,11 @@
 
 use juliet_kernel::parameters::DEGREE;
 use juliet_kernel::{Bit, Keys};
+use zeroize::Zeroizing;
 
 use super::MASK_WORDS;
-use super::secret::{Secret, add_products};
+use super::secret::Secret;
+use crate::polynomial::add_products;
 
 /// Rounding to this many bits adds a variance of 2^-17.6, well under what the noise model allows for.
 const KEPT_BITS: u32 = 12;
@@ -28,18 +30,19 @@ pub fn pack(keys: &Keys, bits: &[Bit]) -> Vec<u8> {
     rounded.chunks(2).flat_map(|pair| pair_bytes(pair).into_iter().take(PAIR_BYTES)).collect()
 }
 
-/// Each bit at half the modulus, plus its error.
-pub fn phases(secret: &Secret, packed: &[u8], bits: usize) -> Vec<u64> {
+/// Each bit at half the modulus, plus its error. Errors beside their ciphertexts give the key away.
+pub fn phases(secret: &Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<u64>> {
     let pair = |&[a, b, c]: &[u8; PAIR_BYTES]| {
         let both = u64::from(u32::from_le_bytes([a, b, c, 0]));
         [both, both >> KEPT_BITS].map(|value| value << (64 - KEPT_BITS))
     };
     let words: Vec<_> = packed.as_chunks().0.iter().flat_map(pair).collect();
-    let block = |block: &[u64]| {
+    let mut phases = Zeroizing::new(vec![0; bits.next_multiple_of(DEGREE)]);
+    for (phases, block) in phases.chunks_mut(DEGREE).zip(words.chunks(MASK_WORDS + DEGREE)) {
         let (mask, body) = block.split_at(MASK_WORDS);
-        let mut masked = vec![0; DEGREE];
-        add_products(&mut masked, mask, secret.large());
-        body.iter().zip(masked).map(|(body, masked)| body.wrapping_sub(masked)).collect::<Vec<_>>()
-    };
-    words.chunks(MASK_WORDS + DEGREE).flat_map(block).take(bits).collect()
+        add_products(phases, mask, secret.large());
+        phases.iter_mut().zip(body).for_each(|(phase, body)| *phase = body.wrapping_sub(*phase));
+    }
+    phases.truncate(bits);
+    phases
 }

@@ -2,14 +2,14 @@
 
 use juliet_kernel::Bit;
 use juliet_kernel::parameters::{DEGREE, SMALL_DIMENSION};
-use tfhe::core_crypto::algorithms::polynomial_algorithms::polynomial_wrapping_add_multisum_assign;
 use tfhe::core_crypto::algorithms::slice_algorithms::slice_wrapping_dot_product;
-use tfhe::core_crypto::commons::math::random::RandomGenerator;
 use tfhe::core_crypto::commons::noise_formulas::secure_noise::minimal_lwe_variance_for_132_bits_security_gaussian;
-use tfhe::core_crypto::prelude::*;
+use tfhe::core_crypto::prelude::LweDimension;
 use zeroize::Zeroizing;
 
 use super::MASK_WORDS;
+use crate::polynomial::add_products;
+use crate::randomness::Random;
 
 /// The small key, then the large one, a word for each bit.
 pub struct Secret(Zeroizing<Vec<u64>>);
@@ -17,6 +17,11 @@ pub struct Secret(Zeroizing<Vec<u64>>);
 impl Secret {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         crate::randomness::widen_secret_bits(bytes).map(Self)
+    }
+
+    /// A key for a trial, which no file will hold.
+    pub fn fresh() -> Self {
+        Self(Random::fresh().bits(SMALL_DIMENSION + MASK_WORDS))
     }
 
     pub fn small(&self) -> &[u64] {
@@ -44,67 +49,43 @@ impl Secret {
         &self,
         mask: &[u64],
         message: impl IntoIterator<Item = u64>,
-        errors: &mut Errors,
+        random: &mut Random,
     ) -> Vec<u64> {
-        let mut body = errors.ring();
-        body.iter_mut().zip(message).for_each(|(word, message)| *word = word.wrapping_add(message));
+        let mut body = vec![0; DEGREE];
+        body.iter_mut().zip(message).for_each(|(word, message)| *word = message);
+        add_ring_errors(&mut body, random);
         add_products(&mut body, mask, self.large());
         body
     }
 
     /// The body of an LWE encryption of `message` under the small key, modulo 2^16.
-    pub fn small_body(&self, mask: &[u16; SMALL_DIMENSION], message: u16, errors: &mut Errors) -> u16 {
+    pub fn small_body(&self, mask: &[u16; SMALL_DIMENSION], message: u16, random: &mut Random) -> u16 {
         let masked = slice_wrapping_dot_product(&mask.map(u64::from), self.small()) as u16;
-        masked.wrapping_add(message).wrapping_add(errors.small())
+        let mut body = [masked.wrapping_add(message)];
+        random.add_errors(&mut body, secure_deviation(SMALL_DIMENSION, u16::BITS));
+        body[0]
     }
 }
 
-/// Adds to `sum` the product of each polynomial in `left` with its like in `right`.
-pub fn add_products(sum: &mut [u64], left: &[u64], right: &[u64]) {
-    let list = |words| PolynomialList::from_container(words, PolynomialSize(DEGREE));
-    polynomial_wrapping_add_multisum_assign(&mut Polynomial::from_container(sum), &list(left), &list(right));
+/// Adds the errors of an encryption under the large key.
+pub fn add_ring_errors(words: &mut [u64], random: &mut Random) {
+    random.add_errors(words, secure_deviation(MASK_WORDS, u64::BITS));
 }
 
-/// Gaussian errors, as wide as tfhe-rs's fit to the lattice estimator asks for 132 bits of security.
-pub struct Errors(RandomGenerator<DefaultRandomGenerator>);
-
-impl Errors {
-    pub fn fresh() -> Self {
-        Self(RandomGenerator::new(new_seeder().seed()))
-    }
-
-    /// One for each coefficient of a polynomial.
-    pub fn ring(&mut self) -> Vec<u64> {
-        let mut errors = vec![0; DEGREE];
-        self.0.fill_slice_with_random_from_distribution(&mut errors, secure(MASK_WORDS, 64));
-        errors
-    }
-
-    fn small(&mut self) -> u16 {
-        let error: u64 = self.0.random_from_distribution(secure(SMALL_DIMENSION, 16));
-        (error.wrapping_add(1 << 47) >> 48) as u16
-    }
+/// What tfhe-rs's fit to the lattice estimator asks of Gaussian errors, for 132 bits of security.
+fn secure_deviation(dimension: usize, modulus_bits: u32) -> f64 {
+    let modulus = 2f64.powi(modulus_bits as i32);
+    minimal_lwe_variance_for_132_bits_security_gaussian(LweDimension(dimension), modulus).0.sqrt()
 }
 
-fn secure(dimension: usize, modulus_bits: i32) -> Gaussian<f64> {
-    let variance =
-        minimal_lwe_variance_for_132_bits_security_gaussian(LweDimension(dimension), 2f64.powi(modulus_bits));
-    Gaussian::from_dispersion_parameter(variance, 0.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Too little noise would pass every other test.
-    #[test]
-    fn errors_are_as_wide_as_security_asks() {
-        let mut errors = Errors::fresh();
-        let log2_variance =
-            |samples: Vec<f64>| (samples.iter().map(|e| e * e).sum::<f64>() / samples.len() as f64).log2();
-        let ring = (0..20).flat_map(|_| errors.ring()).map(|e| e as i64 as f64 / 2f64.powi(64)).collect();
-        let small = (0..20_000).map(|_| f64::from(errors.small() as i16) / 65536.0).collect();
-        assert!((log2_variance(ring) + 96.64).abs() < 0.1);
-        assert!((log2_variance(small) + 26.10).abs() < 0.1);
-    }
+/// Too little noise would pass every other test.
+#[test]
+fn errors_are_as_wide_as_security_asks() {
+    let (secret, mut random) = (Secret::fresh(), Random::fresh());
+    let log2_variance =
+        |samples: Vec<f64>| (samples.iter().map(|e| e * e).sum::<f64>() / samples.len() as f64).log2();
+    let ring = (0..20).flat_map(|_| secret.ring_body(&[0; MASK_WORDS], [], &mut random));
+    assert!((log2_variance(ring.map(|e| e as i64 as f64 / 2f64.powi(64)).collect()) + 96.64).abs() < 0.1);
+    let small = (0..20_000).map(|_| secret.small_body(&[0; SMALL_DIMENSION], 0, &mut random));
+    assert!((log2_variance(small.map(|e| f64::from(e as i16) / 65536.0).collect()) + 26.10).abs() < 0.1);
 }

@@ -17,11 +17,6 @@ pub enum Purpose {
 pub struct Seed(pub [u8; SEED_BYTES]);
 
 impl Seed {
-    pub fn fresh() -> Self {
-        let halves = [(); 2].map(|()| crate::randomness::fresh_seed()).concat();
-        Self::at_start_of(&halves)
-    }
-
     pub fn at_start_of(bytes: &[u8]) -> Self {
         Self(std::array::from_fn(|index| bytes[index]))
     }

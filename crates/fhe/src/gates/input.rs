@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 use tfhe::core_crypto::algorithms::polynomial_algorithms::polynomial_wrapping_monic_monomial_mul_assign;
-use tfhe::core_crypto::commons::generators::{DeterministicSeeder, NoiseRandomGenerator};
+use tfhe::core_crypto::algorithms::slice_algorithms::slice_wrapping_dot_product;
 use tfhe::core_crypto::prelude::*;
 
-use super::keys::Secret;
-use super::{LONG, MODULUS, PARAMETERS, SEED_BYTES, encode, fresh_seed, from_bytes, mask_seed, to_bytes};
+use super::secret::{Secret, add_long_errors};
+use super::{LONG, MODULUS, SEED_BYTES, encode, from_bytes, keys, mask_seed, to_bytes};
+use crate::polynomial::add_products;
+use crate::randomness::Random;
 use crate::scheme::Sealer;
 
 /// Each bit has a mask seed of its own, so that any one can be loaded alone.
@@ -17,41 +19,31 @@ fn seeded_bit(tape_seed: &[u8], index: usize, body: u32) -> SeededLweCiphertext<
 }
 
 pub fn encrypt(secret: &Secret, bits: &[bool]) -> Vec<u8> {
-    let mut tape = fresh_seed();
-    let noise_seeder = || DeterministicSeeder::<DefaultRandomGenerator>::new(new_seeder().seed());
-    let encrypt = |seeder: &mut DeterministicSeeder<_>, (index, &bit)| {
-        let mut ciphertext = seeded_bit(&tape, index, 0);
-        let noise = PARAMETERS.glwe_noise_distribution;
-        encrypt_seeded_lwe_ciphertext(&secret.long(), &mut ciphertext, Plaintext(encode(bit)), noise, seeder);
-        ciphertext.into_scalar()
-    };
-    let bodies: Vec<u32> = bits.par_iter().enumerate().map_init(noise_seeder, encrypt).collect();
-    tape.extend(to_bytes(&bodies));
-    tape
+    let mut random = Random::fresh();
+    let seed: [u8; SEED_BYTES] = random.bytes();
+    let mut bodies: Vec<_> = bits.iter().map(|&bit| encode(bit)).collect();
+    add_long_errors(&mut bodies, &mut random);
+    bodies.par_iter_mut().enumerate().for_each(|(index, body)| {
+        let blank = seeded_bit(&seed, index, 0).decompress_into_lwe_ciphertext();
+        *body = body.wrapping_add(slice_wrapping_dot_product(blank.get_mask().as_ref(), secret.long()));
+    });
+    seed.into_iter().chain(to_bytes(&bodies)).collect()
 }
 
-/// Every `LONG` bits make a block: one mask, then a body for each bit.
+/// Every `LONG` bits make a block: one mask, then a body for each bit, as in tfhe-rs's compact lists.
 pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
-    let key = from_bytes(&public_key[SEED_BYTES..]);
-    let key = SeededLweCompactPublicKey::from_container(key, mask_seed(public_key), MODULUS);
-    let key = key.decompress_into_lwe_compact_public_key();
-    let encrypt = |bits: &[bool]| {
-        let mut block =
-            LweCompactCiphertextList::new(0, LweSize(LONG + 1), LweCiphertextCount(bits.len()), MODULUS);
-        let plain = PlaintextList::from_container(bits.iter().map(|&bit| encode(bit)).collect::<Vec<_>>());
-        let mut generator = NoiseRandomGenerator::<DefaultRandomGenerator>::new(new_seeder().as_mut());
-        let noise = PARAMETERS.glwe_noise_distribution;
-        encrypt_lwe_compact_ciphertext_list_with_compact_public_key(
-            &key,
-            &mut block,
-            &plain,
-            noise,
-            noise,
-            &mut generator,
-        );
-        to_bytes(&block.into_container()).collect::<Vec<_>>()
+    let key = keys::public_key(public_key);
+    let encrypt = |random: &mut Random, bits: &[bool]| {
+        let (blend, mut block) = (random.bits(LONG), vec![0; 2 * LONG]);
+        add_long_errors(&mut block, random);
+        let (mask, bodies) = block.split_at_mut(LONG);
+        add_products(mask, key.get_mask().as_ref(), &blend);
+        add_products(bodies, key.get_body().as_ref(), &blend);
+        bodies.reverse();
+        bodies.iter_mut().zip(bits).for_each(|(body, &bit)| *body = body.wrapping_add(encode(bit)));
+        to_bytes(&block[..LONG + bits.len()]).collect::<Vec<_>>()
     };
-    bits.par_chunks(LONG).flat_map_iter(encrypt).collect()
+    bits.par_chunks(LONG).map_init(Random::fresh, encrypt).flatten_iter().collect()
 }
 
 pub fn load(sealer: Sealer, tape: &[u8], index: usize) -> LweCiphertextOwned<u32> {

@@ -3,6 +3,7 @@
 mod evaluator;
 mod input;
 mod keys;
+mod secret;
 
 use juliet_runtime::Timings;
 use tfhe::boolean::parameters::{BooleanParameters, PARAMETERS_ERROR_PROB_2_POW_MINUS_165_KS_PBS};
@@ -10,7 +11,7 @@ use tfhe::core_crypto::commons::math::random::{CompressionSeed, Seed};
 use tfhe::core_crypto::prelude::*;
 use zeroize::Zeroizing;
 
-use crate::randomness::{fresh_seed, secret_bits};
+use crate::randomness::Random;
 use crate::scheme::{Scheme, Sealer};
 
 /// tfhe-rs puts its failures at 2^-166.8 a gate. Of its two sets under 2^-128, this one holds bits under
@@ -29,7 +30,7 @@ const PACKED_BIT_BYTES: usize = 2 * (LONG + 1);
 pub(crate) struct Gates;
 
 impl Scheme for Gates {
-    type Secret = keys::Secret;
+    type Secret = secret::Secret;
     type Evaluator = evaluator::GateEvaluator;
 
     const SECRET_BYTES: usize = SHORT + LONG;
@@ -37,16 +38,12 @@ impl Scheme for Gates {
     const EXPANDED_KEY_BYTES: usize = keys::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = SEED_BYTES + 4 * LONG;
 
-    fn generate() -> Zeroizing<Vec<u8>> {
-        secret_bits(Self::SECRET_BYTES)
-    }
-
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
-        keys::Secret::from_bytes(bytes)
+        secret::Secret::from_bytes(bytes)
     }
 
-    fn evaluation_key(secret: &Self::Secret) -> Vec<u8> {
-        secret.evaluation_key()
+    fn evaluation_key(secret: &Self::Secret, random: &mut Random) -> Vec<u8> {
+        secret.evaluation_key(random)
     }
 
     fn public_key(secret: &Self::Secret) -> Vec<u8> {
@@ -76,13 +73,14 @@ impl Scheme for Gates {
         bits * PACKED_BIT_BYTES
     }
 
-    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Vec<bool> {
+    fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>> {
         let decrypt = |bit: &[u8]| {
             let widened = bit.as_chunks().0.iter().map(|&half| u32::from(u16::from_le_bytes(half)) << 16);
             let ciphertext = LweCiphertext::from_container(widened.collect::<Vec<_>>(), MODULUS);
-            decrypt_lwe_ciphertext(&secret.long(), &ciphertext).0.cast_signed() >= 0
+            decrypt_lwe_ciphertext(&LweSecretKey::from_container(secret.long()), &ciphertext).0.cast_signed()
+                >= 0
         };
-        packed.chunks_exact(PACKED_BIT_BYTES).take(bits).map(decrypt).collect()
+        Zeroizing::new(packed.chunks_exact(PACKED_BIT_BYTES).take(bits).map(decrypt).collect())
     }
 
     fn timings() -> Timings {
