@@ -1,7 +1,9 @@
 //! A run that is stopped, politely or not, resumes to the right answer.
 #![cfg(unix)]
 
-use std::process::{Child, Command};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::harness::{Folder, Outcome};
@@ -38,8 +40,12 @@ fn run_until(folder: &Folder, arguments: &str, moment: impl Fn() -> bool) -> Chi
     child
 }
 
-fn signal(child: Child, name: &str) -> Outcome {
+fn send(child: &Child, name: &str) {
     Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", child.id())).status().unwrap();
+}
+
+fn signal(child: Child, name: &str) -> Outcome {
+    send(&child, name);
     child.wait_with_output().unwrap().into()
 }
 
@@ -55,7 +61,7 @@ fn a_server_resumes_after_each_signal_and_refuses_what_has_changed() {
     let folder = Folder::with_keys();
     let expected = prepare(&folder, 30);
     folder.juliet("encrypt p.auxtape --key secret.key").succeeds();
-    for name in ["INT", "TERM"] {
+    for name in ["INT", "TERM", "HUP"] {
         signal(run_until(&folder, SERVER, saved_again(&folder)), name)
             .fails_with("the same command resumes it");
     }
@@ -114,4 +120,72 @@ fn one_machine_resumes_under_the_key_that_it_kept() {
     folder.juliet_reading("1234 40002", &format!("{run} --private -")).fails_with("tape");
     assert_eq!(folder.juliet(run).warns("Resuming"), expected);
     assert_eq!(folder.names(), ["p.auxtape", "p.ejava", "p.pubtape"]);
+}
+
+#[test]
+fn a_second_run_on_one_checkpoint_is_refused_and_leaves_the_first_its_key() {
+    let folder = Folder::new();
+    let expected = prepare(&folder, 30);
+    std::os::unix::fs::symlink("c", folder.path("alias")).unwrap();
+    let run = "run p.ejava --tapes --checkpoint c";
+    let first = run_until(&folder, run, || folder.path("c.run-key").exists());
+    send(&first, "STOP");
+    let key = folder.read("c.run-key");
+    let others = [run, "run p.ejava --tapes --checkpoint alias"].map(|second| folder.juliet(second));
+    let is_same_key = std::fs::read(folder.path("c.run-key")).is_ok_and(|now| now == key);
+    assert_eq!(signal(first, "CONT").succeeds(), expected);
+    assert!(is_same_key);
+    others.into_iter().for_each(|second| drop(second.fails_with("another run is using this checkpoint")));
+}
+
+#[test]
+fn outputs_that_nobody_reads_leave_the_finished_work_in_the_checkpoint() {
+    let folder = Folder::with_keys();
+    let expected = prepare(&folder, 1);
+    let unread = |arguments: &str| -> Outcome {
+        folder.command(arguments).stdout(std::io::pipe().unwrap().1).output().unwrap().into()
+    };
+    unread("encrypt p.auxtape --key secret.key -o -").fails_with("was not delivered");
+    let run = "run p.ejava --tapes --key secret.key --eval-key eval.key --checkpoint c --stats stats.json";
+    unread(&format!("{run} -o -")).fails_with("was not delivered");
+    unread(run).warns("The work is kept in c");
+    assert_eq!(folder.juliet(run).warns("Resuming"), expected);
+    assert!(folder.json("stats.json")["bootstraps"] == 0 && !folder.path("c").exists());
+}
+
+/// Starts a server that has begun to catch signals, and waits for the rest of its key.
+fn stalled(folder: &Folder, mut command: Command) -> (Child, Vec<u8>) {
+    folder.juliet("encrypt p.auxtape --key secret.key").succeeds();
+    command.args(SERVER.replace("eval.key", "-").split(' ')).current_dir(folder.path(""));
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut key = folder.read("eval.key");
+    let rest = key.split_off(4 << 20);
+    child.stdin.as_mut().unwrap().write_all(&key).unwrap();
+    (child, rest)
+}
+
+#[test]
+fn a_second_interrupt_ends_the_run_at_once() {
+    let folder = Folder::with_keys();
+    prepare(&folder, 1);
+    let (mut child, _) = stalled(&folder, Command::new(env!("CARGO_BIN_EXE_juliet")));
+    let _open = child.stdin.take();
+    send(&child, "INT");
+    let notice = BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(notice.contains("Ctrl-C again"), "{notice}");
+    send(&child, "INT");
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+}
+
+#[test]
+fn under_nohup_a_hang_up_stops_nothing() {
+    let (folder, mut nohup) = (Folder::with_keys(), Command::new("nohup"));
+    let expected = prepare(&folder, 1);
+    nohup.arg(env!("CARGO_BIN_EXE_juliet"));
+    let (mut child, rest) = stalled(&folder, nohup);
+    send(&child, "HUP");
+    child.stdin.take().unwrap().write_all(&rest).unwrap();
+    Outcome::from(child.wait_with_output().unwrap()).succeeds();
+    assert_eq!(folder.juliet("decrypt result.enc --key secret.key").succeeds(), expected);
 }

@@ -44,7 +44,9 @@ fn bidders_seal_their_bids_under_the_public_key() {
     server.copy("ejava/examples", "sealed_bids.ejava").copy("ejava/examples", "sealed_bids.pubtape");
     let run = "run sealed_bids.ejava --public sealed_bids.pubtape --eval-key eval.key -o result.enc";
     server.juliet(&format!("{run} --private bob.enc --private cy.enc")).fails_with("sealed_bids.ejava:10");
-    server.juliet(&format!("{run} --private cy.enc --private ann.enc --private bob.enc")).succeeds();
+    server
+        .juliet(&format!("{run} --private cy.enc --private ann.enc --private bob.enc"))
+        .warns("bits of the secret key");
     send(&server, "result.enc", &seller);
     assert_eq!(seller.juliet("decrypt result.enc --key secret.key").succeeds(), "3\n4650\n");
 }

@@ -22,6 +22,24 @@ fn cost_projects_a_cluster_and_says_that_it_is_a_projection() {
     folder.juliet("run add.jal --ranks 2").misused("mpirun -n");
 }
 
+#[test]
+fn only_run_looks_for_ranks() {
+    let folder = Folder::new();
+    folder.copy("ejava/workloads", "add");
+    for rank in ["0", "3"] {
+        let under_srun = |arguments| -> Outcome {
+            let variables = [("SLURM_STEP_NUM_TASKS", "4"), ("SLURM_PROCID", rank)];
+            folder.command(arguments).envs(variables).output().unwrap().into()
+        };
+        under_srun("compile add.ejava").succeeds();
+        std::fs::remove_file(folder.path("add.jal")).unwrap();
+        assert!(under_srun("--version").succeeds().starts_with("juliet"));
+        under_srun("run add.ejava --bogus").misused("--bogus");
+        let run = under_srun("run add.ejava --tapes --simulate");
+        assert_ne!(run.stdout + &run.stderr, "");
+    }
+}
+
 #[cfg(not(feature = "mpi"))]
 #[test]
 fn a_build_without_mpi_refuses_to_be_one_of_several_ranks() {
@@ -32,12 +50,11 @@ fn a_build_without_mpi_refuses_to_be_one_of_several_ranks() {
             let mut command = folder.command("run add.jal --tapes --simulate");
             command.envs([size, rank].into_iter().zip(values)).output().unwrap().into()
         };
-        assert_eq!(
-            run(["3", "0"]).fails_with("one of 3 ranks, but this juliet was built without MPI").stdout,
-            ""
-        );
-        let other = run(["3", "1"]);
-        assert_eq!((other.stdout + &other.stderr).as_str(), "");
+        for rank in ["0", "1"] {
+            let refusal =
+                run(["3", rank]).fails_with("one of 3 ranks, but this juliet was built without MPI");
+            assert_eq!(refusal.stdout, "");
+        }
         assert_eq!(run(["1", "0"]).succeeds(), "42\n");
     }
 }
@@ -51,7 +68,7 @@ mod under_mpirun {
     use super::*;
 
     /// Open MPI's settings for a job that runs anywhere, even as root on one core, and keeps off the network.
-    const LOCAL: [(&str, &str); 10] = [
+    const LOCAL: [(&str, &str); 9] = [
         ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
         ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
         ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
@@ -60,7 +77,6 @@ mod under_mpirun {
         ("OMPI_MCA_pml", "ob1"),
         ("OMPI_MCA_btl", "self,vader"),
         ("OMPI_MCA_oob_tcp_if_include", "lo"),
-        ("OMPI_MCA_odls_base_sigkill_timeout", "2"),
         ("HWLOC_COMPONENTS", "-gl"),
     ];
     const CHAIN: &str = "class Main {
@@ -150,7 +166,7 @@ mod under_mpirun {
     fn rank_0_alone_reports_faults_and_does_what_cannot_be_shared() {
         let folder = Folder::new();
         folder.write("add.jal", ADD).write("add.auxtape", "20 22").write("short.auxtape", "20");
-        assert_eq!(job(&folder, 3, "run add.jal --tapes --simulate").succeeds(), "42\n");
+        assert_eq!(job(&folder, 3, "run add.jal --tapes --simulate").warns("Rank 2 of 3 leaves"), "42\n");
         let fault = job(&folder, 3, "run add.jal --private short.auxtape").fails_with("add.jal:2");
         assert_eq!(fault.stderr.matches("add.jal:2").count(), 1);
         job(&folder, 2, "run add.jal --bogus").misused("--bogus");
@@ -174,6 +190,11 @@ mod under_mpirun {
         // As Slurm does at a job's time limit.
         let launcher = run_until_saved(&folder, 2, server);
         [1, 0].into_iter().for_each(|rank| signal(&process_of(&launcher, rank).unwrap(), "TERM"));
+        Outcome::from(launcher.wait_with_output().unwrap()).fails_with("the same command resumes it");
+
+        // As the docs advise, for a launcher that leaves no time to save.
+        let launcher = run_until_saved(&folder, 2, server);
+        signal(&process_of(&launcher, 0).unwrap(), "TERM");
         Outcome::from(launcher.wait_with_output().unwrap()).fails_with("the same command resumes it");
 
         let expected = format!("{}\n", (0..30).fold(1234_u16, |x, _| x.wrapping_add(40001) ^ (x >> 3)));

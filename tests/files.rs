@@ -1,8 +1,9 @@
 //! The command never loses a file, and finds out early when it cannot write one.
 
 use std::fs;
+use std::io::Write;
 
-use crate::harness::{ADD, Folder};
+use crate::harness::{ADD, Folder, Outcome};
 
 #[test]
 fn keygen_overwrites_only_when_asked() {
@@ -84,4 +85,42 @@ fn links_modes_and_devices_are_kept() {
                 .contains("JULIET")
         );
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_is_followed() {
+    use std::os::unix::fs::symlink;
+
+    let folder = Folder::with_keys();
+    fs::create_dir(folder.path("sub")).unwrap();
+    for (link, destination) in
+        [("link", "sub/link"), ("sub/link", "real"), ("lost", "no/file"), ("loop", "loop")]
+    {
+        symlink(destination, folder.path(link)).unwrap();
+    }
+    folder.write("t.auxtape", "1").juliet("encrypt t.auxtape --key secret.key -o link").succeeds();
+    assert!(folder.juliet("inspect sub/real").succeeds().contains("encrypted tape"));
+    for link in ["lost", "loop"] {
+        folder
+            .juliet(&format!("encrypt t.auxtape --key secret.key -o {link}"))
+            .fails_with("cannot be written");
+    }
+    assert!(["link", "sub/link", "lost", "loop"].iter().all(|link| folder.path(link).is_symlink()));
+}
+
+#[test]
+fn a_result_that_cannot_take_its_place_is_kept_and_named() {
+    let folder = Folder::with_keys();
+    folder.write("p.jal", ADD);
+    let mut run =
+        folder.command("run p.jal --private - --key secret.key --eval-key eval.key -o out").spawn().unwrap();
+    // This is more than a pipe holds, so once it is written the run is reading, and has checked its output.
+    run.stdin.as_mut().unwrap().write_all(format!("20 22{}", " ".repeat(4 << 20)).as_bytes()).unwrap();
+    fs::create_dir(folder.path("out")).unwrap();
+    let failure =
+        Outcome::from(run.wait_with_output().unwrap()).fails_with("out: the file cannot be written");
+    let kept = folder.names().into_iter().find(|name| name.starts_with("out.") && name.ends_with(".kept"));
+    let kept = kept.filter(|name| failure.stderr.contains(name)).expect(&failure.stderr);
+    assert_eq!(folder.juliet(&format!("decrypt {kept} --key secret.key")).succeeds(), "42\n");
 }

@@ -62,7 +62,9 @@ fn a_server_runs_and_continues_a_program_that_it_cannot_read() {
     folder.write("p.jal", TRIPLE).write("p.auxtape", "-7");
     folder.juliet(&format!("hide p.jal --tapes {TINY} --key public.key")).succeeds();
     let serve = "--eval-key eval.key -o result.enc --stats run.json";
-    folder.juliet(&format!("run p.hidden --cycles 2 {serve} --state later.hidden")).succeeds();
+    folder
+        .juliet(&format!("run p.hidden --cycles 2 {serve} --state later.hidden"))
+        .warns("under the public key");
     let waiting =
         folder.juliet("decrypt result.enc --key secret.key").fails_with("not halted after 2 cycles");
     assert!(waiting.stderr.contains("one decrypted bit"));

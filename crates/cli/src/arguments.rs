@@ -57,7 +57,7 @@ pub enum Command {
   juliet cost prog.ejava --tapes
   juliet cost prog.jal --public prog.pubtape --engine gates --threads 16 --stats cost.json")]
     Cost(Run),
-    /// Run the TERMinator benchmarks and check their answers
+    /// Run our own versions of the TERMinator programs, and check their answers
     Bench(Bench),
     /// Make secret.key, public.key and eval.key
     #[command(

@@ -1,18 +1,16 @@
-//! The checkpoint file of a run, and the signals that ask for one.
+//! The checkpoint file of a run.
 
-use std::fs;
+use std::fs::{self, TryLockError};
 use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::path::Path;
 
 use juliet_diagnostic::Diagnostic;
 use juliet_machine::{EngineKind, FileError, FileInfo, FileKind, SecretKey};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::destination::{Access, Target};
 use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
+use crate::lock::Lock;
 use crate::terminal;
 
 const START_AGAIN: &str = "name another checkpoint file, or remove this one to start again";
@@ -23,6 +21,8 @@ pub struct CheckpointFile {
     pub saved: Option<Vec<u8>>,
     /// Where a run that made its own secret key keeps it.
     run_key: Option<Target>,
+    /// Held until the run's key has been dealt with.
+    _lock: Option<Lock>,
 }
 
 impl CheckpointFile {
@@ -30,7 +30,8 @@ impl CheckpointFile {
         if input::is_standard(path) {
             return Err(Failure::usage("--checkpoint needs a file"));
         }
-        let mut file = Self { target: Target::check_output(path, others)?, saved: None, run_key: None };
+        let target = Target::check_output(path, others)?;
+        let mut file = Self { _lock: lock(&target)?, target, saved: None, run_key: None };
         file.target.remove_drafts();
         if path.exists() {
             let info = Input::open(path)?.read(|reader| FileInfo::read(reader));
@@ -56,9 +57,7 @@ impl CheckpointFile {
     /// The secret key of a run that is both client and server. It is kept beside the checkpoint, as the
     /// saved ciphertexts are useless without it.
     pub fn run_key(&mut self, engine: EngineKind) -> Result<SecretKey> {
-        let mut path = self.path().as_os_str().to_owned();
-        path.push(".run-key");
-        let target = Target::check(&PathBuf::from(path))?;
+        let target = Target::check(&self.path().with_added_extension("run-key"))?;
         target.remove_drafts();
         let key = if self.saved.is_none() {
             let key = SecretKey::generate(engine);
@@ -98,6 +97,16 @@ impl CheckpointFile {
         Failure::in_file(self.path(), cause)
     }
 
+    /// Says that the work outlasts a run whose outputs went astray.
+    pub fn mention(&self) {
+        if self.path().exists() {
+            terminal::status(&format!(
+                "The work is kept in {}; the same command resumes it",
+                self.path().display()
+            ));
+        }
+    }
+
     /// Clears up after a finished run.
     pub fn remove(self) {
         remove(&self.target);
@@ -113,6 +122,22 @@ impl Drop for CheckpointFile {
     }
 }
 
+/// Some network file systems have no locks, and that is no reason to stop a run.
+fn lock(target: &Target) -> Result<Option<Lock>> {
+    match Lock::try_take(&target.real.with_added_extension("run-lock")) {
+        Ok(lock) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => {
+            Err(Failure::in_file(&target.path, "another run is using this checkpoint")
+                .hint("wait for that run, stop it, or name another checkpoint file"))
+        }
+        Err(TryLockError::Error(error)) => {
+            let warning = Diagnostic::warning(format!("{} cannot be locked: {error}", target.path.display()));
+            terminal::show([warning.hint("start no other run on it until this one has ended")]);
+            Ok(None)
+        }
+    }
+}
+
 fn remove(target: &Target) {
     if let Err(error) = target.remove() {
         terminal::show([Diagnostic::warning(format!(
@@ -120,13 +145,4 @@ fn remove(target: &Target) {
             target.path.display()
         ))]);
     }
-}
-
-/// From now on Ctrl-C and SIGTERM set `flag` rather than end the process.
-pub fn catch_signals(flag: &Arc<AtomicBool>) -> Result {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(flag))
-            .map_err(|error| Diagnostic::error(format!("signals cannot be caught: {error}")))?;
-    }
-    Ok(())
 }

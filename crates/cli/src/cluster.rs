@@ -1,7 +1,6 @@
 //! The command as one rank of an MPI job, and the projection of a run onto a cluster.
 
 use std::num::NonZero;
-use std::sync::Arc;
 
 use clap::{Args, Parser, value_parser};
 use juliet_diagnostic::Diagnostic;
@@ -11,10 +10,10 @@ use rayon::ThreadPool;
 use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, Command, Run};
-use crate::checkpoint;
 use crate::device::Processor;
 use crate::failure::{Failure, Result};
 use crate::units::{self, Bytes};
+use crate::{signals, terminal};
 
 /// A projection that is not told its ranks takes larger machines rather than more than this many.
 const MOST_ASSUMED_RANKS: usize = 64;
@@ -51,53 +50,48 @@ impl Options {
     }
 }
 
-/// Reads the command line. Only a process that is alone or rank 0 gets it back: any other does its part here.
+/// Reads the command line. For `run` only a process that is alone or rank 0 gets it back: any other does its part here.
 pub fn start() -> Result<Option<Command>> {
-    let launch = Launch::detect();
-    if let Some(launch) = launch.filter(|launch| launch.rank > 0) {
-        // Rank 0 reports what is wrong with the command. A failure here would have it killed before it could.
-        if let Ok(Arguments { command: Command::Run(run) }) = Arguments::try_parse()
-            && Launch::HAS_MPI
-            && matches!(is_shared(&run, Some(launch)), Ok(true))
-        {
-            follow(&run, launch)?;
-        }
-        return Ok(None);
-    }
     let mut command = Arguments::parse().command;
-    if let Some(launch) = launch.filter(|_| !Launch::HAS_MPI) {
-        return Err(refusal(launch, &JoinError::NotBuilt));
-    }
-    if let Command::Run(run) = &mut command
-        && is_shared(run, launch)?
-        && let Some(launch) = launch
-    {
-        let (pool, link) = (pool(run)?, launch.join().map_err(|error| refusal(launch, &error))?);
-        run.cluster.joined = Some(Cluster::lead(link, pool, run.cluster.link_bytes_per_second()));
+    let Command::Run(run) = &mut command else { return Ok(Some(command)) };
+    let launch = Launch::detect();
+    check_usage(run, launch)?;
+    match launch {
+        Some(launch) if !Launch::HAS_MPI => return Err(refusal(launch, &JoinError::NotBuilt)),
+        Some(launch) if launch.rank > 0 => return follow(run, launch).map(|()| None),
+        Some(launch) if !run.simulate => {
+            let (pool, link) = (pool(run)?, launch.join().map_err(|error| refusal(launch, &error))?);
+            run.cluster.joined = Some(Cluster::lead(link, pool, run.cluster.link_bytes_per_second()));
+        }
+        _ => {}
     }
     Ok(Some(command))
 }
 
-/// Whether the ranks have work to share.
-fn is_shared(run: &Run, launch: Option<Launch>) -> Result<bool> {
+fn check_usage(run: &Run, launch: Option<Launch>) -> Result {
     if run.cluster.ranks.is_some() {
         return Err(Failure::usage("--ranks is for `juliet cost`; a run gets its ranks from `mpirun -n`"));
     }
     if launch.is_some() && run.evaluation.device != Processor::Cpu {
         return Err(Failure::usage("--device runs on one machine, so it cannot be used with several ranks"));
     }
-    Ok(launch.is_some() && !run.simulate)
+    Ok(())
 }
 
 fn follow(run: &Run, launch: Launch) -> Result {
+    if run.simulate {
+        terminal::status(&format!(
+            "Rank {} of {} leaves the simulation to rank 0",
+            launch.rank, launch.ranks
+        ));
+        return Ok(());
+    }
     if run.evaluation.checkpoint.is_some() {
         // Launchers signal every rank, and rank 0 needs the others in order to save.
-        checkpoint::catch_signals(&Arc::default())?;
+        signals::catch()?;
     }
     let pool = pool(run)?;
-    if let Ok(link) = launch.join() {
-        Cluster::follow(link, &pool);
-    }
+    Cluster::follow(launch.join().map_err(|error| refusal(launch, &error))?, &pool);
     Ok(())
 }
 

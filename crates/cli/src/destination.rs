@@ -5,8 +5,9 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use juliet_diagnostic::Diagnostic;
 use juliet_machine::FileKind;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::failure::{Failure, Result};
 use crate::input::{self, Input};
@@ -14,6 +15,8 @@ use crate::terminal;
 
 const DRAFT_SUFFIX: &str = ".partial";
 const DRAFT_LETTERS: usize = 6;
+/// As on Linux.
+const MOST_LINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -24,7 +27,10 @@ pub enum Access {
 
 /// A place that was writable a moment ago.
 pub enum Destination {
+    /// For text, of which a reader may want only the start.
     StandardOutput,
+    /// Standard output for a file that is of use only whole.
+    Piped,
     /// A device, pipe or open descriptor, which cannot be replaced.
     Stream(PathBuf),
     File(Target),
@@ -47,17 +53,25 @@ impl Destination {
 
     /// Refuses to pour binary data onto a terminal.
     pub fn for_binary(self) -> Result<Self> {
-        if matches!(self, Self::StandardOutput) && io::stdout().is_terminal() {
-            return Err(Failure::usage(
-                "encrypted data is binary: name a file with -o, or redirect the output",
-            ));
+        match self {
+            Self::StandardOutput if io::stdout().is_terminal() => {
+                Err(Failure::usage("encrypted data is binary: name a file with -o, or redirect the output"))
+            }
+            Self::StandardOutput => Ok(Self::Piped),
+            _ => Ok(self),
         }
-        Ok(self)
     }
 
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
         match self {
             Self::StandardOutput => terminal::print(write),
+            Self::Piped => terminal::print(write).map_err(|failure| match failure {
+                Failure::ClosedPipe => {
+                    Diagnostic::error("the file was not delivered: the reader of standard output has gone")
+                        .into()
+                }
+                other => other,
+            }),
             Self::Stream(path) => {
                 let stream = OpenOptions::new().append(true).open(path);
                 stream.and_then(|mut stream| write(&mut stream)).map_err(|error| unwritable(path, &error))
@@ -73,7 +87,7 @@ impl Destination {
 pub struct Target {
     pub path: PathBuf,
     /// Absolute, with links followed, so that a link to the file stays a link.
-    real: PathBuf,
+    pub real: PathBuf,
 }
 
 impl Target {
@@ -149,16 +163,24 @@ impl Target {
     }
 
     pub fn replace_with(&self, draft: NamedTempFile) -> io::Result<()> {
-        draft.persist(&self.real)?;
-        self.sync_folder();
-        Ok(())
+        self.settle(draft.persist(&self.real))
     }
 
     /// Fails if the file has come to exist.
     pub fn create_with(&self, draft: NamedTempFile) -> io::Result<()> {
-        draft.persist_noclobber(&self.real)?;
+        self.settle(draft.persist_noclobber(&self.real))
+    }
+
+    /// A finished draft that cannot take the target's place is kept, and the error names it.
+    fn settle(&self, renamed: std::result::Result<File, PersistError>) -> io::Result<()> {
+        let outcome = renamed.map(drop).map_err(|PersistError { error, file }| {
+            io::Error::new(
+                error.kind(),
+                format!("{error}; its contents are kept in {}", keep(file).display()),
+            )
+        });
         self.sync_folder();
-        Ok(())
+        outcome
     }
 
     pub fn replace(
@@ -197,17 +219,33 @@ impl Target {
     }
 }
 
+/// Keeps a draft, if it can under a name that is in sight and that no later run takes for litter.
+pub fn keep(mut draft: NamedTempFile) -> PathBuf {
+    draft.disable_cleanup(true);
+    let name = draft.path().file_stem().unwrap_or_default().to_string_lossy();
+    let kept = draft.path().with_file_name(format!("{}.kept", &name[1..]));
+    draft.persist_noclobber(&kept).map_or_else(|failure| failure.file.path().into(), |_| kept)
+}
+
 fn unwritable(path: &Path, error: &io::Error) -> Failure {
     Failure::in_file(path, format!("the file cannot be written: {error}"))
 }
 
+/// The absolute path of the file that writing to `path` would make, through any links, dangling ones too.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|error| {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Err(error) = path.canonicalize() else { break };
         // `Path` overlooks a final `/` or `/.`, which name a folder.
         let is_last =
             |name: &&std::ffi::OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
         let name = path.file_name().filter(is_last).ok_or(error)?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(folder.canonicalize()?.join(name))
-    })
+        let folder = folder.canonicalize()?;
+        match fs::read_link(&path) {
+            Ok(destination) => path = folder.join(destination),
+            Err(_) => return Ok(folder.join(name)),
+        }
+    }
+    path.canonicalize()
 }

@@ -29,6 +29,7 @@ type Sink<'a> = Box<dyn Fn(&[u8]) -> io::Result<()> + Send + Sync + 'a>;
 pub struct Checkpoints<'a> {
     pub(crate) sink: Sink<'a>,
     pub(crate) interval: Duration,
+    pub(crate) saves_finished: bool,
     pub(crate) saved: Option<&'a [u8]>,
     program: Option<Digest>,
     private: Option<Digest>,
@@ -44,6 +45,7 @@ impl<'a> Checkpoints<'a> {
         Self {
             sink: Box::new(sink),
             interval: Self::DEFAULT_INTERVAL,
+            saves_finished: false,
             saved: None,
             program: None,
             private: None,
@@ -53,6 +55,12 @@ impl<'a> Checkpoints<'a> {
     /// Sets the time from the end of one save to the next.
     pub fn every(self, interval: Duration) -> Self {
         Self { interval, ..self }
+    }
+
+    /// Saves once more when all the work is done, so that a result that cannot be delivered costs none again.
+    /// If that save fails, the run still gives its result.
+    pub fn and_when_finished(self) -> Self {
+        Self { saves_finished: true, ..self }
     }
 
     /// Goes on from a file that the sink was given. One of another program, input or key is refused.

@@ -15,7 +15,7 @@ use crate::medium::{Bit, Medium};
 use crate::processor::Setting;
 use crate::rehearsal::{rehearse, rehearse_from};
 use crate::state::{Printed, Value, output};
-use crate::windows::{Parked, Planning, Survey, Windows, survey};
+use crate::windows::{Parked, Planning, Survey, Windows, refusal, survey};
 use crate::{Error, Warning};
 
 /// A thread packs this many bits of the result at a time.
@@ -85,6 +85,10 @@ pub(crate) fn evaluate<M: Medium>(
         // The release that saved the state may have counted its steps differently.
         rehearsal.last_reads = rehearse_from(setting, parked.state.clone().map(drop))?.last_reads;
     }
+    // The saved plan was made for the budget of an earlier attempt.
+    let stored_bytes = work.store.iter().len() as u64 * juliet_plan::BIT_BYTES;
+    let unfinished =
+        unfinished.fitted(machine.memory_bytes, stored_bytes).map_err(|over| refusal(setting, over))?;
     let planning = Planning { setting, target, last_reads: &rehearsal.last_reads };
     let Survey { totals, most_instructions, mut only } = survey(planning, &parked, None)?;
     let mut planning_time = planning_started.elapsed();
@@ -96,7 +100,7 @@ pub(crate) fn evaluate<M: Medium>(
         cmuxes: unfinished.cmuxes() + totals.cmuxes,
         steps: rehearsal.steps,
         windows: u64::from(saved.is_some()) + totals.windows,
-        peak_bytes: unfinished.peak_bytes().max(totals.peak_bytes),
+        peak_bytes: (unfinished.peak_bytes() + stored_bytes).max(totals.peak_bytes),
         evaluate_seconds: 0.0,
         planning_seconds: 0.0,
         resumed: saved.is_some(),
@@ -122,6 +126,10 @@ pub(crate) fn evaluate<M: Medium>(
         driver.complete(window.plan, &mut windows.parked)?;
     }
 
+    if machine.checkpoints.as_ref().is_some_and(|checkpoints| checkpoints.saves_finished) {
+        // The result matters more than a copy of it.
+        driver.save(&Plan::new(target.engine), &windows.parked.without_outputs()).ok();
+    }
     machine.leave_stack(medium, &windows.parked, &tape(setting, medium), &driver.work.store);
     stats.bootstraps = driver.progress.into_inner().unwrap_or_else(PoisonError::into_inner).done;
     stats.cluster = medium.cluster().map(Cluster::stats);

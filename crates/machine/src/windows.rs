@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use juliet_circuit::{Graph, Settled, Source};
 use juliet_cluster::Projection;
-use juliet_plan::{Plan, Planner, Target};
+use juliet_plan::{OverBudget, Plan, Planner, Target};
 use juliet_runtime::{Timings, estimate_seconds};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,17 @@ impl Parked {
             next_stored: 0,
             keystream: Keystream::default(),
         }
+    }
+
+    /// This processor once its outputs are in the result, with no trace of the words that only they held.
+    pub fn without_outputs(&self) -> Self {
+        let (mut state, mut words) = (self.state.clone(), Vec::new());
+        state.printed.clear();
+        let state = state.map(|index| {
+            words.push(self.words[index as usize].clone());
+            words.len() as u32 - 1
+        });
+        Self { state, words, next_stored: self.next_stored, keystream: Keystream::default() }
     }
 
     /// The stored bits that the processor can still reach.
@@ -80,7 +91,7 @@ pub(crate) struct Windows<'a> {
 impl<'a> Windows<'a> {
     pub fn new(planning: Planning<'a>, parked: Parked, most_instructions: u64) -> Self {
         let Planning { setting, target, last_reads } = planning;
-        let planner = Planner::resume(target, parked.next_stored);
+        let planner = Planner::resume(target, parked.live_bits().len() as u64, parked.next_stored);
         Self { setting, last_reads, planner, most_instructions, instructions: 0, carried_bits: 0, parked }
     }
 
@@ -134,14 +145,16 @@ impl<'a> Windows<'a> {
             })
         };
         let (state, keystream) = (state.map(&mut root), keystream.map(root));
-        let (plan, words) = self.planner.window(&graph, &roots).map_err(|over| {
-            let budget_bytes = self.setting.machine.memory_bytes;
-            let cause = Cause::OverBudget { needed_bytes: over.needed_bytes, budget_bytes };
-            Fault::new(Box::new(cause), program.locate(over.line as usize))
-        })?;
+        let (plan, words) =
+            self.planner.window(&graph, &roots).map_err(|over| refusal(self.setting, over))?;
         self.parked = Parked { state, words, next_stored: self.planner.next_stored(), keystream };
         Ok(Window { graph, plan })
     }
+}
+
+pub(crate) fn refusal(setting: Setting, OverBudget { needed_bytes, line }: OverBudget) -> Fault {
+    let cause = Cause::OverBudget { needed_bytes, budget_bytes: setting.machine.memory_bytes };
+    Fault::new(Box::new(cause), setting.program.locate(line as usize))
 }
 
 /// The work of all windows together.

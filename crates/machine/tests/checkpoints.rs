@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use juliet_machine::{CheckpointError, Checkpoints, EngineKind, Error, Machine};
+use juliet_machine::{Cause, CheckpointError, Checkpoints, EngineKind, Error, Machine};
 
-use crate::harness::{ENGINES, numbers, program};
+use crate::harness::{ENGINES, expect_fault, numbers, program};
 use crate::windows::{TANGLE, TANGLE_OUTPUTS, TANGLE_TAPE};
 
 const TAPES: [(&str, &[u64]); 1] = [("secret", &TANGLE_TAPE)];
@@ -73,6 +73,48 @@ fn a_run_that_is_cancelled_again_and_again_still_ends() {
         };
         assert!(attempts > 1);
         assert_eq!(numbers(&outputs), TANGLE_OUTPUTS);
+    }
+}
+
+#[test]
+fn a_finished_run_that_was_saved_resumes_with_no_work_left() {
+    let (program, files) = (program(TANGLE), Mutex::default());
+    let run = |checkpoints| {
+        let machine = Machine::new(&program).window_instructions(7).checkpoints(checkpoints);
+        machine.run_on_clear_bits(EngineKind::Cmux, &TAPES).unwrap()
+    };
+    run(into(&files).and_when_finished());
+    let [file] = &files.lock().unwrap().clone()[..] else { panic!("it saves once") };
+    let resumed = Machine::new(&program).checkpoints(from(file)).run_on_clear_bits(EngineKind::Cmux, &TAPES);
+    let resumed = resumed.unwrap();
+    assert_eq!((numbers(&resumed.outputs), resumed.stats.bootstraps), (TANGLE_OUTPUTS.into(), 0));
+}
+
+/// The sum is one count of several hundred selectors, and each product reads them all again.
+#[test]
+fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
+    let program = program(
+        "next: eseek t1, t0|eaddw s0, s0, t1|emulw t2, t1, t1|eaddw s1, s1, t2|add t0, t0, 1|blt t0, 40, next|\
+         print s0|ret s1",
+    );
+    let (tape, files): (Vec<u64>, _) = ((1..=40).map(|word| word * 1601).collect(), Mutex::default());
+    let run = |checkpoints, bytes| {
+        let machine = Machine::new(&program).checkpoints(checkpoints).memory_bytes(bytes);
+        machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &tape)])
+    };
+    let roomy = run(into(&files).every(Duration::ZERO), 1 << 30).unwrap();
+    assert!(roomy.stats.peak_bytes > 100 << 20, "{:?}", roomy.stats);
+    let files = files.lock().unwrap().clone();
+    for file in files.iter().step_by(files.len() / 8) {
+        let resume = |bytes| {
+            let machine = Machine::new(&program).checkpoints(from(file)).memory_bytes(bytes);
+            machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &tape)])
+        };
+        for bytes in [64 << 20, 24 << 20] {
+            let tight = resume(bytes).unwrap();
+            assert!(tight.outputs == roomy.outputs && tight.stats.peak_bytes <= bytes, "{:?}", tight.stats);
+        }
+        assert!(matches!(expect_fault(resume(100_000)).cause(), Cause::OverBudget { .. }));
     }
 }
 

@@ -7,7 +7,6 @@ use crate::step::{Count, CountRow, Operand, Step};
 use crate::target::EngineKind;
 use juliet_circuit::{Bit, Counter, Gate, Netlist, Row, Source};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
 
 /// Past this noise a bit is read from its stand-in, even if that means waiting for it.
 const WORTH_WAITING: f64 = 64.0 * CMUX_VARIANCE;
@@ -34,12 +33,6 @@ struct Facts {
     stand_in: Option<Operand>,
 }
 
-struct Selector {
-    id: SelectorId,
-    /// When it was last used, or nothing once it has been given up to save memory.
-    used_at: Option<u64>,
-}
-
 struct Emitter<'a> {
     net: &'a Netlist,
     chosen: Selectors,
@@ -48,19 +41,12 @@ struct Emitter<'a> {
     line: u32,
     facts: Vec<Facts>,
     wires: Vec<Option<Operand>>,
-    selectors: FxHashMap<usize, Selector>,
-    by_last_use: BTreeMap<u64, usize>,
-    clock: u64,
-    most_selectors: usize,
+    /// The number that the noise model knows each lift by.
+    selectors: FxHashMap<usize, SelectorId>,
 }
 
-/// A plan that keeps each of `outputs` under its id, and holds on to at most `most_selectors` between steps.
-pub(crate) fn plan(
-    net: &Netlist,
-    outputs: &[(u64, Bit)],
-    most_selectors: usize,
-    history: &mut History,
-) -> Plan {
+/// A plan that keeps each of `outputs` under its id.
+pub(crate) fn plan(net: &Netlist, outputs: &[(u64, Bit)], history: &mut History) -> Plan {
     let live = net.live(outputs.iter().map(|&(_, bit)| bit));
     let mut emitter = Emitter {
         net,
@@ -71,9 +57,6 @@ pub(crate) fn plan(
         facts: Vec::new(),
         wires: vec![None; live.len()],
         selectors: FxHashMap::default(),
-        by_last_use: BTreeMap::new(),
-        clock: 0,
-        most_selectors,
     };
     for gate in (0..live.len()).filter(|&gate| live[gate]) {
         emitter.gate(gate, &live);
@@ -173,7 +156,7 @@ impl Emitter<'_> {
         }
         if self.chosen.is_lifted(bit.gate()) {
             let selector = self.selector(bit);
-            let (id, depth) = (self.selectors[&selector.step()].id, self.facts[selector.step()].depth);
+            let (id, depth) = (self.selectors[&selector.step()], self.facts[selector.step()].depth);
             let step = |[yes, no]: [Operand; 2]| Step::Cmux([selector, yes, no]);
             return self.combine([yes, no], depth, step, |yes, no| Noise::cmux(id, yes, no));
         }
@@ -243,16 +226,14 @@ impl Emitter<'_> {
         if in_time && self.variance(fresh) < self.variance(bit) { fresh } else { bit }
     }
 
-    /// The selector of `bit`, which is lifted unless that has been done and the result is still held.
+    /// The selector of `bit`, which is lifted unless that has been done.
     fn selector(&mut self, bit: Bit) -> Operand {
         let operand = self.wire(bit);
-        let held =
-            self.facts[operand.step()].lift.filter(|lift| self.selectors[&lift.step()].used_at.is_some());
+        let held = self.facts[operand.step()].lift;
         let lift = held.unwrap_or_else(|| self.lift(operand)).negated_if(operand.is_negated());
         if let (None, Gate::Xor(a, b)) = (held, self.net.gates()[bit.gate()]) {
             self.restate_noisier(lift.negated_if(bit.is_negated()), a, b);
         }
-        self.touch(lift.step());
         lift
     }
 
@@ -265,23 +246,8 @@ impl Emitter<'_> {
         let fresh = self.push(Step::Unlift(lift), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
         (self.facts[bit.step()].lift, self.facts[bit.step()].stand_in) = (Some(lift), Some(fresh));
         self.history.lifts += 1;
-        self.selectors.insert(lift.step(), Selector { id: SelectorId(self.history.lifts), used_at: None });
+        self.selectors.insert(lift.step(), SelectorId(self.history.lifts));
         lift
-    }
-
-    /// Notes a use of a selector, and gives up the one that has waited longest if too many are held.
-    fn touch(&mut self, lift: usize) {
-        self.clock += 1;
-        if let Some(before) = self.selectors.get_mut(&lift).and_then(|held| held.used_at.replace(self.clock))
-        {
-            self.by_last_use.remove(&before);
-        }
-        self.by_last_use.insert(self.clock, lift);
-        if self.by_last_use.len() > self.most_selectors
-            && let Some((_, stalest)) = self.by_last_use.pop_first()
-        {
-            self.selectors.entry(stalest).and_modify(|selector| selector.used_at = None);
-        }
     }
 
     /// Emits the live digits of a counter, in as few counts as their tables have room for.
@@ -297,8 +263,7 @@ impl Emitter<'_> {
             let first_digit = usize::from(end_digit).saturating_sub(Count::<Bit>::room(end_digit));
             let count = digits_of(&net.counters()[counter as usize], first_digit as u8, end_digit);
             let count = count.map(|&bit| *selectors.entry(bit).or_insert_with(|| self.selector(bit)));
-            let noise =
-                Noise::counted(count.selectors().map(|lift| self.selectors[&lift.step()].id).collect());
+            let noise = Noise::counted(count.selectors().map(|lift| self.selectors[&lift.step()]).collect());
             assert!(noise.is_safe(), "the limits on counters keep them safe");
             let depth = count.selectors().map(|lift| self.facts[lift.step()].depth).max().unwrap_or(0);
             let count = self.push(Step::Count(Box::new(count)), Noise::spent(), depth);

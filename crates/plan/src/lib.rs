@@ -5,6 +5,7 @@
 //! Planning needs no key and is deterministic, so a cost report is exact.
 
 mod cmux;
+mod fit;
 mod gates;
 pub mod noise;
 mod plan;
@@ -13,8 +14,9 @@ mod selectors;
 mod step;
 mod target;
 
+pub use fit::OverBudget;
 pub use juliet_circuit::{COUNTER_BITS, Settled, Source};
 pub use plan::{MalformedPlan, Plan};
-pub use planner::{OverBudget, Planner};
+pub use planner::Planner;
 pub use step::{Count, CountRow, GateStep, Operand, Step};
 pub use target::{Adder, BIT_BYTES, EngineKind, SELECTOR_BYTES, Target};

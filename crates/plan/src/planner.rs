@@ -1,23 +1,14 @@
 //! Plans one window of work after another, within a memory budget.
 
 use crate::cmux::{self, History};
+use crate::fit::OverBudget;
 use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
-use crate::target::{BIT_BYTES, EngineKind, SELECTOR_BYTES, Target};
+use crate::target::{BIT_BYTES, EngineKind, Target};
 use juliet_circuit::{Bit, Gate, Graph, Netlist, Root, Settled, Source, Word, lower};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
-
-/// The work needs more memory than the budget allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the ciphertexts need {needed_bytes} bytes of memory")]
-pub struct OverBudget {
-    /// What it needs.
-    pub needed_bytes: u64,
-    /// Where it needs it.
-    pub line: u32,
-}
 
 /// Plans the windows of one run, in order.
 pub struct Planner {
@@ -32,12 +23,12 @@ pub struct Planner {
 impl Planner {
     /// A planner for a new run.
     pub fn new(target: Target) -> Self {
-        Self::resume(target, 0)
+        Self::resume(target, 0, 0)
     }
 
-    /// A planner for a run that has stored bits under ids below `next_stored`. It refreshes them before use.
-    pub fn resume(target: Target, next_stored: u64) -> Self {
-        Self { target, history: History::default(), next_stored, stored_bits: 0, depth: 0, peak_bytes: 0 }
+    /// A planner for a run that has `stored_bits` under ids below `next_stored`. It refreshes them before use.
+    pub fn resume(target: Target, stored_bits: u64, next_stored: u64) -> Self {
+        Self { target, history: History::default(), next_stored, stored_bits, depth: 0, peak_bytes: 0 }
     }
 
     /// The id of the next bit to be stored.
@@ -101,26 +92,15 @@ impl Planner {
         }
     }
 
-    /// Holds ever fewer selectors, lifting bits again instead, until the plan fits the budget.
     fn plan(&mut self, net: &Netlist, outputs: &[(u64, Bit)]) -> Result<Plan, OverBudget> {
-        let Target { engine, memory_bytes, .. } = self.target;
-        let mut most_selectors = usize::MAX;
-        loop {
-            let plan = match engine {
-                EngineKind::Cmux => cmux::plan(net, outputs, most_selectors, &mut self.history),
-                EngineKind::Gates => gates::plan(net, outputs),
-            };
-            let (peak, line) = plan.peak();
-            let needed_bytes = peak + self.stored_bits * BIT_BYTES;
-            if needed_bytes <= memory_bytes {
-                self.peak_bytes = self.peak_bytes.max(needed_bytes);
-                return Ok(plan);
-            }
-            most_selectors = most_selectors.min((memory_bytes / SELECTOR_BYTES) as usize) * 2 / 3;
-            if engine == EngineKind::Gates || most_selectors == 0 {
-                return Err(OverBudget { needed_bytes, line });
-            }
-        }
+        let plan = match self.target.engine {
+            EngineKind::Cmux => cmux::plan(net, outputs, &mut self.history),
+            EngineKind::Gates => gates::plan(net, outputs),
+        };
+        let stored_bytes = self.stored_bits * BIT_BYTES;
+        let plan = plan.fitted(self.target.memory_bytes, stored_bytes)?;
+        self.peak_bytes = self.peak_bytes.max(plan.peak_bytes() + stored_bytes);
+        Ok(plan)
     }
 
     /// One write into a huge array makes a netlist too large to build. The estimate is from above, hence the slack.

@@ -1,5 +1,6 @@
 //! What a plan is made for.
 
+use crate::fit::LEAST_COUNT_SELECTORS;
 use crate::noise::COUNTER_LIMITS;
 use juliet_circuit::{Carry, CounterLimits, Style};
 use serde::{Deserialize, Serialize};
@@ -60,8 +61,8 @@ impl Target {
             // On cmux a ripple adder's bootstraps are all independent, so nothing is shallower.
             (Adder::Ripple | Adder::Auto, _) => Carry::Ripple,
         };
-        let affordable = (self.memory_bytes / 4 / SELECTOR_BYTES).clamp(48, COUNTER_LIMITS.bits as u64);
-        let limits = CounterLimits { bits: affordable as usize, ..COUNTER_LIMITS };
+        let affordable = (self.memory_bytes / 4 / SELECTOR_BYTES).min(COUNTER_LIMITS.bits as u64) as usize;
+        let limits = CounterLimits { bits: affordable.max(LEAST_COUNT_SELECTORS), ..COUNTER_LIMITS };
         Style { carry, counters: (self.engine == EngineKind::Cmux).then_some(limits) }
     }
 

@@ -1,4 +1,4 @@
-//! The TERMinator benchmarks and the rest of the Juliet paper's evaluation.
+//! Our own versions of the TERMinator programs, and the rest of the Juliet paper's evaluation.
 //!
 //! This crate is internal to Juliet and may change in any release.
 //!

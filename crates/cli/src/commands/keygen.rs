@@ -1,11 +1,11 @@
 //! `juliet keygen`.
 
-use std::fs;
+use std::fs::{self, File};
 
 use juliet_machine::SecretKey;
 
 use crate::arguments::Keygen;
-use crate::destination::{Access, Target};
+use crate::destination::{self, Access, Target};
 use crate::failure::{Failure, Result};
 use crate::progress::Bar;
 use crate::terminal;
@@ -40,9 +40,20 @@ pub fn keygen(arguments: &Keygen) -> Result {
     let drafts = drafts
         .into_iter()
         .map(|(target, draft)| Ok((target, draft.map_err(|error| target.failure(&error))?)));
-    for (target, draft) in drafts.collect::<Result<Vec<_>>>()? {
+    let mut drafts = drafts.collect::<Result<Vec<_>>>()?.into_iter();
+    // Several of these at once, as under a launcher, must not leave a set of mixed keys. Not every system can lock.
+    let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+    while let Some((target, draft)) = drafts.next() {
         let placed = if arguments.force { target.replace_with(draft) } else { target.create_with(draft) };
-        placed.map_err(|error| target.failure(&error))?;
+        if let Err(error) = placed {
+            let rest: Vec<_> =
+                drafts.map(|(_, draft)| destination::keep(draft).display().to_string()).collect();
+            let failure = target.failure(&error);
+            return Err(match &rest[..] {
+                [] => failure,
+                rest => failure.hint(format!("the rest of the new set is in {}", rest.join(" and "))),
+            });
+        }
     }
     drop(bar);
     terminal::status(&format!("Wrote {} (keep it to yourself)", secret.path.display()));

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use juliet_diagnostic::Diagnostic;
-use juliet_machine::{Checkpoints, Device, EncryptedTape, Error, Evaluation, EvaluationKey, SecretKey};
+use juliet_machine::{
+    Checkpoints, Device, EncryptedTape, Error, Evaluation, EvaluationKey, SecretKey, WarningKind,
+};
 
 use crate::arguments::Run;
-use crate::checkpoint::{self, CheckpointFile};
+use crate::checkpoint::CheckpointFile;
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
 use crate::hidden_run::Tape;
 use crate::input::{self, Input};
 use crate::job::{self, Job};
 use crate::progress::Bar;
-use crate::{device, netlist, stats, tapes, terminal};
+use crate::{device, netlist, signals, stats, tapes, terminal};
 
 pub fn run(arguments: &Run) -> Result {
     check_usage(arguments)?;
@@ -191,13 +193,15 @@ fn run_encrypted(job: &Job) -> Result {
     check_ports(job, given.iter().map(|tape| (tape.words(), tape.clear_words())))?;
     let device = device::open(settings.device)?;
 
-    let (Evaluation { result, warnings, stats, .. }, secret) =
+    let (Evaluation { result, mut warnings, stats, .. }, secret) =
         evaluate(job, given, checkpoint.as_mut(), device.as_ref())?;
 
     let mut ending = Ok(());
-    if job.hidden.is_none() {
-        job::show_warnings(&warnings);
+    if job.hidden.is_some() {
+        // The others would be about the processor, and not the program.
+        warnings.retain(|warning| warning.kind() == WarningKind::UnprovedInput);
     }
+    job::show_warnings(&warnings);
     let delivered = match (&job.hidden, result_file, secret) {
         (Some(hidden), result_file, secret) => {
             hidden.deliver(result, secret.as_ref(), [result_file, state_file]).map(|how| ending = how)
@@ -208,8 +212,10 @@ fn run_encrypted(job: &Job) -> Result {
             terminal::print_lines(outputs.map_err(|mismatch| Diagnostic::error(mismatch.to_string()))?)
         }
     };
-    if let (Some(checkpoint), Ok(()) | Err(Failure::ClosedPipe)) = (checkpoint, &delivered) {
-        checkpoint.remove();
+    match checkpoint {
+        Some(checkpoint) if delivered.is_ok() => checkpoint.remove(),
+        Some(checkpoint) => checkpoint.mention(),
+        None => {}
     }
     let stats = device::named_in(stats::of_run(&stats), device.as_ref());
     stats::write(stats_file.as_ref(), &stats).and(delivered).and(ending)
@@ -227,9 +233,9 @@ fn evaluate(
             names.iter().zip(&given).map(|(name, tape)| (name.as_str(), tape.words())).collect();
         job.machine().check(&lengths).map_err(job::explain)?;
     }
-    let interrupted = Arc::default();
+    let mut interrupted = Arc::default();
     if let Some(checkpoint) = &checkpoint {
-        checkpoint::catch_signals(&interrupted)?;
+        interrupted = signals::catch()?;
         if checkpoint.saved.is_some() {
             terminal::status(&format!("Resuming from {}", checkpoint.path().display()));
         }
@@ -254,6 +260,7 @@ fn evaluate(
     if let Some(checkpoint) = checkpoint {
         let checkpoints = Checkpoints::new(|bytes| checkpoint.save(bytes))
             .every(job.arguments.evaluation.checkpoint_every)
+            .and_when_finished()
             .program_identity(&program_identity)
             .private_identity(identities.as_flattened());
         machine = machine.checkpoints(match &checkpoint.saved {

@@ -1,0 +1,150 @@
+//! Makes a plan fit a memory budget, by holding fewer selectors and lifting their bits again.
+//!
+//! This is register allocation with rematerialisation. A selector is 28 times the size of its bit, so the bit is
+//! kept and the selector made again. All uses are known, so the one to let go is that whose next use is furthest
+//! off (Belady's rule), which gives the fewest lifts.
+//!
+//! The noise model holds for the new plan: it takes both lifts of a bit for one selector, and errors through one
+//! selector weigh more than those through two.
+
+use crate::plan::Plan;
+use crate::step::{Count, CountRow, Operand, Step};
+use crate::target::{EngineKind, SELECTOR_BYTES};
+use juliet_circuit::COUNTER_BITS;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+/// However small the budget, a count may hold this many selectors at once.
+pub(crate) const LEAST_COUNT_SELECTORS: usize = 48;
+
+/// The work needs more memory than the budget allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the ciphertexts need {needed_bytes} bytes of memory")]
+pub struct OverBudget {
+    /// What it needs.
+    pub needed_bytes: u64,
+    /// Where it needs it.
+    pub line: u32,
+}
+
+impl Plan {
+    /// A plan with the same results whose ciphertexts fit in `memory_bytes`, beside `stored_bytes` of others.
+    pub fn fitted(self, memory_bytes: u64, stored_bytes: u64) -> Result<Self, OverBudget> {
+        let (mut tighter, mut most_selectors) = (None, (memory_bytes / SELECTOR_BYTES) as usize);
+        loop {
+            let (peak, line) = tighter.as_ref().unwrap_or(&self).peak();
+            let needed_bytes = peak + stored_bytes;
+            if needed_bytes <= memory_bytes {
+                return Ok(tighter.unwrap_or(self));
+            }
+            most_selectors = most_selectors * 2 / 3;
+            if self.engine() == EngineKind::Gates || most_selectors == 0 {
+                return Err(OverBudget { needed_bytes, line });
+            }
+            let narrow = with_narrow_counts(&self, most_selectors.max(LEAST_COUNT_SELECTORS));
+            tighter = Some(holding_at_most(&narrow, most_selectors));
+        }
+    }
+}
+
+/// Emits each load where it is read, and each lift where it is read and no longer held.
+fn holding_at_most(plan: &Plan, most_selectors: usize) -> Plan {
+    let is_lift = |step: &usize| matches!(plan.step(*step), Step::Lift(_));
+    let selectors_of =
+        |step: &Step| step.operands().map(Operand::step).filter(is_lift).collect::<BTreeSet<_>>();
+    // For each lift, the steps that have yet to read it, the next one last.
+    let mut readers = vec![Vec::new(); plan.steps().len()];
+    for (index, step) in plan.steps().enumerate().rev() {
+        selectors_of(step).into_iter().for_each(|lift| readers[lift].push(index));
+    }
+
+    let mut copy = Copy { from: plan, to: Plan::new(plan.engine()), moved: vec![0; readers.len()] };
+    let mut held_by_next_use = BTreeSet::new();
+    for (index, step) in plan.steps().enumerate() {
+        if matches!(step, Step::Load(_) | Step::Lift(_)) {
+            continue;
+        }
+        let selectors = selectors_of(step);
+        for &lift in &selectors {
+            if !held_by_next_use.remove(&(index, lift)) {
+                copy.emit(lift);
+            }
+        }
+        while held_by_next_use.len() > most_selectors.saturating_sub(selectors.len()) {
+            held_by_next_use.pop_last();
+        }
+        copy.emit(index);
+        for lift in selectors {
+            readers[lift].pop();
+            held_by_next_use.extend(readers[lift].last().map(|&next_use| (next_use, lift)));
+        }
+    }
+    copy.to
+}
+
+/// A plan that is being written out again.
+struct Copy<'a> {
+    from: &'a Plan,
+    to: Plan,
+    /// Where the latest copy of each step is.
+    moved: Vec<usize>,
+}
+
+impl Copy<'_> {
+    fn emit(&mut self, index: usize) {
+        let (from, step) = (self.from, self.from.step(index));
+        let loads =
+            step.operands().map(Operand::step).filter(|&read| matches!(from.step(read), Step::Load(_)));
+        loads.for_each(|load| self.emit(load));
+        self.moved[index] = self.to.push(step.renumbered(|read| self.moved[read]), from.line(index)).step();
+    }
+}
+
+/// Splits each count of more than `most_selectors` into a chain, where one count's digits are lifted into the next.
+///
+/// Each link has fewer CMUXes than the whole, and none more often on one selector, so it has no more noise.
+fn with_narrow_counts(plan: &Plan, most_selectors: usize) -> Plan {
+    let (mut narrow, mut moved) = (Plan::new(plan.engine()), Vec::new());
+    for (index, step) in plan.steps().enumerate() {
+        let (mut step, line) = (step.renumbered(|read| moved[read]), plan.line(index));
+        if let Step::Count(count) = &mut step {
+            while count.selectors().map(|lift| lift.step()).collect::<FxHashSet<_>>().len() > most_selectors {
+                let head = split_off_head(count, most_selectors);
+                let terms = lifted_digits(&mut narrow, head, line);
+                count.rows.insert(0, CountRow { guard: None, terms });
+            }
+        }
+        moved.push(narrow.push(step, line).step());
+    }
+    narrow
+}
+
+/// Takes the constant and as many leading terms as name at most `most_selectors`.
+fn split_off_head(count: &mut Count<Operand>, most_selectors: usize) -> Count<Operand> {
+    let (mut named, mut rows) = (FxHashSet::default(), Vec::new());
+    for row in &mut count.rows {
+        let fits = |&&(term, _): &&(Operand, u16)| {
+            named.extend(row.guard.into_iter().chain([term]).map(Operand::step));
+            named.len() <= most_selectors
+        };
+        let taken = row.terms.iter().take_while(fits).count();
+        rows.push(CountRow { guard: row.guard, terms: row.terms.drain(..taken).collect() });
+    }
+    [&mut rows, &mut count.rows].into_iter().for_each(|rows| rows.retain(|row| !row.terms.is_empty()));
+    Count { start: std::mem::take(&mut count.start), rows, ..*count }
+}
+
+/// Every digit of `count` from the lowest, as a selector with its weight.
+fn lifted_digits(plan: &mut Plan, mut count: Count<Operand>, line: u32) -> Vec<(Operand, u16)> {
+    let mut digits = Vec::with_capacity(COUNTER_BITS as usize);
+    while count.end_digit > 0 {
+        count.first_digit =
+            usize::from(count.end_digit).saturating_sub(Count::<()>::room(count.end_digit)) as u8;
+        let counted = plan.push(Step::Count(Box::new(count.clone())), line);
+        for digit in count.first_digit..count.end_digit {
+            digits.push((plan.push(Step::Digit(counted, digit - count.first_digit), line), 1 << digit));
+        }
+        count.end_digit = count.first_digit;
+    }
+    digits.into_iter().map(|(digit, weight)| (plan.push(Step::Lift(digit), line), weight)).collect()
+}
