@@ -12,5 +12,6 @@ mod harness;
 mod hidden;
 mod netlists;
 mod programs;
+mod tapes;
 mod transciphering;
 mod usage;

@@ -75,19 +75,15 @@ impl TapePaths {
     }
 }
 
-/// Reads a tape of `bits`-bit words, and warns of the rows that it skips.
+/// Reads a tape of `bits`-bit words, and shows its warnings.
 pub fn read(input: Input, bits: u32) -> Result<Vec<u64>> {
     let name = input::name(input.path);
     let place = |line: usize| Location::new(&name, line as u32);
     let tape = ClearTape::parse(&input.text("a tape", MAX_TAPE_BYTES)?, bits)
         .map_err(|error| Diagnostic::error(error.to_string()).at(place(error.line())))?;
-    let warning = match *tape.skipped_lines() {
-        [] => None,
-        [line] => Some((line, "skipped this line as a title or header row".into())),
-        [first, .., last] => {
-            Some((first, format!("skipped lines {first} to {last} as title or header rows")))
-        }
-    };
-    terminal::show(warning.map(|(line, message): (_, String)| Diagnostic::warning(message).at(place(line))));
+    let warnings = tape.warnings().iter();
+    terminal::show(
+        warnings.map(|warning| Diagnostic::warning(warning.to_string()).at(place(warning.line()))),
+    );
     Ok(tape.into_words())
 }

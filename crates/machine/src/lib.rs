@@ -67,7 +67,7 @@ pub use juliet_fhe::{
     Output, PublicKey, SecretKey,
 };
 pub use juliet_plan::{Adder, EngineKind};
-pub use juliet_tape::{ClearTape, TapeError};
+pub use juliet_tape::{ClearTape, TapeError, TapeWarning};
 pub use limits::Limits;
 pub use machine::Machine;
 pub use program::{Assembler, AssemblyError, Program};

@@ -1,10 +1,7 @@
 //! Splits a line into cells.
 
 use crate::error::Cause;
-
-/// These would pass for comments, and the value that they stand for would vanish.
-const SPREADSHEET_ERRORS: [&str; 8] =
-    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
+use crate::placeholders::ENGLISH_ERRORS;
 
 /// What stands between a cell and the one before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +18,17 @@ pub enum Gap {
 
 pub struct Cell<'a> {
     pub gap: Gap,
+    /// Whether the gap is a single space, which could be part of a number.
+    pub follows_one_space: bool,
     /// Without quotes or padding; empty for an empty cell.
+    pub text: &'a str,
+}
+
+/// The end of a line that is not read.
+#[derive(Clone, Copy)]
+pub struct Comment<'a> {
+    pub gap: Gap,
+    /// From its `#`, or the quote before that.
     pub text: &'a str,
 }
 
@@ -29,11 +36,19 @@ pub(crate) struct Cells<'a> {
     /// `None` once the line is used up.
     rest: Option<&'a str>,
     gap: Gap,
+    follows_one_space: bool,
+    comment: Option<Comment<'a>>,
 }
 
 impl<'a> Cells<'a> {
     pub fn of(line: &'a str) -> Self {
-        Self { rest: Some(line.trim_start()), gap: Gap::Start }
+        Self { rest: Some(line.trim_start()), gap: Gap::Start, follows_one_space: false, comment: None }
+    }
+
+    pub fn comment_of(line: &'a str) -> Option<Comment<'a>> {
+        let mut cells = line.contains('#').then(|| Self::of(line))?;
+        cells.by_ref().for_each(drop);
+        cells.comment
     }
 
     fn cell(&mut self, rest: &'a str) -> Result<Option<Cell<'a>>, Cause> {
@@ -46,14 +61,15 @@ impl<'a> Cells<'a> {
             }
         };
         let text = text.trim();
-        if SPREADSHEET_ERRORS.contains(&text) {
+        if ENGLISH_ERRORS.contains(&text) {
             return Err(Cause::SpreadsheetError(text.into()));
         }
         // A spreadsheet quotes a comment that has a comma in it.
         if text.starts_with('#') && (!is_quoted || self.gap == Gap::Start) {
+            self.comment = Some(Comment { gap: self.gap, text: rest });
             return Ok(None);
         }
-        let cell = Cell { gap: self.gap, text };
+        let cell = Cell { gap: self.gap, follows_one_space: self.follows_one_space && !is_quoted, text };
         self.pass_gap(after, is_quoted);
         Ok(Some(cell))
     }
@@ -77,6 +93,7 @@ impl<'a> Cells<'a> {
             (Gap::Space, next)
         };
         self.gap = gap;
+        self.follows_one_space = gap == Gap::Space && padding == " " && !was_quoted;
         self.rest = Some(rest);
     }
 }

@@ -3,7 +3,7 @@
 use crate::TapeError;
 use crate::cells::{Cells, Gap};
 use crate::error::Cause;
-use crate::number::{is_digits, is_leading_group, unsigned};
+use crate::number::{is_digits, is_thousands, unsigned};
 
 /// The evidence so far.
 #[derive(Default)]
@@ -76,10 +76,7 @@ enum Reading {
 impl Reading {
     fn of(groups: &[&str]) -> Self {
         let (first, rest) = (unsigned(groups[0]), &groups[1..]);
-        // The last group may carry decimals, as in `1,234.00`.
-        let is_group =
-            |group: &&str| group.split('.').next().is_some_and(|whole| whole.len() == 3 && is_digits(whole));
-        let is_thousands = is_leading_group(first) && rest.iter().all(is_group);
+        let is_thousands = is_thousands(groups);
         match rest {
             [] => Self::OneValue,
             _ if is_thousands && rest.iter().any(|group| group.starts_with('0')) => Self::PaddedWithZeros,

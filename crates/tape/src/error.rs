@@ -50,6 +50,8 @@ pub(crate) enum Cause {
     OpenQuote,
     #[error("{0} is a spreadsheet's error, not a value")]
     SpreadsheetError(Excerpt),
+    #[error("{0} is what a spreadsheet shows in too narrow a column: widen the column and save it again")]
+    NarrowColumn(Excerpt),
 }
 
 /// The user's text, short and safe to print.

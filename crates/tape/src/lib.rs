@@ -7,8 +7,12 @@ mod commas;
 mod error;
 mod holes;
 mod number;
+mod placeholders;
+mod short_rows;
+mod split_numbers;
 #[cfg(test)]
 mod tests;
+mod warning;
 
 use std::fmt;
 
@@ -17,12 +21,17 @@ use commas::Commas;
 use error::Cause;
 pub use error::TapeError;
 use holes::Holes;
+use placeholders::Placeholders;
+use short_rows::ShortRows;
+use split_numbers::SplitNumbers;
+pub use warning::TapeWarning;
 
 /// The words of a tape, in the clear.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct ClearTape {
     words: Vec<u64>,
     skipped_lines: Vec<usize>,
+    warnings: Vec<TapeWarning>,
 }
 
 impl ClearTape {
@@ -36,19 +45,33 @@ impl ClearTape {
         let mut tape = Self::default();
         let mut commas = Commas::default();
         let mut holes = Holes::default();
+        let mut placeholders = Placeholders::default();
+        let mut short_rows = ShortRows::default();
+        let mut split_numbers = SplitNumbers::new(bits);
         // Old Windows tools end a file with Ctrl-Z, and joined files keep their byte-order marks.
         for (number, line) in (1..).zip(text.trim_end_matches('\x1a').split('\n')) {
             let line = line.trim_start_matches('\u{feff}');
             let count = tape.words.len();
             if count == 0 && is_heading(line) {
                 tape.skipped_lines.push(number);
+                placeholders.note_heading();
                 continue;
             }
             tape.push_line(line, bits).map_err(|cause| TapeError::new(number, cause))?;
-            holes.check(number, line, tape.words.len() - count)?;
-            commas.note(number, line, tape.words.len() - count);
+            let (values, comment) = (tape.words.len() - count, Cells::comment_of(line));
+            let data = &line[..line.len() - comment.map_or(0, |comment| comment.text.len())];
+            holes.check(number, line, values)?;
+            placeholders.check(number, comment, values)?;
+            commas.note(number, line, values);
+            short_rows.note(number, if comment.is_some() { data.trim_end() } else { data }, values);
+            split_numbers.note(number, data, values);
         }
-        commas.verdict().map(|()| tape)
+        commas.verdict()?;
+        let headings = TapeWarning::of_headings(&tape.skipped_lines);
+        tape.warnings.extend([headings, placeholders.warning(), short_rows.warning()].into_iter().flatten());
+        tape.warnings.extend(split_numbers.warnings());
+        tape.warnings.sort_by_key(TapeWarning::line);
+        Ok(tape)
     }
 
     fn push_line(&mut self, line: &str, bits: u32) -> Result<(), Cause> {
@@ -76,11 +99,25 @@ impl ClearTape {
         self.words
     }
 
-    /// The title and header rows above the first value, counted from 1. They deserve a warning.
+    /// The title and header rows above the first value, counted from 1. [`warnings`](Self::warnings) covers them.
     pub fn skipped_lines(&self) -> &[usize] {
         &self.skipped_lines
     }
+
+    /// Where the text may mean other words than these, in order of line: at most one warning of each kind.
+    pub fn warnings(&self) -> &[TapeWarning] {
+        &self.warnings
+    }
 }
+
+/// Warnings do not count, so that a new one never makes two equal tapes differ.
+impl PartialEq for ClearTape {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words && self.skipped_lines == other.skipped_lines
+    }
+}
+
+impl Eq for ClearTape {}
 
 /// Leaves the words out, as they may be private.
 impl fmt::Debug for ClearTape {

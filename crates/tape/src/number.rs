@@ -28,6 +28,16 @@ pub fn is_leading_group(digits: &str) -> bool {
     (1..=3).contains(&digits.len()) && is_digits(digits) && !digits.starts_with('0')
 }
 
+/// Whether text could follow a thousands separator. The last group may carry decimals, as in `1,234.00`.
+pub fn is_later_group(text: &str) -> bool {
+    text.split('.').next().is_some_and(|whole| whole.len() == 3 && is_digits(whole))
+}
+
+/// Whether values could be the groups of one number's thousands.
+pub fn is_thousands(groups: &[&str]) -> bool {
+    is_leading_group(unsigned(groups[0])) && groups[1..].iter().all(|group| is_later_group(group))
+}
+
 /// The value in two's complement, cut to `bits`.
 pub fn parse(text: &str, bits: u32) -> Result<u64, Cause> {
     let digits = unsigned(text);

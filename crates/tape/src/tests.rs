@@ -92,6 +92,13 @@ fn doubtful_values_are_refused_with_line_and_cause() {
         ("2\n\"\"\n3", 2, "empty cell"),
         ("1\n\"2", 2, "quote"),
         ("1\n#N/A\n2", 2, "spreadsheet"),
+        ("1\n#NV\n5", 2, "`#NV` is a spreadsheet's error"),
+        ("#WERT!;2\n3;4", 1, "spreadsheet's error"),
+        ("1;#¡DIV/0!;3", 1, "spreadsheet's error"),
+        ("1\t#Н/Д", 1, "spreadsheet's error"),
+        ("1\n\"#N/D\"\n5", 2, "spreadsheet's error"),
+        ("1,2,3\n4,########,6", 2, "widen the column"),
+        ("###;2", 1, "widen the column"),
         ("1\n65536", 2, "-32768 to 65535"),
         ("-32769", 1, "out of range"),
         ("1e99999999999999999999", 1, "out of range"),
@@ -101,6 +108,72 @@ fn doubtful_values_are_refused_with_line_and_cause() {
         let error = ClearTape::parse(text.as_bytes(), 16).expect_err(text);
         assert_eq!(error.line(), line, "{text:?}");
         assert!(error.to_string().contains(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn what_may_be_meant_otherwise_is_read_by_the_rules_with_one_warning() {
+    for (text, expected, line, cause) in [
+        ("5,1;3,5\n4,9;3,2", &[5, 1, 3, 5, 4, 9, 3, 2][..], 1, "`5,1` is read as two values"),
+        ("7\t2\n7\t3,25", &[7, 2, 7, 3, 25], 2, "decimal mark"),
+        ("5,10\n4,05", &[5, 10, 4, 5], 1, "decimal mark"),
+        ("45,500\n61,250", &[45, 500, 61, 250], 1, "`45,500` is read as separate values"),
+        ("1,234, 5,678", &[1, 234, 5, 678], 1, "thousands"),
+        ("5,6,7\n7,1,000", &[5, 6, 7, 7, 1, 0], 2, "`1,000`"),
+        ("1 000\n15\n2 050", &[1, 0, 15, 2, 50], 1, "`1 000` is read as separate values"),
+        ("5 6 1 000", &[5, 6, 1, 0], 1, "`1 000`"),
+        ("45 500\n61 250", &[45, 500, 61, 250], 1, "thousands"),
+        ("7\n1 234\n8", &[7, 1, 234, 8], 2, "thousands"),
+        ("12 500;7", &[12, 500, 7], 1, "thousands"),
+        ("1\n########\n5", &[1, 5], 2, "`########` is skipped as a comment"),
+        ("1\n####\n####\n", &[1], 2, "(and 1 more like it)"),
+        ("1,2\n3,#####", &[1, 2, 3], 2, "in place of a value"),
+        ("1\t####\t3", &[1], 1, "in place of a value"),
+        ("1\n#ÉRTÉK!\n5", &[1, 5], 2, "in place of a value"),
+        ("1 #NV 3", &[1], 1, "in place of a value"),
+        ("1,2,\n4,5,6", &[1, 2, 4, 5, 6], 1, "empty cell"),
+        ("1;2;3;\n4;5;;", &[1, 2, 3, 4, 5], 2, "empty cell"),
+        ("1,2\n3,\"\"", &[1, 2, 3], 2, "empty cell"),
+        ("1\t2\n3\t", &[1, 2, 3], 2, "empty cell"),
+        ("1\t2\n\t4", &[1, 2, 4], 2, "empty cell"),
+        ("Bids\nprice\n4", &[4], 1, "skipped lines 1 to 2"),
+    ] {
+        let tape = ClearTape::parse(text.as_bytes(), 16).expect(text);
+        let [warning] = tape.warnings() else { panic!("{text:?}: {:?}", tape.warnings()) };
+        assert_eq!((tape.words(), warning.line()), (expected, line), "{text:?}");
+        assert!(warning.to_string().contains(cause), "{text:?}: {warning}");
+    }
+}
+
+#[test]
+fn honest_tapes_get_no_warning() {
+    for text in [
+        "#note\n1\n#note\n2 #note\n#TODO!\n3\n#NV is Nevada\n4\n#\n5\n##\n6",
+        "########\n1\n########\n5\n########",
+        "1\n########\n# weights\n########\n5",
+        "1\n\n####\n\n5",
+        "1\n########################################\n5",
+        "1 2\n####\n3 4",
+        "1\n### 2024\n5 ### five\n#### rows ####\n6",
+        "3\n1,2,3\n4,5\n6",
+        "1, 2, 3,\n4, 5,\n6, 7, 8",
+        "1,2,\n3,4,",
+        "1 2\t\n3 4 5",
+        "2\n\t1\t2\n3\t# three",
+        "5,1\n4,9",
+        "1,2,3;4,5,6",
+        "5, 1; 3, 5",
+        "100,200,300",
+        "1,234\n5,6",
+        "84 126",
+        "2\n84 126",
+        "412 388\n951 407",
+        "1  200\n2  300",
+        "1 200\n2 30",
+        "007 100 050",
+        "01,05\n12,07",
+    ] {
+        assert_eq!(ClearTape::parse(text.as_bytes(), 16).expect(text).warnings(), [], "{text:?}");
     }
 }
 
