@@ -15,3 +15,4 @@ mod programs;
 mod tapes;
 mod transciphering;
 mod usage;
+mod verilog;

@@ -11,7 +11,7 @@ use crate::harness::Folder;
 
 /// Turns `top.v` into `top.json` with a script of Yosys.
 #[track_caller]
-fn yosys(folder: &Folder, top: &str, script: &str) {
+pub fn yosys(folder: &Folder, top: &str, script: &str) {
     let mut command = Command::new("yosys");
     command.args(["-q", "-p", &format!("{script}; write_json {top}.json"), &format!("{top}.v")]);
     let output = command.current_dir(folder.path("")).output().expect("these tests need Yosys on the path");

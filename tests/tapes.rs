@@ -51,7 +51,7 @@ fn the_repositorys_tapes_get_no_warning() {
         }
         is_tape.into()
     }
-    for folder in ["ejava", "verilog"] {
+    for folder in ["ejava", "jal", "tests/cases", "verilog"] {
         assert!(check(&repository(folder)) > 0, "{folder}");
     }
 }

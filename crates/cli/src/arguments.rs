@@ -136,7 +136,7 @@ pub enum Emit {
 
 #[derive(Args)]
 pub struct Run {
-    /// An .ejava, .java, .jal or .asm file, or a netlist from Yosys in .json
+    /// An .ejava, .java, .jal or .asm file, Verilog in .v or .sv, or a netlist from Yosys in .json
     pub program: PathBuf,
     /// Compute the same answers in the clear, at once
     #[arg(long, conflicts_with_all = ["eval_key", "key", "output", "checkpoint"])]

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use clap::Args;
-use juliet_diagnostic::Source;
-use juliet_netlist::{Inputs, Options, Sampling, Translation};
+use juliet_diagnostic::{Diagnostic, Source};
+use juliet_netlist::{Finding, Inputs, Options, Remedy, Sampling, Translation};
 
 use crate::arguments::Run;
 use crate::failure::{Failure, Result};
+use crate::program::Language;
 use crate::terminal;
 
 #[derive(Args)]
@@ -19,40 +20,71 @@ pub struct Ports {
     /// Read the inputs and print the outputs in every cycle, not only once
     #[arg(long, requires = "cycles")]
     pub each_cycle: bool,
+    /// The module to run, where several could be the top one
+    #[arg(long, value_name = "MODULE")]
+    pub top: Option<String>,
+    /// A clock input that no flip-flop uses, to keep it off the tapes; several are parted by commas
+    #[arg(long = "clock", value_name = "PORT", value_delimiter = ',')]
+    pub clocks: Vec<String>,
 }
 
 impl Ports {
     /// Refuses these flags beside a program that is no netlist.
     pub fn expect_none(&self) -> Result {
-        if self.each_cycle || !self.public_ports.is_empty() {
+        if self.each_cycle || !self.public_ports.is_empty() || self.top.is_some() || !self.clocks.is_empty() {
             return Err(Failure::usage(
-                "--public-ports and --each-cycle are for netlists, whose names end in .json",
+                "--public-ports, --each-cycle, --top and --clock are for netlists, whose names end in .v, .sv or .json",
             ));
         }
         Ok(())
     }
 }
 
-/// Translates a netlist and shows its warnings.
-pub fn translate(source: &Source, arguments: &Run) -> Result<Translation> {
+/// Translates a netlist or Verilog, and shows its warnings.
+pub fn translate(source: &Source, language: Language, arguments: &Run) -> Result<Translation> {
     let options = Options {
         word_bits: arguments.translation.word_size,
         int_bits: arguments.translation.int_size,
         cycles: arguments.cycles,
         sampling: if arguments.ports.each_cycle { Sampling::EachCycle } else { Sampling::Once },
         public_ports: arguments.ports.public_ports.clone(),
+        top: arguments.ports.top.clone(),
+        clocks: arguments.ports.clocks.clone(),
     };
-    let mut translation = juliet_netlist::translate(source, &options)?;
-    terminal::show(std::mem::take(&mut translation.warnings));
+    let translation = match language {
+        Language::Verilog => juliet_netlist::translate_verilog(source, &arguments.program, &options),
+        _ => juliet_netlist::translate(source, &options),
+    };
+    let mut translation = translation.map_err(with_flag)?;
+    terminal::show(translation.warnings.drain(..).map(with_flag));
     Ok(translation)
 }
 
-/// The flags that change what a netlist computes, for a checkpoint to know it by.
-pub fn identity(arguments: &Run) -> Vec<u8> {
-    let mut public_ports = arguments.ports.public_ports.clone();
-    public_ports.sort();
-    format!("\0{} {} {}", arguments.cycles.unwrap_or(1), arguments.ports.each_cycle, public_ports.join(","))
-        .into()
+fn with_flag(Finding { diagnostic, remedy }: Finding) -> Diagnostic {
+    let Some(remedy) = remedy else { return diagnostic };
+    diagnostic.hint(match remedy {
+        Remedy::GiveCycles => "pass --cycles N",
+        Remedy::WidenIntegers => "leave out --int-size",
+        Remedy::NameTop => "name the module to run with --top MODULE",
+        Remedy::NameClock => "if it is a clock, pass --clock PORT and leave its value off the tape",
+    })
+}
+
+/// The flags and included files that change what a netlist computes, for a checkpoint to know it by.
+pub fn identity(arguments: &Run, included: &[Vec<u8>]) -> Vec<u8> {
+    let Ports { public_ports, each_cycle, top, clocks } = &arguments.ports;
+    let sorted = |names: &[String]| {
+        let mut names = names.to_vec();
+        names.sort();
+        names.join(",")
+    };
+    // Saved checkpoints hold this much, so what follows must be empty unless it is used.
+    let mut identity = format!("\0{} {each_cycle} {}", arguments.cycles.unwrap_or(1), sorted(public_ports));
+    identity.extend(top.as_ref().map(|top| format!("\0top {top}")));
+    identity.extend((!clocks.is_empty()).then(|| format!("\0clock {}", sorted(clocks))));
+    let files =
+        included.iter().flat_map(|file| [format!("\0file {} ", file.len()).as_bytes(), file].concat());
+    identity.into_bytes().into_iter().chain(files).collect()
 }
 
 /// Refuses a clear tape, which starts at word `start` of its role's, with a value too wide for its port.

@@ -1,4 +1,4 @@
-//! Reads a program, compiling it on the way if it is eJava.
+//! Reads a program, compiling it on the way if it is eJava or Verilog.
 
 use std::path::Path;
 
@@ -17,6 +17,7 @@ pub enum Language {
     EJava,
     Jal,
     Netlist,
+    Verilog,
 }
 
 impl Language {
@@ -25,9 +26,10 @@ impl Language {
             Some("ejava" | "java") => Ok(Self::EJava),
             Some("jal" | "asm") => Ok(Self::Jal),
             Some("json") => Ok(Self::Netlist),
+            Some("v" | "sv") => Ok(Self::Verilog),
             _ => Err(Failure::usage(format!(
                 "the name `{}` does not say which language it is: eJava ends in .ejava or .java, JAL in \
-                 .jal or .asm, and a netlist in .json",
+                 .jal or .asm, Verilog in .v or .sv, and a netlist in .json",
                 path.display()
             ))),
         }
@@ -37,7 +39,7 @@ impl Language {
         let limit = match self {
             Self::EJava => juliet_ejava::MAX_SOURCE_BYTES,
             Self::Jal => juliet_jal::MAX_SOURCE_BYTES,
-            Self::Netlist => juliet_netlist::MAX_SOURCE_BYTES,
+            Self::Netlist | Self::Verilog => juliet_netlist::MAX_SOURCE_BYTES,
         };
         Ok(Source::from_bytes(input::name(path), &Input::open(path)?.text("a program", limit as u64)?)?)
     }
@@ -78,11 +80,11 @@ impl Loaded {
     pub fn from(arguments: &Run) -> Result<Self> {
         let Run { program: path, translation, .. } = arguments;
         let language = Language::of(path)?;
-        if language != Language::Netlist {
+        if !matches!(language, Language::Netlist | Language::Verilog) {
             arguments.ports.expect_none()?;
             if arguments.cycles.is_some() {
                 return Err(Failure::usage(
-                    "--cycles is for netlists, whose names end in .json, and for --hide-program",
+                    "--cycles is for netlists, whose names end in .v, .sv or .json, and for --hide-program",
                 ));
             }
         }
@@ -94,9 +96,9 @@ impl Loaded {
                 Program::assemble(source.name(), jal).map(|program| program.with_source(source.text()))
             }
             Language::Jal => assembler(translation).assemble(source.name(), source.text()),
-            Language::Netlist => {
-                let netlist = netlist::translate(&source, arguments)?;
-                flags = netlist::identity(arguments);
+            Language::Netlist | Language::Verilog => {
+                let netlist = netlist::translate(&source, language, arguments)?;
+                flags = netlist::identity(arguments, &netlist.included);
                 (public_ports, private_ports) = (Some(netlist.public), Some(netlist.private));
                 let program = assembler(translation).assemble(source.name(), netlist.jal);
                 program.map(|program| program.with_source(source.text()))

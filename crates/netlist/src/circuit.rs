@@ -1,10 +1,12 @@
 //! A design as one flat list of nets, each of which remembers where it came from.
 
-use std::ops::{Index, Range};
+use std::ops::Index;
 
-use juliet_diagnostic::{Diagnostic, Location, Source};
+use juliet_diagnostic::{Diagnostic, Location};
 
 use crate::json::{Cell, Module, Name, Signal, Wire};
+use crate::places::{Places, Scope};
+use crate::{Result, undefined};
 
 /// The most wires and cells that a message lists.
 pub(crate) const NAMES_SHOWN: usize = 8;
@@ -98,7 +100,7 @@ pub(crate) struct Port<'a> {
 }
 
 pub(crate) struct Circuit<'a> {
-    pub source: &'a Source,
+    pub places: &'a Places<'a>,
     /// The first two are the constants.
     pub nets: Vec<Entry>,
     /// The first is the top module.
@@ -128,6 +130,13 @@ impl Circuit<'_> {
         parts.join(".")
     }
 
+    pub fn input(&self, name: &str) -> Result<&Port<'_>> {
+        let top = self.instances[0].name;
+        self.inputs.iter().find(|port| &**port.name == name).ok_or_else(|| {
+            Diagnostic::error(format!("`{top}` has no input port `{name}`")).at(self.locate(0, top))
+        })
+    }
+
     pub fn cell_name(&self, site: Site) -> String {
         self.path(site.instance, site.name)
     }
@@ -150,39 +159,29 @@ impl Circuit<'_> {
         }
     }
 
-    /// Where a name of an instance's module stands, or else the module does.
-    pub fn span(&self, instance: usize, name: &Name) -> Range<usize> {
-        let Instance { name: module_name, module, .. } = self.instances[instance];
-        let nearby = [name, module_name].into_iter().chain(module.ports.first().map(|(name, _)| name));
-        nearby.filter_map(|name| name.span(self.source)).next().unwrap_or_default()
+    pub fn scope(&self, instance: usize) -> Scope<'_> {
+        (self.instances[instance].name, self.instances[instance].module)
     }
 
     pub fn locate(&self, instance: usize, name: &Name) -> Location {
-        self.source.locate(self.span(instance, name))
+        self.places.locate(self.scope(instance), name)
     }
 
     pub fn locate_cell(&self, site: Site) -> Location {
-        let has_place = site.cell.kind.span(self.source).is_some();
-        self.locate(site.instance, if has_place { &site.cell.kind } else { site.name })
+        self.locate(
+            site.instance,
+            if self.places.shows(&site.cell.kind) { &site.cell.kind } else { site.name },
+        )
     }
 
-    /// Yosys ties an undriven wire to `x`, and often simplifies its readers away, so only the name is left.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut seen = rustc_hash::FxHashSet::default();
         let modules = self.instances.iter().enumerate().filter(|(_, instance)| seen.insert(&**instance.name));
         let wires = modules
             .flat_map(|(index, instance)| instance.module.netnames.iter().map(move |named| (index, named)));
-        let undriven = wires.filter(|(_, (_, wire))| {
-            wire.hide_name == 0
-                && !wire.bits.is_empty()
-                && wire.bits.iter().all(|&bit| bit == Signal::Undefined)
-        });
+        let undriven = wires.filter(|(_, (_, wire))| undefined::is_lost(wire));
         let wires = undriven.take(NAMES_SHOWN).map(|(instance, (name, _))| {
-            Diagnostic::warning(format!(
-                "the wire `{}` is undriven, so its value is undefined",
-                self.path(instance, name)
-            ))
-            .at(self.locate(instance, name))
+            undefined::lost_wire(&self.path(instance, name)).at(self.locate(instance, name))
         });
         let cell = self.undefined.map(|site| {
             Diagnostic::warning(format!(

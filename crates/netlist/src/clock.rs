@@ -1,10 +1,67 @@
-//! Finds the one input whose edges drive every flip-flop.
+//! Finds the inputs that are clocks: the one whose edges drive every flip-flop, and any that are named.
 
 use juliet_diagnostic::Diagnostic;
 
-use crate::Result;
-use crate::circuit::{Circuit, Driver, Net};
-use crate::order;
+use crate::circuit::{Circuit, Driver, NAMES_SHOWN, Net, Port};
+use crate::{Finding, Remedy, Result, order};
+
+pub(crate) struct Clocks {
+    nets: Vec<Net>,
+    /// Which nets the outputs depend on.
+    live: Vec<bool>,
+}
+
+impl Clocks {
+    pub fn find(circuit: &Circuit, order: &[Net], named: &[String]) -> Result<Self> {
+        let mut nets = Vec::from_iter(of_flip_flops(circuit, order)?);
+        for name in named {
+            let port = circuit.input(name)?;
+            let [net] = port.nets[..] else {
+                let cause = format!("the port `{name}` has {} bits, but a clock has one", port.nets.len());
+                return Err(Diagnostic::error(cause).at(circuit.locate(0, port.name)));
+            };
+            nets.push(net);
+        }
+        let live = order::live(circuit);
+        if let Some(&net) = nets.iter().find(|net| live[net.index()]) {
+            let (name, location) = circuit.describe(net);
+            let cause =
+                format!("the clock `{name}` is also read as data, but it has no value within a cycle");
+            return Err(Diagnostic::error(cause).at(location));
+        }
+        Ok(Self { nets, live })
+    }
+
+    pub fn include(&self, port: &Port) -> bool {
+        matches!(port.nets[..], [net] if self.nets.contains(&net))
+    }
+
+    /// Once synthesis has removed a clock's last flip-flop, nothing tells the clock from an unused bit of data.
+    /// Beside a known clock, only its name does.
+    pub fn warnings(&self, circuit: &Circuit) -> Vec<Finding> {
+        let is_unused_bit = |port: &&Port| matches!(port.nets[..], [net] if !self.live[net.index()]);
+        let could_be_clock = |port: &&Port| {
+            let name = port.name.to_ascii_lowercase();
+            !self.include(port) && (self.nets.is_empty() || name.contains("clk") || name.contains("clock"))
+        };
+        let warn = |port: &Port| {
+            let cause = format!(
+                "nothing uses the input `{}`, but it takes a value from its tape, which shifts the later ones \
+                 if it is a clock",
+                port.name
+            );
+            Remedy::NameClock.answers(Diagnostic::warning(cause).at(circuit.locate(0, port.name)))
+        };
+        circuit
+            .inputs
+            .iter()
+            .filter(is_unused_bit)
+            .filter(could_be_clock)
+            .take(NAMES_SHOWN)
+            .map(warn)
+            .collect()
+    }
+}
 
 /// An input, and which of its edges.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,7 +70,7 @@ struct Edge {
     falling: bool,
 }
 
-pub(crate) fn find(circuit: &Circuit, order: &[Net]) -> Result<Option<Net>> {
+fn of_flip_flops(circuit: &Circuit, order: &[Net]) -> Result<Option<Net>> {
     let mut edges: Vec<_> =
         (0..circuit.nets.len() as u32).map(|net| Edge { net: Net(net), falling: false }).collect();
     for &net in order {
@@ -46,14 +103,5 @@ pub(crate) fn find(circuit: &Circuit, order: &[Net]) -> Result<Option<Net>> {
         .at(circuit.locate_cell(flip_flop.site))
         .hint("use one edge of one clock, with enables in place of gated or divided clocks"));
     }
-    match clock {
-        Some(Edge { net, .. }) if order::live(circuit)[net.index()] => {
-            let (name, location) = circuit.describe(net);
-            Err(Diagnostic::error(format!(
-                "the clock `{name}` is also read as data, but it has no value within a cycle"
-            ))
-            .at(location))
-        }
-        _ => Ok(clock.map(|edge| edge.net)),
-    }
+    Ok(clock.map(|edge| edge.net))
 }

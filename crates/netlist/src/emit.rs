@@ -58,7 +58,7 @@ struct Emitter<'a> {
 impl Emitter<'_> {
     fn program(&mut self, sampling: Sampling) -> fmt::Result {
         let Interface { word_bits, int_bits, cycles, .. } = *self.interface;
-        let file: String = self.circuit.source.name().chars().flat_map(char::escape_default).collect();
+        let file: String = self.circuit.places.source.name().chars().flat_map(char::escape_default).collect();
         writeln!(self.text, ".word {word_bits}\n.int {int_bits}\n.file \"{file}\"")?;
         self.attribute_to_module(0)?;
         let ones = self
@@ -193,7 +193,7 @@ impl Emitter<'_> {
     }
 
     fn attribute_to(&mut self, instance: usize, name: &Name) -> fmt::Result {
-        let line = self.circuit.source.line_of(self.circuit.span(instance, name).start as u32);
+        let line = self.circuit.places.line(self.circuit.scope(instance), name);
         if std::mem::replace(&mut self.line, line) == line {
             Ok(())
         } else {

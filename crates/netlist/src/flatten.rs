@@ -3,22 +3,25 @@
 use juliet_diagnostic::{Diagnostic, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Result;
 use crate::cells::Builtin;
 use crate::circuit::{Circuit, Driver, Entry, Instance, NAMES_SHOWN, Net, Port, Site};
 use crate::json::{Design, Direction, Module, Name, Signal, Wire};
+use crate::places::{Places, Scope};
+use crate::{Finding, Remedy, Result, undefined};
 
 /// The most nets, cells and connections of modules that a design may have once it is flat.
 const MOST_PARTS: usize = 1 << 21;
 
-pub(crate) fn flatten<'a>(source: &'a Source, design: &'a Design<'a>) -> Result<Circuit<'a>> {
-    let modules: Vec<_> =
-        design.modules.iter().filter(|(_, module)| !module.attributes.blackbox.is_set(0)).collect();
-    let (name, module) = top(source, &modules)?;
-    let definitions = modules.iter().map(|(name, module)| (&**name, Definition::new(name, module))).collect();
+pub(crate) fn flatten<'a>(
+    places: &'a Places,
+    design: &'a Design,
+    (name, module): Scope<'a>,
+) -> Result<Circuit<'a>> {
+    let definitions =
+        modules(design).map(|(name, module)| (&**name, Definition::new(name, module))).collect();
     let constant = || Entry { driver: Driver::Constant, instance: 0, number: None };
     let circuit = Circuit {
-        source,
+        places,
         nets: vec![constant(), constant()],
         instances: vec![Instance { name, module, site: None }],
         flip_flops: Vec::new(),
@@ -36,21 +39,35 @@ pub(crate) fn flatten<'a>(source: &'a Source, design: &'a Design<'a>) -> Result<
     Ok(flattener.circuit)
 }
 
-/// The module that Yosys marked, or else the only one that no other uses.
-fn top<'a>(source: &Source, modules: &[&'a (Name<'a>, Module<'a>)]) -> Result<&'a (Name<'a>, Module<'a>)> {
-    let mut tops: Vec<_> = modules.iter().filter(|(_, module)| module.attributes.top.is_set(0)).collect();
-    if tops.is_empty() {
-        let cells = modules.iter().flat_map(|(_, module)| module.cells.iter());
+fn modules<'a>(design: &'a Design) -> impl Iterator<Item = Scope<'a>> {
+    let all = design.modules.iter().map(|(name, module)| (name, module));
+    all.filter(|(_, module)| !module.attributes.blackbox.is_set(0))
+}
+
+/// The module that is `wanted`, or else the one that is marked, or else the only one that no other uses.
+pub(crate) fn top<'a>(
+    source: &Source,
+    design: &'a Design,
+    wanted: Option<&str>,
+) -> Result<Scope<'a>, Finding> {
+    let is_top =
+        |(name, module): &Scope| wanted.map_or(module.attributes.top.is_set(0), |wanted| wanted == &***name);
+    let mut tops: Vec<_> = modules(design).filter(is_top).collect();
+    if tops.is_empty() && wanted.is_none() {
+        let cells = modules(design).flat_map(|(_, module)| module.cells.iter());
         let used: FxHashSet<&str> = cells.map(|(_, cell)| &*cell.kind).collect();
-        tops.extend(modules.iter().filter(|(name, _)| !used.contains(&**name)));
+        tops.extend(modules(design).filter(|&(name, _)| !used.contains(&**name)));
     }
-    let names: Vec<_> = tops.iter().take(NAMES_SHOWN).map(|(name, _)| format!("`{name}`")).collect();
-    let cause = match tops[..] {
-        [only] => return Ok(only),
-        [] => "this netlist has no top module".to_owned(),
-        _ => format!("any of these could be the top module: {}", names.join(", ")),
+    let list = |modules: &mut dyn Iterator<Item = Scope>| {
+        modules.take(NAMES_SHOWN).map(|(name, _)| format!("`{name}`")).collect::<Vec<_>>().join(", ")
     };
-    Err(Diagnostic::error(cause).at(source.locate_line(1)).hint("name one in Yosys, with `synth -top NAME`"))
+    let cause = match (&tops[..], wanted) {
+        (&[only], _) => return Ok(only),
+        ([], Some(name)) => format!("there is no module `{name}` among: {}", list(&mut modules(design))),
+        ([], None) => "this design has no top module".to_owned(),
+        _ => format!("any of these could be the top module: {}", list(&mut tops.iter().copied())),
+    };
+    Err(Remedy::NameTop.answers(Diagnostic::error(cause).at(source.locate_line(1))))
 }
 
 /// What the instances of a module share.
@@ -95,14 +112,8 @@ impl<'a> Flattener<'a> {
             if self.direction(0, name, wire)? == Direction::Input {
                 port.nets.iter().try_for_each(|&net| self.drive(net, Driver::Input))?;
                 self.circuit.inputs.push(port);
-            } else if let Some(place) = wire.bits.iter().position(|&bit| bit == Signal::Undefined) {
-                return Err(Diagnostic::error(format!(
-                    "the output `{}` is undriven",
-                    wire.bit_name(name, place)
-                ))
-                .at(self.circuit.locate(0, name))
-                .hint("assign it a value; if any will do, run `setundef -zero` in Yosys"));
             } else {
+                undefined::check_output(self.circuit.places, self.circuit.scope(0), name, wire)?;
                 self.circuit.outputs.push(port);
             }
         }
@@ -175,6 +186,7 @@ impl<'a> Flattener<'a> {
             name if name.contains("latch") || name.starts_with("$_sr_") => {
                 "latches are not supported: give the signal a value on every path, or a clock"
             }
+            name if name == "$_tbuf_" => "tristate buffers are not supported: use a multiplexer",
             name if name.starts_with("$_") => "the cells that are supported are Yosys's gates and flip-flops",
             name if name.starts_with('$') => "run `synth` in Yosys, which leaves only gates and flip-flops",
             _ => "no module of this name is in the netlist: give Yosys its Verilog too",

@@ -49,6 +49,14 @@ pub(crate) struct Cell<'a> {
     pub kind: Name<'a>,
     #[serde(default, borrow)]
     pub connections: Named<'a, Vec<Signal>>,
+    #[serde(default)]
+    pub attributes: CellAttributes,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "attributes")]
+pub(crate) struct CellAttributes {
+    pub src: Value,
 }
 
 /// A port or a named wire.
@@ -95,6 +103,8 @@ pub(crate) struct Attributes {
     pub top: Bits,
     pub blackbox: Bits,
     pub init: Bits,
+    /// Its place in the Verilog.
+    pub src: Value,
 }
 
 /// A constant: binary digits, or a number under `write_json -compat-int`.

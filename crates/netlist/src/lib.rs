@@ -1,4 +1,4 @@
-//! Translates a netlist in Yosys's JSON format into JAL on words that hold 0 or 1.
+//! Translates a netlist in Yosys's JSON format, or Verilog by way of Yosys, into JAL on words that hold 0 or 1.
 //!
 //! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`.
 
@@ -6,18 +6,27 @@ mod cells;
 mod circuit;
 mod clock;
 mod emit;
+mod finding;
 mod flatten;
 mod json;
 mod order;
+mod places;
 mod ports;
+mod undefined;
+mod verilog;
+mod yosys;
 
+pub use finding::{Finding, Remedy};
+use json::Design;
 use juliet_diagnostic::{Diagnostic, Source};
+use places::Places;
 pub use ports::Inputs;
+pub use verilog::translate_verilog;
 
 /// The longest text that the reader takes.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 
-type Result<T> = std::result::Result<T, Diagnostic>;
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// How a netlist is run.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +41,10 @@ pub struct Options {
     pub sampling: Sampling,
     /// The input ports that are read from the public tape.
     pub public_ports: Vec<String>,
+    /// The module to run. By default the one that is marked as the top, or else the one that no other uses.
+    pub top: Option<String>,
+    /// Inputs that are clocks, and so on no tape, even if no flip-flop is left to show it.
+    pub clocks: Vec<String>,
 }
 
 /// When the tapes are read and the outputs printed.
@@ -54,17 +67,29 @@ pub struct Translation {
     /// What it reads from the private tape.
     pub private: Inputs,
     /// Likely mistakes.
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Finding>,
+    /// The contents of the other files that Verilog reads, with `` `include `` or `$readmemh`.
+    pub included: Vec<Vec<u8>>,
 }
 
 /// Translates the top module of a design, or names the first fault in it.
-pub fn translate(source: &Source, options: &Options) -> Result<Translation> {
-    let design = json::parse(source)?;
-    let circuit = flatten::flatten(source, &design)?;
+pub fn translate(source: &Source, options: &Options) -> Result<Translation, Finding> {
+    translate_design(&Places::in_json(source), &json::parse(source)?, options.top.as_deref(), options)
+}
+
+fn translate_design(
+    places: &Places,
+    design: &Design,
+    top: Option<&str>,
+    options: &Options,
+) -> Result<Translation, Finding> {
+    let circuit = flatten::flatten(places, design, flatten::top(places.source, design, top)?)?;
     let order = order::order(&circuit)?;
-    let clock = clock::find(&circuit, &order)?;
-    let interface = ports::Interface::new(&circuit, clock, options)?;
+    let clocks = clock::Clocks::find(&circuit, &order, &options.clocks)?;
+    let interface = ports::Interface::new(&circuit, &clocks, options)?;
     let jal = emit::emit(&circuit, &order, &interface, options);
     let (public, private) = interface.into_inputs();
-    Ok(Translation { jal, public, private, warnings: circuit.warnings() })
+    let warnings =
+        circuit.warnings().into_iter().map(Finding::from).chain(clocks.warnings(&circuit)).collect();
+    Ok(Translation { jal, public, private, warnings, included: Vec::new() })
 }

@@ -2,8 +2,9 @@
 
 use juliet_diagnostic::Diagnostic;
 
-use crate::circuit::{Circuit, Net, Port};
-use crate::{Options, Result, Sampling};
+use crate::circuit::{Circuit, Port};
+use crate::clock::Clocks;
+use crate::{Finding, Options, Remedy, Result, Sampling};
 
 const DEFAULT_INT_BITS: u32 = 64;
 
@@ -25,7 +26,7 @@ impl Inputs {
     }
 
     /// Says which of these words, from word `start` of the tape on, is too wide for its port, signed or not.
-    pub fn check(&self, start: u64, words: &[u64]) -> std::result::Result<(), String> {
+    pub fn check(&self, start: u64, words: &[u64]) -> Result<(), String> {
         let count = self.words.len() as u64;
         for (index, &word) in (start..count.saturating_mul(self.repeats)).zip(words) {
             let (port, bits) = &self.words[(index % count) as usize];
@@ -52,31 +53,26 @@ pub(crate) struct Interface<'a> {
 }
 
 impl<'a> Interface<'a> {
-    pub fn new(circuit: &'a Circuit<'a>, clock: Option<Net>, options: &Options) -> Result<Self> {
+    pub fn new(circuit: &'a Circuit<'a>, clocks: &Clocks, options: &Options) -> Result<Self, Finding> {
         let top = circuit.instances[0].name;
         let error = |cause: String| Diagnostic::error(cause).at(circuit.locate(0, top));
-        if let Some(name) =
-            options.public_ports.iter().find(|&name| circuit.inputs.iter().all(|port| **port.name != **name))
-        {
-            return Err(error(format!("`{top}` has no input port `{name}`")));
-        }
+        options.public_ports.iter().try_for_each(|name| circuit.input(name).map(drop))?;
         if circuit.outputs.is_empty() {
-            return Err(error(format!("`{top}` has no output port"))
-                .hint("run `synth -top NAME` in Yosys before `write_json`"));
+            return Err(Remedy::NameTop.answers(error(format!("`{top}` has no output port"))));
         }
         let cycles = match options.cycles {
             None if !circuit.flip_flops.is_empty() => {
-                return Err(error(format!("`{top}` has flip-flops, so it needs a number of cycles"))
-                    .hint("pass --cycles N"));
+                let cause = format!("`{top}` has flip-flops, so it needs a number of cycles");
+                return Err(Remedy::GiveCycles.answers(error(cause)));
             }
             cycles => cycles.unwrap_or(1),
         };
         let int_bits = options.int_bits.unwrap_or(DEFAULT_INT_BITS);
         if u128::from(cycles) >> int_bits != 0 {
-            return Err(error(format!("{cycles} cycles cannot be counted in {int_bits} bits"))
-                .hint("leave out --int-size"));
+            let cause = format!("{cycles} cycles cannot be counted in {int_bits} bits");
+            return Err(Remedy::WidenIntegers.answers(error(cause)));
         }
-        let read = circuit.inputs.iter().filter(|port| port.nets != clock.as_slice());
+        let read = circuit.inputs.iter().filter(|port| !clocks.include(port));
         let (public, private): (Vec<_>, Vec<_>) =
             read.partition(|port| options.public_ports.iter().any(|name| **port.name == **name));
         let widest = private.iter().copied().chain(&circuit.outputs).map(|port| port.nets.len()).max();

@@ -11,6 +11,7 @@ pub fn compile(arguments: &Compile) -> Result {
         Language::EJava => None,
         Language::Jal => Some("JAL already"),
         Language::Netlist => Some("a netlist"),
+        Language::Verilog => Some("Verilog"),
     };
     if let Some(what) = ready {
         return Err(Failure::usage(format!(
