@@ -133,6 +133,7 @@ fn a_fault_is_shown_at_its_line_of_the_verilog() {
         ("output [1:0] y", "assign y = {1'bx, c};", "d.v:2", "the output `y[1]` is undriven"),
         ("output reg y", "always @* if (c) y = d;", "d.v:3", "latches"),
         ("output y", "assign y = c ? d : 1'bz;", "d.v:3", "tristate"),
+        ("output y", "assign y = c & d; assign y = c ^ d;", "d.v", "conflicting drivers"),
         ("output y", "assign y = ~(y & d);", "d.v:2", "combinational loop"),
     ] {
         let outcome = run(output, body).fails_with(cause);

@@ -71,15 +71,15 @@ fn with_flag(Finding { diagnostic, remedy }: Finding) -> Diagnostic {
 }
 
 /// The flags and included files that change what a netlist computes, for a checkpoint to know it by.
-pub fn identity(arguments: &Run, included: &[Vec<u8>]) -> Vec<u8> {
-    let Ports { public_ports, each_cycle, top, clocks } = &arguments.ports;
+pub fn identity(ports: &Ports, cycles: Option<u64>, included: &[Vec<u8>]) -> Vec<u8> {
+    let Ports { public_ports, each_cycle, top, clocks } = ports;
     let sorted = |names: &[String]| {
         let mut names = names.to_vec();
         names.sort();
         names.join(",")
     };
     // Saved checkpoints hold this much, so what follows must be empty unless it is used.
-    let mut identity = format!("\0{} {each_cycle} {}", arguments.cycles.unwrap_or(1), sorted(public_ports));
+    let mut identity = format!("\0{} {each_cycle} {}", cycles.unwrap_or(1), sorted(public_ports));
     identity.extend(top.as_ref().map(|top| format!("\0top {top}")));
     identity.extend((!clocks.is_empty()).then(|| format!("\0clock {}", sorted(clocks))));
     let files =
@@ -90,4 +90,16 @@ pub fn identity(arguments: &Run, included: &[Vec<u8>]) -> Vec<u8> {
 /// Refuses a clear tape, which starts at word `start` of its role's, with a value too wide for its port.
 pub fn check_tape(inputs: Option<&Inputs>, path: &Path, start: u64, words: &[u64]) -> Result {
     inputs.map_or(Ok(()), |inputs| inputs.check(start, words)).map_err(|cause| Failure::in_file(path, cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_checkpoints_keep_their_identity() {
+        let ports =
+            Ports { public_ports: vec!["b".into(), "a".into()], each_cycle: true, top: None, clocks: vec![] };
+        assert_eq!(identity(&ports, Some(5), &[]), b"\x005 true a,b");
+    }
 }

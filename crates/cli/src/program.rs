@@ -98,7 +98,7 @@ impl Loaded {
             Language::Jal => assembler(translation).assemble(source.name(), source.text()),
             Language::Netlist | Language::Verilog => {
                 let netlist = netlist::translate(&source, language, arguments)?;
-                flags = netlist::identity(arguments, &netlist.included);
+                flags = netlist::identity(&arguments.ports, arguments.cycles, &netlist.included);
                 (public_ports, private_ports) = (Some(netlist.public), Some(netlist.private));
                 let program = assembler(translation).assemble(source.name(), netlist.jal);
                 program.map(|program| program.with_source(source.text()))

@@ -18,6 +18,9 @@ use crate::{MAX_SOURCE_BYTES, Result};
 const EXPECTED_WARNINGS: &str =
     "outside initial block|Ignoring call to system task|Replacing memory|tri-state logic";
 
+/// `synth` would keep one of the drivers, and leave no trace of the other.
+const FATAL_WARNINGS: &str = "multiple conflicting drivers";
+
 pub(crate) struct Yosys<'a> {
     source: &'a Source,
     folder: &'a Path,
@@ -78,7 +81,7 @@ impl<'a> Yosys<'a> {
         design.rewind()?;
         let rule = tempfile::NamedTempFile::new()?.into_temp_path();
         let output = Command::new("yosys")
-            .args(["-q", "-w", EXPECTED_WARNINGS, "-f", self.frontend, "-E"])
+            .args(["-q", "-w", EXPECTED_WARNINGS, "-e", FATAL_WARNINGS, "-f", self.frontend, "-E"])
             .arg(&rule)
             .args(["-p", script, "-p", "write_json", "-"])
             .current_dir(self.folder)

@@ -63,7 +63,12 @@ impl ClearTape {
             holes.check(number, line, values)?;
             placeholders.check(number, comment, values)?;
             commas.note(number, line, values);
-            short_rows.note(number, if comment.is_some() { data.trim_end() } else { data }, values);
+            match comment {
+                None => short_rows.note(number, data, values),
+                // That is why the row is short, and it has its own warning.
+                Some(comment) if placeholders::placeholder(comment.text).is_some() => {}
+                Some(_) => short_rows.note(number, data.trim_end(), values),
+            }
             split_numbers.note(number, data, values);
         }
         commas.verdict()?;

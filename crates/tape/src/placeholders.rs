@@ -32,7 +32,7 @@ const REMARKS: [&str; 6] = ["TODO", "FIXME", "NOTE", "WARNING", "IMPORTANT", "I/
 const WIDEST_NARROW_COLUMN: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Look {
+pub enum Look {
     KnownError,
     /// Capitals with a `/` in them, or a `!` or `?` after them.
     LikeAnError,
@@ -133,7 +133,7 @@ impl Placeholders {
 }
 
 /// The placeholder that a comment starts with, unless there are words after it.
-fn placeholder(comment: &str) -> Option<(&str, Look)> {
+pub fn placeholder(comment: &str) -> Option<(&str, Look)> {
     let mut cells = comment.trim_start_matches('"').split([',', ';', '\t', ' ', '"']);
     let first = cells.next()?;
     let look = Look::of(first)?;

@@ -78,7 +78,12 @@ impl SplitNumbers {
         let cells = || Cells::of(data).flatten().filter(|cell| !cell.text.is_empty());
         let has_columns = data.contains(';') || data.trim().contains('\t');
         let has_commas = data.contains(',');
-        for mark in [Mark::Comma, Mark::Space] {
+        // Most tapes rule every reading out in their first lines.
+        let is_open = [
+            has_commas && !(self.decimals.is_ruled_out && self.comma_thousands.is_ruled_out),
+            data.contains(' ') && !self.space_thousands.is_ruled_out,
+        ];
+        for (mark, _) in [Mark::Comma, Mark::Space].into_iter().zip(is_open).filter(|&(_, is_open)| is_open) {
             let mut cells = cells().peekable();
             let mut run = Vec::new();
             while let Some(first) = cells.next() {
