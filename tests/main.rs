@@ -13,5 +13,7 @@ mod harness;
 mod hidden;
 mod netlists;
 mod programs;
+mod tapes;
 mod transciphering;
 mod usage;
+mod verilog;
