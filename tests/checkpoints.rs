@@ -143,7 +143,9 @@ fn outputs_that_nobody_reads_leave_the_finished_work_in_the_checkpoint() {
     let folder = Folder::with_keys();
     let expected = prepare(&folder, 1);
     let unread = |arguments: &str| -> Outcome {
-        folder.command(arguments).stdout(std::io::pipe().unwrap().1).output().unwrap().into()
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        folder.command(arguments).stdout(writer).output().unwrap().into()
     };
     unread("encrypt p.auxtape --key secret.key -o -").fails_with("was not delivered");
     let run = "run p.ejava --tapes --key secret.key --eval-key eval.key --checkpoint c --stats stats.json";
