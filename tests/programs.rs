@@ -42,6 +42,9 @@ impl Case {
     fn holds(&self, language: &str, flags: &str) {
         let command = format!("run {}.{language} --tapes {} {flags}", self.name, self.flags);
         let outcome = self.folder.juliet(&command);
+        for false_alarm in ["negative number", "negative plaintext", "lost bits"] {
+            assert!(!outcome.stderr.contains(false_alarm), "{command}: {}", outcome.stderr);
+        }
         match self.file("refused") {
             Some(message) => drop(outcome.fails_with(message.trim())),
             None => assert_eq!(Some(outcome.succeeds()), self.file("expected"), "{command}"),

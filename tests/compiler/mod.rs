@@ -3,6 +3,7 @@
 mod encrypted;
 mod java;
 mod language;
+mod signs;
 mod tutorial;
 
 use juliet_diagnostic::Source;

@@ -75,8 +75,13 @@ impl TapePaths {
     }
 }
 
-/// Reads a tape of `bits`-bit words, and warns of the rows that it skips.
+/// The words of [`parse`].
 pub fn read(input: Input, bits: u32) -> Result<Vec<u64>> {
+    parse(input, bits).map(ClearTape::into_words)
+}
+
+/// Reads a tape of `bits`-bit words, and warns of the rows that it skips.
+pub fn parse(input: Input, bits: u32) -> Result<ClearTape> {
     let name = input::name(input.path);
     let place = |line: usize| Location::new(&name, line as u32);
     let tape = ClearTape::parse(&input.text("a tape", MAX_TAPE_BYTES)?, bits)
@@ -89,5 +94,5 @@ pub fn read(input: Input, bits: u32) -> Result<Vec<u64>> {
         }
     };
     terminal::show(warning.map(|(line, message): (_, String)| Diagnostic::warning(message).at(place(line))));
-    Ok(tape.into_words())
+    Ok(tape)
 }

@@ -10,6 +10,7 @@ use juliet_diagnostic::{Source, printable};
 use juliet_jal::{Opcode, Quoted};
 use rustc_hash::FxHashMap;
 
+use crate::Dialect;
 use crate::allocate::Allocated;
 use crate::ir::{Function, Instruction, Kind, Operand};
 use crate::program::{MethodId, Program};
@@ -65,8 +66,11 @@ impl<'p> Writer<'p> {
         Self { source, program, names, first_label: 0, line: 0, text: String::new() }
     }
 
-    pub fn header(&mut self, widths: Widths) -> fmt::Result {
+    pub fn header(&mut self, widths: Widths, dialect: Dialect) -> fmt::Result {
         writeln!(self.text, ".word {}\n.int {}\n.signed", widths.word, widths.int)?;
+        if dialect != Dialect::Hidden {
+            writeln!(self.text, ".watch")?;
+        }
         if self.program.static_words > 1 {
             writeln!(self.text, ".reserve {}", self.program.static_words)?;
         }

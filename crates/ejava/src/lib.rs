@@ -98,7 +98,7 @@ fn generate(
     let mut methods = program.reachable();
     // The machine starts at the first instruction.
     methods.sort_by_key(|&id| (id != program.main, program.methods[id].span));
-    writer.header(widths)?;
+    writer.header(widths, options.dialect)?;
     for id in methods {
         let method = &program.methods[id];
         let body = match (&method.body, options.emit) {

@@ -191,6 +191,14 @@ impl Expr {
         }
     }
 
+    /// The expression inside any casts to `EncInt`, which compute nothing.
+    pub fn uncast(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Apply(Opcode::Bits, operands) => operands[0].uncast(),
+            _ => self,
+        }
+    }
+
     /// The operands, in the order of evaluation.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         use std::slice::from_ref;

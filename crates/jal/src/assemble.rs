@@ -70,6 +70,7 @@ struct Assembler<'a> {
     word_bits: Option<u32>,
     int_bits: Option<u32>,
     signed: bool,
+    watch: bool,
     reserved: Option<u32>,
     file: Option<String>,
     origin: Option<u32>,
@@ -140,13 +141,17 @@ impl<'a> Assembler<'a> {
                 self.origin = Some(argument()?.count()?).filter(|&line| line > 0);
                 Ok(())
             }
+            ".watch" => {
+                self.watch = true;
+                rest.first().map_or(Ok(()), |extra| Err(extra.mistake("`.watch` takes no operand")))
+            }
             ".signed" => {
                 self.signed = true;
                 rest.first().map_or(Ok(()), |extra| Err(extra.mistake("`.signed` takes no operand")))
             }
             _ => Err(name
                 .mistake(format!("there is no directive `{}`", name.text))
-                .hint("the directives are .word, .int, .signed, .reserve, .file and .line")),
+                .hint("the directives are .word, .int, .signed, .watch, .reserve, .file and .line")),
         }
     }
 
@@ -156,6 +161,7 @@ impl<'a> Assembler<'a> {
             word_bits,
             int_bits: self.int_bits.or(self.settings.int_bits).unwrap_or(word_bits),
             signed: self.signed,
+            watch: self.watch,
             reserved: self.reserved.unwrap_or(0).into(),
             file: self.file.take(),
             instructions: Vec::with_capacity(self.drafts.len()),

@@ -20,6 +20,9 @@ impl fmt::Display for Program {
         if self.signed {
             writeln!(out, ".signed")?;
         }
+        if self.watch {
+            writeln!(out, ".watch")?;
+        }
         if self.reserved > 0 {
             writeln!(out, ".reserve {}", self.reserved)?;
         }

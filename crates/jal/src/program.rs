@@ -47,6 +47,8 @@ pub struct Program {
     pub int_bits: u32,
     /// Whether encrypted instructions read every plaintext operand as signed (`.signed`).
     pub signed: bool,
+    /// Whether to warn of negative numbers read as unsigned, and of bits lost in left shifts (`.watch`).
+    pub watch: bool,
     /// The words of memory that lie below the heap (`.reserve`).
     pub reserved: u64,
     /// The file that it was compiled from (`.file`).
@@ -63,10 +65,20 @@ pub struct Program {
 
 impl PartialEq for Program {
     fn eq(&self, other: &Self) -> bool {
-        let Self { word_bits, int_bits, signed, reserved, file, instructions, labels, messages, lines: _ } =
-            self;
-        (*word_bits, *int_bits, *signed, *reserved)
-            == (other.word_bits, other.int_bits, other.signed, other.reserved)
+        let Self {
+            word_bits,
+            int_bits,
+            signed,
+            watch,
+            reserved,
+            file,
+            instructions,
+            labels,
+            messages,
+            lines: _,
+        } = self;
+        (*word_bits, *int_bits, *signed, *watch, *reserved)
+            == (other.word_bits, other.int_bits, other.signed, other.watch, other.reserved)
             && (file, instructions, labels, messages)
                 == (&other.file, &other.instructions, &other.labels, &other.messages)
     }

@@ -136,8 +136,11 @@ instructions! {
             Xnor "xnor" (Dest, Value, Value) "`~(a ^ b)`";
             Not "not" (Dest, Value) "`~a`";
             ShiftLeft "sll" | "shl" (Dest, Value, Value) "`a` shifted left by `b`";
+            ShiftLeftSigned "slls" (Dest, Value, Value) "As `sll`; `.watch` judges lost bits as signed";
+            ShiftLeftWrapping "sllw" (Dest, Value, Value) "As `sll`; `.watch` ignores lost bits";
             ShiftRight "srl" | "shr" | "slr" (Dest, Value, Value)
                 "`a` shifted right by `b`, filling with zeros";
+            ShiftRightWrapping "srlw" (Dest, Value, Value) "As `srl`; `.watch` lets `a` be negative";
             ShiftRightSigned "sra" (Dest, Value, Value) "`a` shifted right by `b`, filling with its sign";
             RotateLeft "rol" (Dest, Value, Value) "`a` rotated left by `b`";
             RotateRight "ror" (Dest, Value, Value) "`a` rotated right by `b`";
@@ -215,6 +218,7 @@ instructions! {
     others {
         Moves {
             Move "mov" | "move" (Dest, Value) "`d = a`, plaintext or encrypted";
+            Bits "ebits" (Dest, Value) "As `mov`; `.watch` forgets what it knew of `a`";
             MoveIf "cmov" (Dest, Value, Value) "`d = b` if `a` is not zero";
             LoadAddress "la" (Dest, Address)
                 "`d` = a label's address, or a number that is not cut to the word";

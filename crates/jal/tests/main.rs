@@ -61,7 +61,7 @@ proptest! {
         (word, int, signed, reserved) in (3..7, 3..7, any::<bool>(), 0..3),
     ) {
         let mut source = format!(".word {}\n.int {}\n.reserve {reserved}\n", 1 << word, 1 << int);
-        source += &format!("{}\n.file {}\nstart: ", if signed { ".signed" } else { "" }, Quoted(&text));
+        source += &format!("{}\n.file {}\nstart: ", if signed { ".signed\n.watch" } else { "" }, Quoted(&text));
         for (row, seeds, line) in rows {
             let definition = &definitions()[row];
             source += &format!(".line {line}\n{} # note\n", write(definition, definition.names[0], seeds, &text));

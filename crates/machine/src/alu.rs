@@ -6,6 +6,7 @@ use juliet_circuit::{Binary, Graph, Unary, Word, mask};
 
 use crate::keystream::Keystream;
 use crate::liveness::LastReads;
+use crate::mark::{ClearWord, Doubt, Mark};
 
 /// Operations on encrypted words, with the meanings of [`Graph`]'s.
 pub(crate) trait Alu {
@@ -30,6 +31,18 @@ pub(crate) trait Alu {
         None
     }
 
+    /// The mark on a word. An ALU that gives no warnings keeps none.
+    #[inline(always)]
+    fn mark(_word: Self::Word) -> Option<Mark> {
+        None
+    }
+
+    /// The word with this mark in place of its own.
+    #[inline(always)]
+    fn marked(word: Self::Word, _mark: Option<Mark>) -> Self::Word {
+        word
+    }
+
     /// Names the instruction that the work from now on belongs to.
     #[inline(always)]
     fn attribute_to(&mut self, _position: usize) {}
@@ -48,49 +61,61 @@ pub(crate) trait Alu {
 /// Computes in the clear.
 pub(crate) struct Clear {
     pub bits: u32,
-    pub tape: Vec<u64>,
+    pub tape: Vec<ClearWord>,
 }
 
 impl Alu for Clear {
-    type Word = u64;
+    type Word = ClearWord;
 
-    fn input(&mut self, index: u64) -> u64 {
+    fn input(&mut self, index: u64) -> ClearWord {
         self.tape[index as usize]
     }
 
     #[inline]
-    fn constant(&mut self, value: u64) -> u64 {
-        value & mask(self.bits)
-    }
-
-    fn unary(&mut self, op: Unary, a: u64) -> u64 {
-        op.apply(a, self.bits)
+    fn constant(&mut self, value: u64) -> ClearWord {
+        (value & mask(self.bits)).into()
     }
 
     #[inline]
-    fn binary(&mut self, op: Binary, a: u64, b: u64) -> u64 {
-        op.apply(a, b, self.bits)
+    fn unary(&mut self, op: Unary, a: ClearWord) -> ClearWord {
+        op.apply(a.bits, self.bits).into()
     }
 
-    fn select(&mut self, condition: u64, if_true: u64, if_false: u64) -> u64 {
-        if condition != 0 { if_true } else { if_false }
+    #[inline]
+    fn binary(&mut self, op: Binary, a: ClearWord, b: ClearWord) -> ClearWord {
+        op.apply(a.bits, b.bits, self.bits).into()
     }
 
-    fn lookup(&mut self, index: u64, entries: &[u64]) -> u64 {
-        usize::try_from(index).ok().and_then(|index| entries.get(index)).copied().unwrap_or(0)
+    #[inline]
+    fn select(&mut self, condition: ClearWord, if_true: ClearWord, if_false: ClearWord) -> ClearWord {
+        if condition.bits != 0 { if_true } else { if_false }
     }
 
-    fn store(&mut self, guard: u64, index: u64, value: u64, cells: &mut [u64]) {
-        if let Some(cell) = usize::try_from(index).ok().and_then(|index| cells.get_mut(index))
-            && guard != 0
+    fn lookup(&mut self, index: ClearWord, entries: &[ClearWord]) -> ClearWord {
+        usize::try_from(index.bits).ok().and_then(|index| entries.get(index)).copied().unwrap_or(0.into())
+    }
+
+    fn store(&mut self, guard: ClearWord, index: ClearWord, value: ClearWord, cells: &mut [ClearWord]) {
+        if let Some(cell) = usize::try_from(index.bits).ok().and_then(|index| cells.get_mut(index))
+            && guard.bits != 0
         {
             *cell = value;
         }
     }
 
     #[inline(always)]
-    fn reveal(word: u64) -> Option<u64> {
-        Some(word)
+    fn reveal(word: ClearWord) -> Option<u64> {
+        Some(word.bits)
+    }
+
+    #[inline(always)]
+    fn mark(word: ClearWord) -> Option<Mark> {
+        word.mark
+    }
+
+    #[inline(always)]
+    fn marked(word: ClearWord, mark: Option<Mark>) -> ClearWord {
+        ClearWord { mark, ..word }
     }
 }
 
@@ -99,18 +124,49 @@ impl Alu for Clear {
 pub(crate) struct Dry(pub LastReads);
 
 impl Alu for Dry {
-    type Word = ();
+    /// The mark that the word has for some secrets.
+    type Word = Option<Mark>;
 
-    fn input(&mut self, _: u64) {}
-    fn constant(&mut self, _: u64) {}
-    fn unary(&mut self, _: Unary, (): ()) {}
-    fn binary(&mut self, _: Binary, (): (), (): ()) {}
-    fn select(&mut self, (): (), (): (), (): ()) {}
-    fn lookup(&mut self, (): (), _: &[()]) {}
-    fn store(&mut self, (): (), (): (), (): (), _: &mut [()]) {}
+    fn input(&mut self, _: u64) -> Self::Word {
+        None
+    }
 
-    fn enciphered_input(&mut self, _: Range<u64>, index: u64, step: u64) {
+    fn constant(&mut self, _: u64) -> Self::Word {
+        None
+    }
+
+    fn unary(&mut self, _: Unary, _: Self::Word) -> Self::Word {
+        None
+    }
+
+    fn binary(&mut self, _: Binary, _: Self::Word, _: Self::Word) -> Self::Word {
+        None
+    }
+
+    /// The condition may have tested a computed arm's sign, as in `g < 0 ? 0 : g`, but hardly a plaintext's.
+    fn select(&mut self, _: Self::Word, if_true: Self::Word, if_false: Self::Word) -> Self::Word {
+        [if_true, if_false].into_iter().flatten().find(|mark| mark.doubt == Doubt::NegativePlaintext)
+    }
+
+    fn lookup(&mut self, _: Self::Word, entries: &[Self::Word]) -> Self::Word {
+        entries.iter().find_map(|&entry| entry)
+    }
+
+    fn store(&mut self, guard: Self::Word, _: Self::Word, value: Self::Word, cells: &mut [Self::Word]) {
+        cells.iter_mut().for_each(|cell| *cell = self.select(guard, value, *cell));
+    }
+
+    fn enciphered_input(&mut self, _: Range<u64>, index: u64, step: u64) -> Self::Word {
         self.0.note_tape(index, step);
+        None
+    }
+
+    fn mark(word: Self::Word) -> Option<Mark> {
+        word
+    }
+
+    fn marked(_: Self::Word, mark: Option<Mark>) -> Self::Word {
+        mark
     }
 
     fn note_read(&mut self, address: usize, step: u64) {

@@ -214,6 +214,15 @@ impl Cause {
             Self::EndOfTape { names, .. } if names.is_empty() => {
                 "give it with --tapes, --public or --private"
             }
+            Self::OperandOutOfRange { value: value @ ..0, min: 0, max } if -2 * value <= max + 1 => {
+                "an `EncInt` is never negative. For a hash or other word whose top bit makes its `int` negative, \
+                 write `EncInt.of(n)`; for a negative number, declare the other side `EncSigned`, in a word size \
+                 that holds its values as signed"
+            }
+            Self::OperandOutOfRange { .. } => {
+                "raise the word size, or keep the plaintext in range; beside an `EncInt`, write a hash of \
+                 2^31 or more as `EncInt.of(n)`, in words of 32 bits"
+            }
             Self::NotPlaintext { .. } => "use an encrypted instruction, and choose with `emux` or `eif`",
             Self::ObservableUnderGuard { .. } => "move it after `eend`; `esw` stores plaintext as encrypted",
             Self::Reveal => "keep the value in an EncInt, or move it to the public tape",

@@ -40,6 +40,7 @@ mod keystream;
 mod limits;
 mod liveness;
 mod machine;
+mod mark;
 mod medium;
 mod processor;
 mod program;

@@ -8,6 +8,7 @@ use crate::{Error, Warning};
 
 /// What a dry pass finds.
 pub(crate) struct Rehearsal {
+    /// Those that do not depend on the private tape.
     pub public_warnings: Vec<Warning>,
     pub private_warnings: Vec<Warning>,
     pub steps: u64,
@@ -20,10 +21,10 @@ pub(crate) fn rehearse(setting: Setting) -> Result<Rehearsal, Error> {
 }
 
 pub(crate) fn rehearse_from(setting: Setting, state: State<()>) -> Result<Rehearsal, Error> {
-    let mut processor = Processor::new(setting, Dry::default(), state);
+    let mut processor = Processor::new(setting, Dry::default(), state.map(|()| None));
     processor.run()?;
     let ([public_warnings, private_warnings], private_words) =
-        (processor.unread(), processor.private_words());
+        (processor.take_warnings(), processor.private_words());
     let (Dry(last_reads), state) = processor.finish();
     Ok(Rehearsal { public_warnings, private_warnings, steps: state.control.steps, private_words, last_reads })
 }

@@ -21,7 +21,7 @@ use crate::{CheckpointError, Error, Machine, Stats, TapeRole, Warning};
 pub struct Evaluation {
     /// The outputs, for [`SecretKey::decrypt`](crate::SecretKey::decrypt).
     pub result: EncryptedResult,
-    /// Tapes with values left unread.
+    /// Tapes with values left unread, and negative plaintexts that can be read as unsigned.
     pub warnings: Vec<Warning>,
     /// What it took.
     pub stats: Stats,

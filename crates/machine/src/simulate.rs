@@ -4,10 +4,11 @@ use juliet_fhe::Output;
 
 use crate::alu::Clear;
 use crate::machine::check_words;
+use crate::mark::{ClearWord, Doubt, Mark};
 use crate::processor::Processor;
 use crate::state::{Printed, State, Value, output};
 use crate::tapes::Layout;
-use crate::{Error, Machine, TapeRole, Warning};
+use crate::{ClearTape, Error, Machine, TapeRole, Warning};
 
 /// What a run in the clear gives.
 #[derive(Clone, Debug)]
@@ -26,14 +27,35 @@ impl Machine<'_> {
     ///
     /// The private tapes are read in order, as one. Their words have K bits.
     pub fn simulate(&self, private: &[(&str, &[u64])]) -> Result<Simulation, Error> {
-        let (layout, tape) = self.join_clear_tapes(private)?;
+        let (layout, words) = self.join_clear_tapes(private)?;
+        self.simulate_words(&layout, words.into_iter().map(ClearWord::from).collect())
+    }
+
+    /// As [`simulate`](Self::simulate), on tapes that were read from text. These know which values had a minus
+    /// sign, so it also warns where one of those is read as unsigned.
+    pub fn simulate_tapes(&self, private: &[(&str, &ClearTape)]) -> Result<Simulation, Error> {
+        let words: Vec<_> = private.iter().map(|&(name, tape)| (name, tape.words())).collect();
+        let (layout, words) = self.join_clear_tapes(&words)?;
+        let mut words: Vec<_> = words.into_iter().map(ClearWord::from).collect();
+        let mut start = 0;
+        for (_, tape) in private {
+            for index in tape.negatives() {
+                // The instruction that reads the word becomes its origin.
+                words[start + index].mark = Some(Mark { doubt: Doubt::Negative, origin: 0 });
+            }
+            start += tape.words().len();
+        }
+        self.simulate_words(&layout, words)
+    }
+
+    fn simulate_words(&self, layout: &Layout, tape: Vec<ClearWord>) -> Result<Simulation, Error> {
         let alu = Clear { bits: self.program.word_bits(), tape };
-        let mut processor = Processor::new(self.setting(&layout)?, alu, State::start(self.program.jal()));
-        let outcome = processor.run().map(|()| processor.take_warnings());
+        let mut processor = Processor::new(self.setting(layout)?, alu, State::start(self.program.jal()));
+        let outcome = processor.run().map(|()| processor.take_warnings().concat());
         let (_, state) = processor.finish();
-        let show = |printed: Printed<u64>| match printed.parts() {
+        let show = |printed: Printed<ClearWord>| match printed.parts() {
             (sign, Value::Plain(plain)) => output(sign, plain, self.program.int_bits()),
-            (sign, Value::Encrypted(word)) => output(sign, word, self.program.word_bits()),
+            (sign, Value::Encrypted(word)) => output(sign, word.bits, self.program.word_bits()),
         };
         let outputs = state.printed.into_iter().map(show).collect();
         match outcome {

@@ -6,7 +6,7 @@ use juliet_diagnostic::{Diagnostic, Location};
 
 use crate::program::one_line;
 
-/// What a [`Warning`] is about. All but `UnreadValues` come from simulation alone.
+/// What a [`Warning`] is about. An encrypted run gives only those that need no secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
@@ -18,6 +18,10 @@ pub enum WarningKind {
     DivisionByZero,
     /// A tape has values that were neither read nor sought.
     UnreadValues,
+    /// A negative number was read as unsigned. An encrypted run says so where a plaintext can be.
+    NegativeAsUnsigned,
+    /// A word that lost bits in a left shift was read as a number.
+    ShiftedOut,
 }
 
 /// A likely mistake in a program or its input. `Display` gives one line.

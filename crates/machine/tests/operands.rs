@@ -51,6 +51,12 @@ fn signed_plaintext_matters_at_equal_and_at_narrow_widths() {
 }
 
 #[test]
+fn a_signed_plaintext_is_shifted_by_its_own_sign() {
+    let text = ".int 32|.signed|eread t0|esra t1, 40000, t0|print t1|esra t1, -40, t0|rets t1";
+    assert_eq!(outputs(text, &[2]), [10000, -10]);
+}
+
+#[test]
 fn zeroed_words_serve_as_encrypted_zeros() {
     let text = "eread t0|lw t1, 9(zero)|eadd t1, t1, t0|eadd t2, s0, s1|ediv t3, t1, t2|print t1|ret t3";
     assert_eq!(outputs(text, &[4]), [4, 65535]);

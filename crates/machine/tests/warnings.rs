@@ -1,7 +1,9 @@
 //! What simulation warns of.
 
 use juliet_machine::Machine;
-use juliet_machine::WarningKind::{self, DivisionByZero, IndexOutOfRange, UnreadValues, Wrapped};
+use juliet_machine::WarningKind::{
+    self, DivisionByZero, IndexOutOfRange, NegativeAsUnsigned, ShiftedOut, UnreadValues, Wrapped,
+};
 
 use crate::harness::program;
 
@@ -38,6 +40,26 @@ fn a_wrap_depends_on_the_sign_and_can_be_silenced() {
         assert_eq!(kinds, vec![Wrapped; wraps.into()], "{instruction} on {secret}");
     }
     assert_eq!(warnings(".word 64|eread t0|emul t0, t0, t0|halt", &[u64::MAX]), [(Some(3), Wrapped)]);
+}
+
+#[test]
+fn only_a_watched_program_warns_of_signs_and_lost_bits() {
+    let cases = [
+        ("econst t0, -3", Some(NegativeAsUnsigned)),
+        ("econst t0, -3|ebits t0, t0", None),
+        ("esrl t0, -3, t0", Some(NegativeAsUnsigned)),
+        ("esrlw t0, -3, t0", None),
+        ("esll t0, t0, 6", Some(ShiftedOut)),
+        ("esll t0, t0, 5", None),
+        ("eslls t0, t0, 5", Some(ShiftedOut)),
+        ("esllw t0, t0, 6", None),
+    ];
+    for (instructions, kind) in cases {
+        let text = format!(".word 8|.signed|eread t0|{instructions}|ediv t0, t0, 3|halt");
+        assert_eq!(warnings(&text, &[5]), [], "{instructions}");
+        let kinds: Vec<_> = warnings(&format!(".watch|{text}"), &[5]).iter().map(|found| found.1).collect();
+        assert_eq!(kinds, Vec::from_iter(kind), "{instructions}");
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ use holes::Holes;
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct ClearTape {
     words: Vec<u64>,
+    negatives: Vec<usize>,
     skipped_lines: Vec<usize>,
 }
 
@@ -60,7 +61,9 @@ impl ClearTape {
             } else if passed_empty {
                 return Err(Cause::EmptyCell);
             } else {
-                self.words.push(number::parse(text, bits)?);
+                let word = number::parse(text, bits)?;
+                self.negatives.extend((word != 0 && number::is_negative(text)).then_some(self.words.len()));
+                self.words.push(word);
             }
         }
         Ok(())
@@ -69,6 +72,11 @@ impl ClearTape {
     /// The words in reading order, with negative values in two's complement.
     pub fn words(&self) -> &[u64] {
         &self.words
+    }
+
+    /// The indexes of the words that were written as negative values.
+    pub fn negatives(&self) -> &[usize] {
+        &self.negatives
     }
 
     /// Gives up the words.

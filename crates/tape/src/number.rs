@@ -19,6 +19,10 @@ pub fn unsigned(text: &str) -> &str {
     text.strip_prefix(SIGNS).unwrap_or(text)
 }
 
+pub fn is_negative(text: &str) -> bool {
+    text.starts_with(SIGNS) && !text.starts_with('+')
+}
+
 pub fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -31,7 +35,7 @@ pub fn is_leading_group(digits: &str) -> bool {
 /// The value in two's complement, cut to `bits`.
 pub fn parse(text: &str, bits: u32) -> Result<u64, Cause> {
     let digits = unsigned(text);
-    let is_negative = digits.len() < text.len() && !text.starts_with('+');
+    let is_negative = is_negative(text);
     let magnitude = match digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")) {
         Some(hex) if !hex.is_empty() && hex.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
             u64::from_str_radix(hex, 16).ok()

@@ -48,12 +48,12 @@ fn check_usage(arguments: &Run) -> Result {
 
 fn simulate(job: &Job) -> Result {
     let stats_file = job.destination(&job.arguments.stats)?;
-    let read = |path| Ok((input::name(path), tapes::read(Input::open(path)?, job.word_bits())?));
+    let read = |path| Ok((input::name(path), tapes::parse(Input::open(path)?, job.word_bits())?));
     let tapes: Vec<_> = job.paths.private.iter().map(|path| read(path)).collect::<Result<_>>()?;
-    check_ports(job, tapes.iter().map(|(_, words)| (words.len() as u64, words.as_slice())))?;
-    let tapes: Vec<_> = tapes.iter().map(|(name, words)| (name.as_str(), words.as_slice())).collect();
+    check_ports(job, tapes.iter().map(|(_, tape)| (tape.words().len() as u64, tape.words())))?;
+    let tapes: Vec<_> = tapes.iter().map(|(name, tape)| (name.as_str(), tape)).collect();
     let start = Instant::now();
-    let simulation = job.machine().simulate(&tapes).map_err(|error| {
+    let simulation = job.machine().simulate_tapes(&tapes).map_err(|error| {
         if let Error::Fault(fault) = &error {
             // The fault matters more than a failure to print what came before it.
             terminal::print_lines(fault.outputs()).ok();

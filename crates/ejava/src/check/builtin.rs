@@ -102,12 +102,13 @@ impl<'a> Checker<'a, '_> {
         let int = |value| Expr::new(ExprKind::Constant(value), Type::INT, span);
         let apply =
             |opcode, operands| Expr::new(ExprKind::Apply(opcode, operands), Type::encrypted(sign), span);
-        let ones = apply(Opcode::Constant, vec![int(-1)]);
+        let ones = self.as_bits(apply(Opcode::Constant, vec![int(-1)]));
         match bound {
-            -1 | 0 => apply(Opcode::Constant, vec![int(bound)]),
+            -1 => ones,
+            0 => apply(Opcode::Constant, vec![int(0)]),
             1.. => apply(Opcode::Encrypted(Operation::ShiftRight), vec![ones, int(1)]),
             _ => apply(
-                Opcode::Encrypted(Operation::ShiftLeft),
+                Opcode::Encrypted(Operation::ShiftLeftWrapping),
                 vec![ones, int(i64::from(self.widths.word) - 1)],
             ),
         }
@@ -178,6 +179,6 @@ impl<'a> Checker<'a, '_> {
             self.report.error(value.span, message, "print its elements or fields one by one");
         }
         let opcode = if value.ty == Type::ENC_INT { unsigned } else { signed };
-        Expr::new(ExprKind::Apply(opcode, vec![value]), Type::VOID, span)
+        Expr::new(ExprKind::Apply(opcode, vec![self.unwatched_if_wrapping(value)]), Type::VOID, span)
     }
 }

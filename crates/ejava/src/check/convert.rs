@@ -17,6 +17,8 @@ pub enum Demand {
     Modulo,
     /// That it lie in the encrypted type's range.
     InRange,
+    /// The same, in a test of equality, where only the bits matter.
+    Equatable,
     /// That it fit K bits, signed or unsigned.
     Fits,
 }
@@ -115,8 +117,56 @@ impl<'a> Checker<'a, '_> {
         if value.ty.is_encrypted() {
             return reinterpret(value, sign);
         }
+        let is_bits = self.is_negative_by_top_bit(&value);
         let value = self.beside_encrypted(value, sign, Demand::Fits);
-        Expr::new(ExprKind::Apply(Opcode::Constant, vec![value]), Type::encrypted(sign), span)
+        let word = Expr::new(ExprKind::Apply(Opcode::Constant, vec![value]), Type::encrypted(sign), span);
+        if is_bits { self.as_bits(word) } else { word }
+    }
+
+    /// Whether this is a literal such as `0xffffff00`, which is negative with no minus sign.
+    fn is_negative_by_top_bit(&self, value: &Expr) -> bool {
+        let text = &self.report.source.text()[value.span.range()];
+        let is_literal =
+            || text.starts_with('0') && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        matches!(value.kind, ExprKind::Constant(..0)) && is_literal()
+    }
+
+    /// Tells the machine that the bits of an encrypted value are meant, whatever number they came from.
+    pub(super) fn as_bits(&self, value: Expr) -> Expr {
+        let (ty, span) = (value.ty, value.span);
+        if self.is_hidden() || !ty.is_encrypted() {
+            return value;
+        }
+        Expr::new(ExprKind::Apply(Opcode::Bits, vec![value]), ty, span)
+    }
+
+    /// A value that draws no warning under `@SuppressWarnings("wrap")`.
+    pub(super) fn unwatched_if_wrapping(&self, value: Expr) -> Expr {
+        if self.frame.wraps { self.as_bits(value) } else { value }
+    }
+
+    /// What to write for a constant that fits a word, but not the type beside it.
+    fn other_sign_hint(&self, operand: &Expr, value: i128, demand: Demand) -> String {
+        let bits = self.widths.word;
+        let most = *Sign::Signed.range(bits).end();
+        let (mut hint, same_bits) = if value < 0 {
+            let hint = format!(
+                "every `EncInt` is greater than {value}; if the other side can be negative, declare it \
+                 `EncSigned`, and raise the word size if it can also pass {most}"
+            );
+            (hint, value + (1 << bits))
+        } else {
+            let hint = format!(
+                "every `EncSigned` is less than {value}; raise the word size, or declare the other side \
+                 `EncInt` if it is never negative"
+            );
+            (hint, value - (1 << bits))
+        };
+        let is_bits = demand == Demand::Equatable || self.is_negative_by_top_bit(operand);
+        if is_bits && bits <= self.widths.int {
+            hint += &format!("; for the word with these bits, write {same_bits}");
+        }
+        hint
     }
 
     /// Vets an operand of an encrypted operation. The machine vets those that are not constants.
@@ -130,20 +180,16 @@ impl<'a> Checker<'a, '_> {
         let fitting = *Sign::Signed.range(bits).start()..=*Sign::Unsigned.range(bits).end();
         let allowed = match demand {
             Demand::Modulo => i128::MIN..=i128::MAX,
-            Demand::InRange => sign.range(bits),
+            Demand::InRange | Demand::Equatable => sign.range(bits),
             Demand::Fits => fitting.clone(),
         };
         if !allowed.contains(&value) {
-            let (name, other) = (sign.type_name(), sign.pick("EncSigned", "EncInt"));
+            let name = sign.type_name();
             let hint = match fitting.contains(&value) {
-                true => format!(
-                    "cast the other side to `{other}`, or take these bits: `{name}.of({})`",
-                    self.quote(span)
-                ),
+                true => self.other_sign_hint(&operand, value, demand),
                 false => "use a smaller value, or raise `--word-size`".into(),
             };
-            let what =
-                if demand == Demand::InRange { format!("`{name}`") } else { "an encrypted word".into() };
+            let what = if demand == Demand::Fits { "an encrypted word".into() } else { format!("`{name}`") };
             let (low, high) = allowed.into_inner();
             let message =
                 format!("{value} does not fit {what}, which at {bits} bits runs from {low} to {high}");
@@ -154,7 +200,8 @@ impl<'a> Checker<'a, '_> {
             return self.narrow(operand);
         }
         let word = Expr::new(ExprKind::Constant(wrap(value, bits)), Type::INT, span);
-        Expr::new(ExprKind::Apply(Opcode::Constant, vec![word]), Type::encrypted(sign), span)
+        let word = Expr::new(ExprKind::Apply(Opcode::Constant, vec![word]), Type::encrypted(sign), span);
+        if value < 0 { word } else { self.as_bits(word) }
     }
 
     pub(super) fn literal(&self, tree::Literal { value, form }: tree::Literal, span: Span) -> Expr {
@@ -216,6 +263,7 @@ impl<'a> Checker<'a, '_> {
             }
             _ => match self.coerce(value, ty) {
                 failed if failed.ty.is_unknown() => return failed,
+                value if ty == Type::ENC_INT => self.as_bits(value).kind,
                 value => value.kind,
             },
         };
@@ -225,7 +273,7 @@ impl<'a> Checker<'a, '_> {
 
 pub(super) fn is_private_read(value: &Expr) -> bool {
     value.ty == Type::ENC_INT
-        && matches!(value.kind, ExprKind::Apply(Opcode::ReadPrivate | Opcode::SeekPrivate, _))
+        && matches!(value.uncast().kind, ExprKind::Apply(Opcode::ReadPrivate | Opcode::SeekPrivate, _))
 }
 
 /// Keeps the bits of an encrypted value and changes its type.
@@ -238,13 +286,13 @@ pub(super) fn reinterpret(mut value: Expr, sign: Sign) -> Expr {
 
 /// In `EncSigned d = a - b` a negative result is meant, so it draws no warning.
 fn judge_wraps_as_signed(value: &mut Expr) {
-    if let ExprKind::Apply(Opcode::Encrypted(operation), operands) = &mut value.kind {
-        *operation = match *operation {
-            Operation::Add => Operation::AddSigned,
-            Operation::Sub => Operation::SubSigned,
-            Operation::Mul => Operation::MulSigned,
-            _ => return,
-        };
-        operands.iter_mut().for_each(judge_wraps_as_signed);
-    }
+    let ExprKind::Apply(opcode, operands) = &mut value.kind else { return };
+    *opcode = match *opcode {
+        Opcode::Encrypted(Operation::Add) => Opcode::Encrypted(Operation::AddSigned),
+        Opcode::Encrypted(Operation::Sub) => Opcode::Encrypted(Operation::SubSigned),
+        Opcode::Encrypted(Operation::Mul) => Opcode::Encrypted(Operation::MulSigned),
+        Opcode::Bits => Opcode::Bits,
+        _ => return,
+    };
+    operands.iter_mut().for_each(judge_wraps_as_signed);
 }

@@ -136,7 +136,7 @@ impl<'a> Checker<'a, '_> {
             let ty = if index.ty.is_unknown() { Type::UNKNOWN } else { element };
             return Resolved::Place(Place::Element(Box::new([array, index])), ty);
         }
-        let name = self.table.describe(array.ty);
+        let (name, index) = (self.table.describe(array.ty), self.unwatched_if_wrapping(index));
         let ty = if element.is_encrypted() || element.is_unknown() {
             element
         } else if element.is_reference() {

@@ -43,9 +43,9 @@ fn rule(operator: Operator) -> Rule {
         Operator::Multiply => Rule(Ring, Mul, MulSigned),
         Operator::Divide => Rule(Ordered, Div, DivSigned),
         Operator::Remainder => Rule(Ordered, Rem, RemSigned),
-        Operator::ShiftLeft => Rule(Shift, ShiftLeft, ShiftLeft),
+        Operator::ShiftLeft => Rule(Shift, ShiftLeft, ShiftLeftSigned),
         Operator::ShiftRight => Rule(Shift, ShiftRight, ShiftRightSigned),
-        Operator::ShiftRightUnsigned => Rule(Shift, ShiftRight, ShiftRight),
+        Operator::ShiftRightUnsigned => Rule(Shift, ShiftRightWrapping, ShiftRightWrapping),
         Operator::Equal => Rule(Equality, Equal, EqualSigned),
         Operator::NotEqual => Rule(Equality, NotEqual, NotEqualSigned),
         Operator::Less => Rule(Test, Less, LessSigned),
@@ -98,9 +98,21 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn unary(&mut self, name: &str, operation: Operation, operand: Expr, span: Span) -> Expr {
         match operand.ty {
             Type::INT => self.plain(operation, vec![operand], Type::INT, span),
-            Type::ENC_INT if operation == Operation::Abs => operand,
+            Type::ENC_INT if operation == Operation::Abs && self.is_hidden() => operand,
+            // It costs no bootstrap, and lets simulation see a negative number that is taken as unsigned.
+            Type::ENC_INT if operation == Operation::Abs => {
+                let rule = Rule(Family::Ordered, Operation::Max, Operation::MaxSigned);
+                self.combine(name, rule, operand, constant(0, Type::INT, span), span)
+            }
             ty if ty.is_encrypted() => {
-                Expr::new(ExprKind::Apply(Opcode::Encrypted(operation), vec![operand]), ty, span)
+                let apply = |operand| {
+                    Expr::new(ExprKind::Apply(Opcode::Encrypted(operation), vec![operand]), ty, span)
+                };
+                match operation {
+                    Operation::Abs => apply(self.unwatched_if_wrapping(operand)),
+                    Operation::Negate => self.unwatched_if_wrapping(apply(operand)),
+                    _ => apply(operand),
+                }
             }
             ty => self.report_operands(name, &[ty], span),
         }
@@ -125,6 +137,13 @@ impl<'a> Checker<'a, '_> {
             (Family::Equality, a, b) if are_related(a, b) => (unsigned, Type::BOOLEAN),
             (Family::Logic, Type::BOOLEAN, Type::BOOLEAN) => (unsigned, Type::BOOLEAN),
             (Family::Logic | Family::Ring, Type::INT, Type::INT) => (unsigned, Type::INT),
+            // Plaintext instructions never warn, so each shift needs only one of its forms.
+            (Family::Shift, Type::INT, Type::INT) if unsigned == Operation::ShiftLeft => {
+                (unsigned, Type::INT)
+            }
+            (Family::Shift, Type::INT, Type::INT) if unsigned == Operation::ShiftRightWrapping => {
+                (Operation::ShiftRight, Type::INT)
+            }
             (Family::Shift | Family::Ordered, Type::INT, Type::INT) => (signed, Type::INT),
             (Family::Test, Type::INT, Type::INT) => (signed, Type::BOOLEAN),
             (_, a, b) => return self.report_operands(name, &[a, b], span),
@@ -150,12 +169,19 @@ impl<'a> Checker<'a, '_> {
             Add | AddSigned if self.frame.wraps => AddWrapping,
             Sub | SubSigned if self.frame.wraps => SubWrapping,
             Mul | MulSigned if self.frame.wraps => MulWrapping,
+            ShiftLeft | ShiftLeftSigned if self.frame.wraps => ShiftLeftWrapping,
+            // An `int` has a sign, though the result is an `EncInt`.
+            ShiftRight if left.ty == Type::INT && !matches!(left.kind, ExprKind::Wide(0..)) => {
+                ShiftRightSigned
+            }
             operation => operation,
         };
+        let shifts_right = matches!(unsigned, ShiftRight | ShiftRightWrapping);
         let demands = match family {
-            Family::Shift if unsigned == ShiftRight => [Demand::Fits, Demand::Modulo],
+            Family::Shift if shifts_right => [Demand::Fits, Demand::Modulo],
             Family::Logic | Family::Ring | Family::Shift => [Demand::Modulo; 2],
-            Family::Ordered | Family::Test | Family::Equality => [Demand::InRange; 2],
+            Family::Ordered | Family::Test => [Demand::InRange; 2],
+            Family::Equality => [Demand::Equatable; 2],
         };
         // Memory that is still zero holds a plaintext zero, by which the machine would refuse to divide.
         let right = match right.ty {
@@ -168,6 +194,9 @@ impl<'a> Checker<'a, '_> {
         for (operand, demand) in [left, right].into_iter().zip(demands) {
             operands.push(match operand.ty.is_encrypted() {
                 true if family == Family::Ring => reinterpret(operand, sign),
+                true if matches!(demand, Demand::InRange | Demand::Fits) => {
+                    self.unwatched_if_wrapping(operand)
+                }
                 true => operand,
                 false => self.beside_encrypted(operand, sign, demand),
             });

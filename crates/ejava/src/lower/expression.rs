@@ -188,7 +188,7 @@ impl Lowering<'_> {
 
     fn select(&mut self, [condition, then, otherwise]: &[Expr; 3], region: &Region, span: Span) -> Operand {
         let is_inert =
-            |arm: &Expr| matches!(arm.kind, ExprKind::Constant(_) | ExprKind::Read(Place::Local(_)));
+            |arm: &Expr| matches!(arm.uncast().kind, ExprKind::Constant(_) | ExprKind::Read(Place::Local(_)));
         let (condition, mut if_true, mut if_false) = (self.expr(condition), ZERO, ZERO);
         if is_inert(then) && is_inert(otherwise) {
             (if_true, if_false) = (self.expr(then), self.expr(otherwise));

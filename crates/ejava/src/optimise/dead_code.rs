@@ -14,17 +14,15 @@ const TRACKED_VALUES: usize = 64;
 fn is_pure(instruction: &Instruction) -> bool {
     use Operation::*;
     match instruction.kind {
-        Kind::MOVE | Kind::Parameter(_) | Kind::Memory(Opcode::Load, _) => true,
+        Kind::MOVE | Kind::Machine(Opcode::Bits) | Kind::Parameter(_) | Kind::Memory(Opcode::Load, _) => true,
         Kind::Machine(Opcode::Plain(DivSigned | RemSigned)) => {
             matches!(instruction.operands()[1], Operand::Constant(divisor) if divisor != 0)
         }
         Kind::Machine(Opcode::Plain(_)) => true,
         Kind::Machine(Opcode::Constant) => matches!(instruction.operands()[0], Operand::Constant(-128..=255)),
         Kind::Machine(Opcode::Encrypted(operation)) => {
-            matches!(
-                operation,
-                And | Or | Xor | Not | Negate | ShiftLeft | AddWrapping | SubWrapping | MulWrapping
-            )
+            matches!(operation, And | Or | Xor | Not | Negate | AddWrapping | SubWrapping | MulWrapping)
+                || matches!(operation, ShiftLeft | ShiftLeftSigned | ShiftLeftWrapping)
         }
         _ => false,
     }

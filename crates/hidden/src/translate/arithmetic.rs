@@ -33,6 +33,8 @@ impl Code {
             Add | AddSigned => (AddWrapping, a, b),
             Sub | SubSigned => (SubWrapping, a, b),
             Mul | MulSigned => (MulWrapping, a, b),
+            ShiftLeftSigned | ShiftLeftWrapping => (ShiftLeft, a, b),
+            ShiftRightWrapping => (ShiftRight, a, b),
             Negate => (SubWrapping, ZERO, a),
             Not => (Xor, a, ones),
             Abs => (MaxSigned, a, first(Negate, a, a)),

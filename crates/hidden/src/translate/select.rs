@@ -80,7 +80,9 @@ impl<'a> Selector<'a> {
                 code.operate(operation, a, b, c);
             }
             Jal::Plain(operation) | Jal::Encrypted(operation) => code.operate(operation, a, b, c),
-            Jal::Move | Jal::LoadAddress | Jal::Constant | Jal::Reveal | Jal::RevealSigned => code.copy(a, b),
+            Jal::Move | Jal::Bits | Jal::LoadAddress | Jal::Constant | Jal::Reveal | Jal::RevealSigned => {
+                code.copy(a, b)
+            }
             Jal::MoveIf => code.emit(Op::MoveIf, a, b, c),
             Jal::Select => {
                 let chosen = if a != d && (a == b || a == c) { X } else { a };

@@ -4,6 +4,7 @@ use juliet_circuit::Sign::{Signed, Unsigned};
 use juliet_circuit::{Binary, Sign, Unary, mask};
 use juliet_jal::Operation;
 
+use super::marks::Operand;
 use super::operands::Rule;
 use super::{Processor, Step, fail};
 use crate::Cause;
@@ -29,29 +30,51 @@ impl<A: Alu> Processor<'_, A> {
                     (self.word(dest, Rule::Wraps(sign))?, self.word(left, Rule::Wraps(sign))?);
                 return Ok(insert_field(&mut self.alu, word, field, low, width));
             }
-            Op::ShiftRight | Op::ShiftRightSigned => (Rule::Fits, Rule::Wraps(sign)),
+            Op::ShiftRight | Op::ShiftRightSigned | Op::ShiftRightWrapping => (Rule::Fits, Rule::Wraps(sign)),
             Op::Equal | Op::NotEqual if !self.setting.program.jal().signed => (Rule::Fits, Rule::Fits),
             _ if wraps(operation) => (Rule::Wraps(sign), Rule::Wraps(sign)),
             _ => (Rule::Within(sign), Rule::Within(sign)),
         };
         let (a, b) = (self.word(left, left_rule)?, self.word(right, right_rule)?);
-        match operation {
+        let wrapped = match operation {
             Op::Add | Op::AddSigned => self.watch_wrap(Binary::Add, sign, left, right),
             Op::Sub | Op::SubSigned => self.watch_wrap(Binary::Sub, sign, left, right),
             Op::Mul | Op::MulSigned => self.watch_wrap(Binary::Mul, sign, left, right),
             Op::Div | Op::DivSigned | Op::Rem | Op::RemSigned => match self.get(right) {
                 Value::Plain(0) => return fail(Cause::DivisionByZero),
-                _ => self.watch_divisor(b),
+                _ => {
+                    self.watch_divisor(b);
+                    false
+                }
             },
-            _ => {}
+            _ => false,
+        };
+        let operands = [Operand { slot: left, word: a }, Operand { slot: right, word: b }];
+        if A::mark(a).or(A::mark(b)).is_some() {
+            self.watch_operands(operation, sign, operands);
         }
-        Ok(compose(&mut self.alu, operation, a, b, self.word_bits))
+        let performed = match operation {
+            Op::ShiftRightSigned if self.is_positive_plaintext(left) => Op::ShiftRight,
+            _ => operation,
+        };
+        let result = compose(&mut self.alu, performed, a, b, self.word_bits);
+        // A wrap has had its warning.
+        Ok(A::marked(result, if wrapped { None } else { self.mark_result(operation, operands, result) }))
+    }
+
+    /// Such a plaintext may have bit K - 1 set, which is not its sign.
+    fn is_positive_plaintext(&self, slot: Slot) -> bool {
+        self.setting.program.jal().signed
+            && matches!(self.get(slot), Value::Plain(plain) if Signed.read(plain, self.bits_of(slot)) > 0)
     }
 
     pub(super) fn reveal(&mut self, dest: Slot, source: Slot, sign: Sign) -> Step {
         let plain = match self.get(source) {
             Value::Plain(plain) => plain,
             Value::Encrypted(word) => {
+                if self.int_bits > self.word_bits {
+                    self.watch_reading(word, sign, "conversion to `int`");
+                }
                 let Some(word) = A::reveal(word) else { return fail(Cause::Reveal) };
                 sign.read(word, self.word_bits) as u64 & self.int_mask
             }
@@ -68,7 +91,7 @@ fn sign_of(operation: Operation) -> Sign {
         AddSigned | SubSigned | MulSigned | MulHighSigned | DivSigned | RemSigned => Signed,
         ShiftRightSigned | Abs | MinSigned | MaxSigned | AddOverflow | SubOverflow | MulOverflow => Signed,
         EqualSigned | NotEqualSigned | LessSigned | LessOrEqualSigned | GreaterSigned => Signed,
-        GreaterOrEqualSigned => Signed,
+        GreaterOrEqualSigned | ShiftLeftSigned => Signed,
         _ => Unsigned,
     }
 }
@@ -81,6 +104,7 @@ fn wraps(operation: Operation) -> bool {
         operation,
         And | Nand | Or | Nor | OrNot | Xor | Xnor | Not | ShiftLeft | RotateLeft | RotateRight
     ) || matches!(operation, ReverseBits | ReverseBytes | CountOnes | Negate | Add | AddSigned | AddWrapping)
+        || matches!(operation, ShiftLeftSigned | ShiftLeftWrapping)
         || matches!(operation, Sub | SubSigned | SubWrapping | Mul | MulSigned | MulWrapping)
         || matches!(operation, AddNegative | AddZero | SubNegative | SubZero | MulNegative | MulZero)
 }
@@ -105,8 +129,8 @@ pub(super) fn compose<A: Alu>(
         Op::Or | Op::Nor => (Binary::Or, a, b),
         Op::OrNot => (Binary::Or, a, alu.unary(Unary::Not, b)),
         Op::Xor | Op::Xnor => (Binary::Xor, a, b),
-        Op::ShiftLeft => (Binary::ShiftLeft, a, b),
-        Op::ShiftRight | Op::ShiftRightSigned => (Binary::ShiftRight(sign), a, b),
+        Op::ShiftLeft | Op::ShiftLeftSigned | Op::ShiftLeftWrapping => (Binary::ShiftLeft, a, b),
+        Op::ShiftRight | Op::ShiftRightSigned | Op::ShiftRightWrapping => (Binary::ShiftRight(sign), a, b),
         Op::RotateLeft => (Binary::RotateLeft, a, b),
         Op::RotateRight => (Binary::RotateRight, a, b),
         Op::Add | Op::AddSigned | Op::AddWrapping | Op::AddNegative | Op::AddZero => (Binary::Add, a, b),

@@ -50,7 +50,8 @@ impl<A: Alu> Processor<'_, A> {
             Some(part) => self.alu.enciphered_input(part, index, self.state.control.steps),
             None => self.alu.input(index),
         };
-        self.set(dest, Value::Encrypted(word));
+        let mark = A::mark(word).and_then(|mark| self.raise(mark.doubt));
+        self.set(dest, Value::Encrypted(A::marked(word, mark)));
         Ok(index)
     }
 
@@ -61,6 +62,9 @@ impl<A: Alu> Processor<'_, A> {
             return fail(Cause::OutputLimit(limit));
         }
         self.state.control.outputs += 1;
+        if let Value::Encrypted(word) = self.get(source) {
+            self.watch_output(word, sign);
+        }
         self.state.printed.push(match sign {
             Sign::Unsigned => Printed::Unsigned(self.get(source)),
             Sign::Signed => Printed::Signed(self.get(source)),

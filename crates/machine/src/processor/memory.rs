@@ -156,9 +156,9 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     pub(super) fn lookup(&mut self, dest: Slot, array: Slot, index: Slot, sign: Sign) -> Step {
-        let (_, index, entries) = self.table(array, index, sign)?;
+        let (first, index, entries) = self.table(array, index, sign)?;
         let word = self.alu.lookup(index, &entries);
-        self.set(dest, Value::Encrypted(word));
+        self.set(dest, Value::Encrypted(self.mark_entry(word, first, entries.len())));
         Ok(())
     }
 

@@ -3,7 +3,9 @@
 mod encrypted;
 mod guards;
 mod input_output;
+mod marks;
 mod memory;
+mod misreadings;
 mod operands;
 mod plain;
 mod warnings;
@@ -50,6 +52,8 @@ pub(crate) struct Processor<'a, A: Alu> {
     int_bits: u32,
     int_mask: u64,
     word_bits: u32,
+    /// Whether words get marks.
+    watches: bool,
     /// The instruction loop runs while the steps are fewer than this, so 0 interrupts it.
     pause_at: u64,
     public_sought: Sought,
@@ -69,6 +73,7 @@ impl<'a, A: Alu> Processor<'a, A> {
             int_bits: program.int_bits(),
             int_mask: mask(program.int_bits()),
             word_bits: program.word_bits(),
+            watches: program.jal().watch,
             pause_at: 0,
             public_sought: Sought::default(),
             private_sought: Sought::default(),
@@ -96,20 +101,12 @@ impl<'a, A: Alu> Processor<'a, A> {
         Ok(())
     }
 
-    /// The warnings of a run from start to stop.
-    pub fn take_warnings(&mut self) -> Vec<Warning> {
-        let mut warnings = std::mem::take(&mut self.warnings).into_list();
-        warnings.extend(self.unread().into_iter().flatten());
+    /// The warnings of a run from start to stop. Those of values left on the private tape stand apart, last.
+    pub fn take_warnings(&mut self) -> [Vec<Warning>; 2] {
+        let (control, mut warnings) = (&self.state.control, std::mem::take(&mut self.warnings).into_list());
         warnings
-    }
-
-    /// The warnings of values left on the public and on the private tape.
-    pub fn unread(&self) -> [Vec<Warning>; 2] {
-        let control = &self.state.control;
-        [
-            self.setting.machine.public_layout.unread(control.public_cursor, &self.public_sought).collect(),
-            self.setting.private.unread(control.private_cursor, &self.private_sought).collect(),
-        ]
+            .extend(self.setting.machine.public_layout.unread(control.public_cursor, &self.public_sought));
+        [warnings, self.setting.private.unread(control.private_cursor, &self.private_sought).collect()]
     }
 
     /// How long the private tape had to be.
@@ -148,6 +145,10 @@ impl<'a, A: Alu> Processor<'a, A> {
                 self.set(a, Value::Plain(result));
             }
             Opcode::Move | Opcode::LoadAddress => self.set(a, self.get(b)),
+            Opcode::Bits => match self.get(b) {
+                Value::Encrypted(word) => self.set(a, Value::Encrypted(A::marked(word, None))),
+                plain => self.set(a, plain),
+            },
             Opcode::MoveIf => {
                 let value = self.plain(c)?;
                 if self.plain(b)? != 0 {

@@ -100,7 +100,7 @@ impl<A: Alu> Processor<'_, A> {
     fn encode(&mut self, plain: u64, bits: u32, rule: Rule) -> Step<A::Word> {
         let half = 1i128 << (self.word_bits - 1);
         let (value, min, max) = match rule {
-            Rule::Wraps(sign) => return Ok(self.alu.constant(self.number(plain, bits, sign) as u64)),
+            Rule::Wraps(sign) => return Ok(self.constant(self.number(plain, bits, sign))),
             Rule::Within(sign @ Sign::Unsigned) => (self.number(plain, bits, sign), 0, 2 * half - 1),
             Rule::Within(sign @ Sign::Signed) => (self.number(plain, bits, sign), -half, half - 1),
             Rule::Fits => match self.number(plain, bits, Sign::Unsigned) {
@@ -111,6 +111,6 @@ impl<A: Alu> Processor<'_, A> {
         if value < min || value > max {
             return fail(Cause::OperandOutOfRange { value, min, max });
         }
-        Ok(self.alu.constant(value as u64))
+        Ok(self.constant(value))
     }
 }

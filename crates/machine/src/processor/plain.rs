@@ -31,8 +31,8 @@ impl<A: Alu> Processor<'_, A> {
             Op::Or => a | b,
             Op::Xor => a ^ b,
             Op::Not => !a,
-            Op::ShiftLeft => a << count(),
-            Op::ShiftRight => (a & self.int_mask) >> count(),
+            Op::ShiftLeft | Op::ShiftLeftSigned | Op::ShiftLeftWrapping => a << count(),
+            Op::ShiftRight | Op::ShiftRightWrapping => (a & self.int_mask) >> count(),
             Op::ShiftRightSigned => (self.signed(a) >> count()) as u64,
             Op::Equal | Op::EqualSigned => (a == b).into(),
             Op::NotEqual | Op::NotEqualSigned => (a != b).into(),
@@ -72,8 +72,10 @@ impl<A: Alu> Processor<'_, A> {
         let [dest, .., last] = instruction.slots;
         Ok(match operation {
             Operation::ClearField => self.plain(dest)? & !field_mask(a, b),
-            Operation::InsertField => insert_field(alu, self.plain(dest)?, a, b, self.plain(last)?),
-            _ => compose(alu, operation, a, b, self.int_bits),
+            Operation::InsertField => {
+                insert_field(alu, self.plain(dest)?.into(), a.into(), b, self.plain(last)?).bits
+            }
+            _ => compose(alu, operation, a.into(), b.into(), self.int_bits).bits,
         })
     }
 

@@ -1,4 +1,4 @@
-//! A simulation's warnings: once a line, and only on the path that was chosen.
+//! A run's warnings: once a line, and only on the path that was chosen.
 
 use juliet_circuit::{Binary, Sign};
 use rustc_hash::FxHashSet;
@@ -23,8 +23,9 @@ impl Warnings {
 }
 
 impl<A: Alu> Processor<'_, A> {
+    /// Says whether the operation wrapped.
     #[inline]
-    pub(super) fn watch_wrap(&mut self, op: Binary, sign: Sign, left: Slot, right: Slot) {
+    pub(super) fn watch_wrap(&mut self, op: Binary, sign: Sign, left: Slot, right: Slot) -> bool {
         // Without `.signed`, `eadd t0, t0, -1` and `eadd t0, t0, 40000` each mean what they say.
         let exact = |plain_sign: Sign| {
             let number = |slot| match self.get(slot) {
@@ -57,7 +58,9 @@ impl<A: Alu> Processor<'_, A> {
                 let what = if op == Binary::Mul { "product" } else { "sum" };
                 format!("this encrypted {what} wrapped: {a} {symbol} {b} gave {kept} in {bits} bits")
             });
+            return true;
         }
+        false
     }
 
     pub(super) fn watch_divisor(&mut self, divisor: A::Word) {
@@ -68,17 +71,23 @@ impl<A: Alu> Processor<'_, A> {
         }
     }
 
-    pub(super) fn watch_index(&mut self, index: A::Word, sign: Sign, length: u64) {
-        if let Some(index) = A::reveal(index).map(|index| sign.read(index, self.word_bits))
-            && !(0..length.into()).contains(&index)
-        {
+    pub(super) fn watch_index(&mut self, word: A::Word, sign: Sign, length: u64) {
+        let Some(index) = A::reveal(word).map(|index| sign.read(index, self.word_bits)) else { return };
+        if (0..length.into()).contains(&index) {
+            self.watch_reading(word, sign, "index");
+        } else {
             self.warn(WarningKind::IndexOutOfRange, Some("there it reads 0 and writes nothing"), || {
                 format!("the encrypted index {index} was out of range for an array of length {length}")
             });
         }
     }
 
-    fn warn(&mut self, kind: WarningKind, hint: Option<&'static str>, message: impl FnOnce() -> String) {
+    pub(super) fn warn(
+        &mut self,
+        kind: WarningKind,
+        hint: Option<&'static str>,
+        message: impl FnOnce() -> String,
+    ) {
         let (program, position) = (self.setting.program, self.state.control.position);
         let chosen = self.state.guards.last().is_none_or(|guard| A::reveal(guard.chosen) != Some(0));
         if chosen && self.warnings.seen.insert((program.line_of(position), kind)) {
