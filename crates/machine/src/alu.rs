@@ -110,12 +110,12 @@ impl Alu for Clear {
 
     #[inline(always)]
     fn mark(word: ClearWord) -> Option<Mark> {
-        word.mark
+        word.mark()
     }
 
     #[inline(always)]
     fn marked(word: ClearWord, mark: Option<Mark>) -> ClearWord {
-        ClearWord { mark, ..word }
+        word.marked(mark)
     }
 }
 

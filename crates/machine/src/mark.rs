@@ -1,5 +1,7 @@
 //! What simulation and the dry pass remember of a word whose bits alone would mislead.
 
+use std::num::NonZeroU64;
+
 /// Why a word's bits may not be the number that the program means.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Doubt {
@@ -39,16 +41,46 @@ impl Mark {
     }
 }
 
-/// A word in the clear.
+/// A word in the clear. Its mark is packed, so that it passes in two registers and a `Value` is no larger.
 #[derive(Clone, Copy)]
 pub(crate) struct ClearWord {
     pub bits: u64,
-    pub mark: Option<Mark>,
+    /// From the lowest byte: 1, the kind of doubt or 0, its two fields, and the origin.
+    mark: NonZeroU64,
+}
+
+impl ClearWord {
+    #[inline(always)]
+    pub fn mark(self) -> Option<Mark> {
+        let packed = self.mark.get();
+        let doubt = match (packed >> 8) as u8 {
+            0 => return None,
+            1 => Doubt::NegativePlaintext,
+            2 => Doubt::Negative,
+            3 => Doubt::ZeroFilled,
+            _ => Doubt::ShiftedOut { count: (packed >> 16) as u8, may_be_output: packed >> 24 & 1 == 1 },
+        };
+        Some(Mark { doubt, origin: (packed >> 32) as u32 })
+    }
+
+    #[inline(always)]
+    pub fn marked(self, mark: Option<Mark>) -> Self {
+        let Some(Mark { doubt, origin }) = mark else { return self.bits.into() };
+        let doubt = match doubt {
+            Doubt::NegativePlaintext => 1,
+            Doubt::Negative => 2,
+            Doubt::ZeroFilled => 3,
+            Doubt::ShiftedOut { count, may_be_output } => {
+                4 | u64::from(count) << 8 | u64::from(may_be_output) << 16
+            }
+        };
+        Self { mark: NonZeroU64::MIN | doubt << 8 | u64::from(origin) << 32, ..self }
+    }
 }
 
 impl From<u64> for ClearWord {
     #[inline(always)]
     fn from(bits: u64) -> Self {
-        Self { bits, mark: None }
+        Self { bits, mark: NonZeroU64::MIN }
     }
 }

@@ -41,7 +41,8 @@ impl Machine<'_> {
         for (_, tape) in private {
             for index in tape.negatives() {
                 // The instruction that reads the word becomes its origin.
-                words[start + index].mark = Some(Mark { doubt: Doubt::Negative, origin: 0 });
+                let word = &mut words[start + index];
+                *word = word.marked(Some(Mark { doubt: Doubt::Negative, origin: 0 }));
             }
             start += tape.words().len();
         }

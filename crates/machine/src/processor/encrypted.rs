@@ -4,7 +4,7 @@ use juliet_circuit::Sign::{Signed, Unsigned};
 use juliet_circuit::{Binary, Sign, Unary, mask};
 use juliet_jal::Operation;
 
-use super::marks::Operand;
+use super::marks::{Operand, raises_marks};
 use super::operands::Rule;
 use super::{Processor, Step, fail};
 use crate::Cause;
@@ -49,15 +49,19 @@ impl<A: Alu> Processor<'_, A> {
             },
             _ => false,
         };
-        let operands = [Operand { slot: left, word: a }, Operand { slot: right, word: b }];
-        if A::mark(a).or(A::mark(b)).is_some() {
-            self.watch_operands(operation, sign, operands);
-        }
         let performed = match operation {
             Op::ShiftRightSigned if self.is_positive_plaintext(left) => Op::ShiftRight,
             _ => operation,
         };
         let result = compose(&mut self.alu, performed, a, b, self.word_bits);
+        let is_marked = A::mark(a).is_some() || A::mark(b).is_some();
+        if !is_marked && !raises_marks(operation) {
+            return Ok(result);
+        }
+        let operands = [Operand { slot: left, word: a }, Operand { slot: right, word: b }];
+        if is_marked && !wraps(operation) {
+            self.watch_operands(operation, sign, operands);
+        }
         // A wrap has had its warning.
         Ok(A::marked(result, if wrapped { None } else { self.mark_result(operation, operands, result) }))
     }

@@ -27,6 +27,13 @@ pub(super) struct Operand<W> {
     pub word: W,
 }
 
+/// Whether the result can need a mark though no operand has one.
+#[inline]
+pub(super) fn raises_marks(operation: Operation) -> bool {
+    use Operation::*;
+    matches!(operation, Sub | SubSigned | Negate | ShiftLeft | ShiftLeftSigned)
+}
+
 impl<A: Alu> Processor<'_, A> {
     /// A mark from the current instruction, if the program asks for marks.
     #[inline]
@@ -35,10 +42,10 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     /// A plaintext number as an encrypted word.
-    #[inline]
+    #[inline(always)]
     pub(super) fn constant(&mut self, number: i128) -> A::Word {
         let word = self.alu.constant(number as u64);
-        if (-1 << (self.word_bits - 1)..0).contains(&number) && !self.looks_like_bits(number) {
+        if number < 0 && number >= -1 << (self.word_bits - 1) && !self.looks_like_bits(number) {
             return A::marked(word, self.raise(Doubt::NegativePlaintext));
         }
         word
@@ -62,7 +69,7 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     /// The mark of what an operation gave.
-    #[inline]
+    #[inline(never)]
     pub(super) fn mark_result(
         &self,
         operation: Operation,
