@@ -75,8 +75,13 @@ impl TapePaths {
     }
 }
 
-/// Reads a tape of `bits`-bit words, and shows its warnings.
+/// The words of [`parse`].
 pub fn read(input: Input, bits: u32) -> Result<Vec<u64>> {
+    parse(input, bits).map(ClearTape::into_words)
+}
+
+/// Reads a tape of `bits`-bit words, and shows its warnings.
+pub fn parse(input: Input, bits: u32) -> Result<ClearTape> {
     let name = input::name(input.path);
     let place = |line: usize| Location::new(&name, line as u32);
     let tape = ClearTape::parse(&input.text("a tape", MAX_TAPE_BYTES)?, bits)
@@ -85,5 +90,5 @@ pub fn read(input: Input, bits: u32) -> Result<Vec<u64>> {
     terminal::show(
         warnings.map(|warning| Diagnostic::warning(warning.to_string()).at(place(warning.line()))),
     );
-    Ok(tape.into_words())
+    Ok(tape)
 }

@@ -6,7 +6,7 @@ use juliet_diagnostic::{Diagnostic, Location};
 
 use crate::program::one_line;
 
-/// What a [`Warning`] is about. All but `UnreadValues` come from simulation alone.
+/// What a [`Warning`] is about. An encrypted run gives only those that need no secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
@@ -20,6 +20,10 @@ pub enum WarningKind {
     UnreadValues,
     /// An encrypted run took a tape under the public key. Whoever crafts one can read the secret key in the outputs.
     UnprovedInput,
+    /// A negative number was read as unsigned. An encrypted run says so where a plaintext can be.
+    NegativeAsUnsigned,
+    /// A word that lost bits in a left shift was read as a number.
+    ShiftedOut,
 }
 
 /// A likely mistake in a program or its input. `Display` gives one line.

@@ -30,6 +30,7 @@ pub use warning::TapeWarning;
 #[derive(Clone, Default)]
 pub struct ClearTape {
     words: Vec<u64>,
+    negatives: Vec<usize>,
     skipped_lines: Vec<usize>,
     warnings: Vec<TapeWarning>,
 }
@@ -88,7 +89,9 @@ impl ClearTape {
             } else if passed_empty {
                 return Err(Cause::EmptyCell);
             } else {
-                self.words.push(number::parse(text, bits)?);
+                let word = number::parse(text, bits)?;
+                self.negatives.extend((word != 0 && number::is_negative(text)).then_some(self.words.len()));
+                self.words.push(word);
             }
         }
         Ok(())
@@ -97,6 +100,11 @@ impl ClearTape {
     /// The words in reading order, with negative values in two's complement.
     pub fn words(&self) -> &[u64] {
         &self.words
+    }
+
+    /// The indexes of the words that were written as negative values.
+    pub fn negatives(&self) -> &[usize] {
+        &self.negatives
     }
 
     /// Gives up the words.
