@@ -29,6 +29,8 @@ struct Facts {
     depth: u32,
     /// The latest lift of this bit. Its `Unlift` is the step after it.
     lift: Option<Operand>,
+    /// Whether that lift selects. One that only refreshed the bit is not held, since a selector is large.
+    selects: bool,
     /// The same bit, made another way with less noise.
     stand_in: Option<Operand>,
 }
@@ -229,8 +231,10 @@ impl Emitter<'_> {
     /// The selector of `bit`, which is lifted unless that has been done.
     fn selector(&mut self, bit: Bit) -> Operand {
         let operand = self.wire(bit);
-        let held = self.facts[operand.step()].lift;
+        let facts = &self.facts[operand.step()];
+        let held = facts.lift.filter(|_| facts.selects);
         let lift = held.unwrap_or_else(|| self.lift(operand)).negated_if(operand.is_negated());
+        self.facts[operand.step()].selects = true;
         if let (None, Gate::Xor(a, b)) = (held, self.net.gates()[bit.gate()]) {
             self.restate_noisier(lift.negated_if(bit.is_negated()), a, b);
         }
@@ -286,7 +290,7 @@ impl Emitter<'_> {
     }
 
     fn push(&mut self, step: Step, noise: Noise, depth: u32) -> Operand {
-        self.facts.push(Facts { noise, depth, lift: None, stand_in: None });
+        self.facts.push(Facts { noise, depth, lift: None, selects: false, stand_in: None });
         self.plan.push(step, self.line)
     }
 }
