@@ -3,9 +3,10 @@
 use criterion::{Bencher, BenchmarkId, Criterion, Throughput};
 use juliet_fhe::SecretKey;
 use juliet_fhe::server::{self, Evaluator, Job};
-use juliet_kernel::parameters::{DEGREE, RANK, SMALL_DIMENSION};
 use juliet_kernel::{Bit, Glwe, KeyRows, Keys};
-use juliet_plan::{EngineKind, GateStep};
+use juliet_params::EngineKind;
+use juliet_params::cmux::{DEGREE, RANK, SMALL_DIMENSION};
+use juliet_plan::GateStep;
 use std::cell::LazyCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -74,8 +75,11 @@ impl Job for TimeGate<'_, '_> {
     type Output = ();
 
     fn run<E: Evaluator>(self, evaluator: &E) {
-        let [a, b] = [0, 1].map(|bit| server::tape_bit(evaluator, self.1, 0, bit));
-        self.0.iter(|| evaluator.gates(&[GateStep::And([&a, &b])]));
+        let [a, b] = [0, 1].map(|bit| {
+            server::Tapes::new(&[self.1]).load(evaluator, juliet_plan::TapeBit::Word { word: 0, bit })
+        });
+        self.0
+            .iter(|| evaluator.gate_steps().expect("the key is for gates").gates(&[GateStep::And([&a, &b])]));
     }
 }
 

@@ -1,12 +1,14 @@
 //! What planning and scheduling cost for each step, with no cryptography to hide it.
 
 use criterion::{Criterion, Throughput};
-use juliet_circuit::{Binary, Graph, Sign};
-use juliet_plan::{Adder, EngineKind, Planner, Target};
+use juliet_circuit::{Binary, WordGraph};
+use juliet_params::EngineKind;
+use juliet_params::Sign;
+use juliet_plan::{Adder, Planner, Target};
 use juliet_runtime::{ClearEngine, Control, Store, execute};
 
 pub fn per_step(criterion: &mut Criterion) {
-    let mut graph = Graph::new(16);
+    let mut graph = WordGraph::new(juliet_params::WordSize::holding(16));
     let mut word = graph.input(0);
     for index in 1..500 {
         let next = graph.input(index);
@@ -25,6 +27,6 @@ pub fn per_step(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(planned.steps().len() as u64));
     group.bench_function("plan", |bencher| bencher.iter(plan));
     group.bench_function("schedule", |bencher| {
-        bencher.iter(|| execute(&ClearEngine, &planned, &|_, bit| bit == 0, &mut Store::new(), &control));
+        bencher.iter(|| execute(&ClearEngine, &planned, &|bit| bit.word() == 0, &mut Store::new(), &control));
     });
 }

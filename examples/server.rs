@@ -1,4 +1,4 @@
-//! A sealed-bid auction on a host that sets limits, keeps its own threads and shows progress:
+//! A sealed-bid auction on a `juliet-machine` host that sets limits, keeps its own threads and shows progress:
 //! `cargo run --release -p juliet-examples --example server`.
 //!
 //! A bidder who crafts a tape can make the answer spell bits of the seller's key: see `docs/security.md`.

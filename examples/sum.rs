@@ -1,20 +1,24 @@
-//! Adds two encrypted numbers: `cargo run --release -p juliet-examples --example sum`.
+//! From eJava to a decrypted answer: `cargo run --release -p juliet-examples --example sum`.
 
-use juliet_machine::{EngineKind, Machine, Program, SecretKey};
+use juliet::{Client, Inputs, Program, Server};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let program = Program::assemble("sum.jal", "eread t0\neread t1\neadd t0, t0, t1\nret t0")?;
+const SUM: &str = "
+class Sum {
+    public static void main(String[] args) {
+        Processor.answer(PrivateTape.read() + PrivateTape.read());
+    }
+}";
 
-    // The client keeps the secret key, and sends the other key and the tape.
-    let secret = SecretKey::generate(EngineKind::Cmux);
-    let key = secret.evaluation_key();
-    let tape = secret.encrypt(&[20, 22], program.word_bits())?;
+fn main() -> Result<(), juliet::Error> {
+    let program = Program::compile("Sum.ejava", SUM)?;
+
+    // The client keeps the secret key, and sends the other key and the inputs.
+    let client = Client::generate();
+    let inputs = client.encrypt(&program, Inputs::new().private([20, 22]))?;
 
     // The server sees neither input nor the sum.
-    let evaluation = Machine::new(&program).run(&key, &[("input", &tape)])?;
+    let evaluation = Server::new(program, client.evaluation_key()).run(&inputs)?;
 
-    for output in secret.decrypt(&evaluation.result)? {
-        println!("{output}");
-    }
+    println!("{}", client.decrypt(&evaluation.result)?.outputs[0]);
     Ok(())
 }

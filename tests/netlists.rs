@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use juliet_diagnostic::Source;
+use juliet_machine::internal::Internal;
 use juliet_machine::{EngineKind, Machine, Program};
 use juliet_netlist::{Options, Sampling};
 use serde_json::{Value, json};

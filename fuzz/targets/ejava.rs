@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The length picks the settings, so that the corpus stays plain eJava.
     let choice = |shift: usize| bytes.len() >> shift & 1 == 1;
     let options = Options {
-        word_bits: 8 << (bytes.len() % 4),
+        word_size: juliet_params::WordSize::ALL[bytes.len() % 4],
         dialect: if choice(2) { Dialect::Lenient } else { Dialect::Strict },
         optimisation: if choice(3) { Optimisation::Off } else { Optimisation::On },
         registers: choice(4).then_some(3),

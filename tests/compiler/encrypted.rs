@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use juliet_ejava::Options;
 use juliet_generator::{PRIVATE_WORDS, encrypted};
+use juliet_machine::internal::Internal;
 use juliet_machine::{EngineKind, Machine, Output, SecretKey};
 
 use super::{build, seeds, simulate, simulate_every_way};
@@ -10,7 +11,7 @@ use super::{build, seeds, simulate, simulate_every_way};
 const ENGINES: [EngineKind; 2] = [EngineKind::Cmux, EngineKind::Gates];
 
 fn options(seed: u64) -> Options {
-    Options { word_bits: 8 << (seed % 4), ..Options::default() }
+    Options { word_size: juliet_params::WordSize::ALL[seed as usize % 4], ..Options::default() }
 }
 
 /// Words of every size, with the edges of both ranges among them.
@@ -32,9 +33,10 @@ fn oblivious_programs_compute_what_their_branching_twins_do() {
     let mut warnings = 0;
     for seed in seeds(200) {
         let (twins, options) = (encrypted(seed, 5, 3), options(seed));
-        let (bits, words_read) = (options.word_bits, tape(&mut Rng::with_seed(seed), options.word_bits));
+        let (bits, words_read) =
+            (options.word_size.bits(), tape(&mut Rng::with_seed(seed), options.word_size.bits()));
         let secret = simulate_every_way(&twins.encrypted, &options, &[], &words_read);
-        let twin = build(&twins.plaintext, &Options { int_bits: Some(bits), ..options });
+        let twin = build(&twins.plaintext, &Options { int_size: Some(options.word_size), ..options });
         let clear = simulate(&twin, &words_read, &[]);
         assert_eq!((&secret.fault, &clear.fault), (&None, &None), "seed {seed}\n{}", twins.encrypted);
         assert_eq!(
@@ -53,15 +55,15 @@ fn the_lowered_graph_agrees_with_simulation_and_ignores_the_secrets() {
     for seed in seeds(48) {
         let options = options(seed);
         // A wide division is a large circuit, so wide programs are shorter.
-        let text = encrypted(seed, (128 / options.word_bits as usize).min(4), 2).encrypted;
+        let text = encrypted(seed, (128 / options.word_size.bits() as usize).min(4), 2).encrypted;
         let (program, mut random) = (build(&text, &options), Rng::with_seed(seed));
         for engine in ENGINES {
             let [first, second] = [(); 2].map(|()| {
-                let private = tape(&mut random, options.word_bits);
+                let private = tape(&mut random, options.word_size.bits());
                 let run = Machine::new(&program).run_on_clear_bits(engine, &[("private", &private)]).unwrap();
                 let expected = simulate(&program, &[], &private).outputs;
                 assert_eq!(run.outputs, expected, "seed {seed}, {engine:?}, {private:?}\n{text}");
-                run.windows
+                run.plans
             });
             assert!(first == second, "seed {seed}: the server could tell two tapes apart");
         }

@@ -8,6 +8,7 @@ mod tutorial;
 
 use juliet_diagnostic::Source;
 use juliet_ejava::{Optimisation, Options};
+use juliet_machine::internal::Diagnose;
 use juliet_machine::{Machine, Output, Program};
 
 /// All that a user sees of a simulation.
@@ -30,7 +31,8 @@ fn simulate(program: &Program, public: &[u64], private: &[u64]) -> Seen {
     match Machine::new(program).public_tape("public", public).simulate(&[("private", private)]) {
         Ok(run) => {
             let warnings = run.warnings.iter().filter(|warning| warning.line().is_some());
-            let warnings = warnings.map(|warning| (warning.line(), warning.diagnostic().message)).collect();
+            let warnings =
+                warnings.map(|warning| (warning.line(), warning.diagnostics().remove(0).message)).collect();
             Seen { outputs: run.outputs, warnings, fault: None }
         }
         Err(juliet_machine::Error::Fault(fault)) => Seen {

@@ -1,24 +1,25 @@
 //! The graph of encrypted work, its rewrites and the circuit library.
 //!
-//! This crate is internal to Juliet and its API may change in any release. Use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
-//! A machine records words in a [`Graph`]; [`lower`] rewrites it and turns it into a [`Netlist`] of bits.
+//! A machine records words in a [`WordGraph`]; [`lower`] rewrites it and turns it into a [`BitGraph`].
 
-mod graph;
+mod bit_graph;
 mod library;
 mod linear;
 mod lower;
-mod netlist;
 mod operation;
 mod range;
 mod rewrite;
 mod settled;
 pub mod simon;
+pub mod text;
 mod usage;
+mod word_graph;
 
-pub use graph::{Graph, Word};
+pub use bit_graph::{BitGraph, Counter, Gate, Row, Wire};
 pub use library::{Carry, CounterLimits, Style};
 pub use lower::{Lowered, Root, lower};
-pub use netlist::{Bit, COUNTER_BITS, Counter, Gate, Netlist, Row};
-pub use operation::{Binary, Sign, Unary, mask};
-pub use settled::{Settled, Source};
+pub use operation::{Binary, Unary};
+pub use settled::{BitSource, Settled, TapeBit};
+pub use word_graph::{Word, WordGraph};

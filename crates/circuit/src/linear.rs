@@ -1,8 +1,9 @@
 //! Fuses chains of sums, constant products and products into one many-operand sum each.
 
-use crate::graph::{Graph, Node, Word};
-use crate::operation::{Binary, Unary, mask, shift_modulus};
+use crate::operation::{Binary, Unary, shift_modulus};
 use crate::usage::Usage;
+use crate::word_graph::{Node, Word, WordGraph};
+use juliet_params::{Costs, mask};
 use std::collections::BTreeMap;
 
 /// A sum keeps all its operands in memory, so fusion stops at this many of their bits.
@@ -33,7 +34,7 @@ impl Form {
         *total = total.wrapping_add(coefficient);
     }
 
-    fn add_word(&mut self, graph: &Graph, word: Word, coefficient: u64) {
+    fn add_word(&mut self, graph: &WordGraph, word: Word, coefficient: u64) {
         match graph.value(word) {
             Some(value) => self.constant = self.constant.wrapping_add(value.wrapping_mul(coefficient)),
             None => self.add(Atom::Word(word), coefficient),
@@ -59,8 +60,8 @@ pub(crate) struct Sums {
 }
 
 impl Sums {
-    /// With `share`, sums that stem from the same few words are restated over them.
-    pub fn find(graph: &Graph, usage: &Usage, share: bool) -> Self {
+    /// Where selectors are what costs, sums that stem from the same few words are restated over them.
+    pub fn find(graph: &WordGraph, usage: &Usage, costs: &Costs) -> Self {
         let count = graph.len();
         let mut sums =
             Self { fused: vec![false; count], restated: vec![None; count], shared: vec![false; count] };
@@ -80,7 +81,7 @@ impl Sums {
                 operand_bits[word.index()] = total;
             }
         }
-        if share {
+        if costs.selectors_dominate() {
             sums.restate(graph, usage);
         }
         sums
@@ -97,7 +98,7 @@ impl Sums {
     }
 
     /// What `word` adds up, if it is a sum or a product.
-    pub fn form(&self, graph: &Graph, word: Word) -> Option<Form> {
+    pub fn form(&self, graph: &WordGraph, word: Word) -> Option<Form> {
         if !is_sum(graph, word) {
             return None;
         }
@@ -119,7 +120,7 @@ impl Sums {
         Some(form)
     }
 
-    fn restate(&mut self, graph: &Graph, usage: &Usage) {
+    fn restate(&mut self, graph: &WordGraph, usage: &Usage) {
         for word in graph.words().filter(|&word| usage.reads(word) > 0) {
             self.restated[word.index()] = self.stems(graph, word);
         }
@@ -142,7 +143,7 @@ impl Sums {
             .for_each(|stem| self.shared[stem.index()] = true);
     }
 
-    fn stems(&self, graph: &Graph, word: Word) -> Option<Form> {
+    fn stems(&self, graph: &WordGraph, word: Word) -> Option<Form> {
         let mut form = Form::default();
         for (part, scale) in parts(graph, word)? {
             match &self.restated[part.index()] {
@@ -159,7 +160,7 @@ impl Sums {
 }
 
 /// `word` as an atom, if it is a sum of bits that is not linear in its operands.
-pub(crate) fn compound(graph: &Graph, word: Word) -> Option<Atom> {
+pub(crate) fn compound(graph: &WordGraph, word: Word) -> Option<Atom> {
     match *graph.node(word) {
         Node::Binary(Binary::Mul, a, b) if graph.value(b).is_none() => Some(Atom::Product(a, b)),
         Node::Unary(Unary::CountOnes, a) => Some(Atom::Ones(a)),
@@ -167,12 +168,12 @@ pub(crate) fn compound(graph: &Graph, word: Word) -> Option<Atom> {
     }
 }
 
-fn is_sum(graph: &Graph, word: Word) -> bool {
+fn is_sum(graph: &WordGraph, word: Word) -> bool {
     compound(graph, word).is_some() || parts(graph, word).is_some()
 }
 
 /// The operands of `word` with their coefficients, if it is linear in them.
-fn parts(graph: &Graph, word: Word) -> Option<Vec<(Word, u64)>> {
+fn parts(graph: &WordGraph, word: Word) -> Option<Vec<(Word, u64)>> {
     let Node::Binary(op, a, b) = *graph.node(word) else { return None };
     match (op, graph.value(b)) {
         (Binary::Add, _) => Some(vec![(a, 1), (b, 1)]),

@@ -1,21 +1,22 @@
-//! Turns a graph of words into a netlist of bits.
+//! Turns a graph of words into a graph of bits.
 
-use crate::graph::{Graph, Node, Word};
+use crate::bit_graph::{BitGraph, Wire};
 use crate::library::{Builder, NARROW_FACTOR, Request, Style, Sum, negated, resized};
 use crate::linear::{Atom, Form, Sums, compound};
-use crate::netlist::{Bit, Netlist};
-use crate::operation::{Binary, Sign, Unary, mask};
+use crate::operation::{Binary, Unary};
 use crate::rewrite::rewrite;
-use crate::settled::{Settled, Source};
-use crate::simon::{BLOCK_BITS, KEY_BITS, KEY_PLACE};
+use crate::settled::{BitSource, Settled, TapeBit};
+use crate::simon::{BLOCK_BITS, KEY_BITS};
 use crate::usage::Usage;
+use crate::word_graph::{Node, Word, WordGraph};
+use juliet_params::{Sign, mask};
 use rustc_hash::FxHashMap;
 
-/// A netlist, and where the roots are in it.
+/// A graph of bits, and where the roots are in it.
 #[derive(Debug)]
 pub struct Lowered {
     /// The gates. Many may be dead.
-    pub netlist: Netlist,
+    pub circuit: BitGraph,
     /// One for each root, in order.
     pub roots: Vec<Root>,
 }
@@ -26,22 +27,27 @@ pub enum Root {
     /// It needs no work.
     Settled(Settled),
     /// Its bits, least significant first.
-    Bits(Vec<Bit>),
+    Bits(Vec<Wire>),
 }
 
 /// Builds the circuits that `roots` need.
-pub fn lower(graph: &Graph, roots: &[Word], style: Style) -> Lowered {
-    let computed: Vec<_> = roots.iter().copied().filter(|&root| as_settled(graph, root).is_none()).collect();
-    let (rewritten, computed) = rewrite(graph, &computed);
+pub fn lower(graph: &WordGraph, roots: &[Word], style: Style) -> Lowered {
+    let (rewritten, computed) = rewrite_computed(graph, roots);
     let mut lowering = Lowering::new(&rewritten, &computed, style);
     lowering.run();
     let mut bits = computed.iter().map(|root| Root::Bits(lowering.words[root.index()].clone()));
     let roots =
         roots.iter().filter_map(|&root| as_settled(graph, root).map(Root::Settled).or_else(|| bits.next()));
-    Lowered { roots: roots.collect(), netlist: lowering.builder.net }
+    Lowered { roots: roots.collect(), circuit: lowering.builder.circuit }
 }
 
-fn as_settled(graph: &Graph, word: Word) -> Option<Settled> {
+/// The rewritten graph, and where in it are those of `roots` that need work.
+pub(crate) fn rewrite_computed(graph: &WordGraph, roots: &[Word]) -> (WordGraph, Vec<Word>) {
+    let computed: Vec<_> = roots.iter().copied().filter(|&root| as_settled(graph, root).is_none()).collect();
+    rewrite(graph, &computed)
+}
+
+fn as_settled(graph: &WordGraph, word: Word) -> Option<Settled> {
     match graph.node(word) {
         Node::Constant(value) => Some(Settled::Constant(*value)),
         Node::Input(index) => Some(Settled::Input(*index)),
@@ -58,20 +64,20 @@ enum Twin {
 }
 
 struct Lowering<'a> {
-    graph: &'a Graph,
+    graph: &'a WordGraph,
     usage: Usage,
     sums: Sums,
     builder: Builder,
-    words: Vec<Vec<Bit>>,
-    twins: FxHashMap<(Twin, Sign, Word, Word), [Vec<Bit>; 2]>,
+    words: Vec<Vec<Wire>>,
+    twins: FxHashMap<(Twin, Sign, Word, Word), [Vec<Wire>; 2]>,
     /// The blocks of keystream, by tape and counter.
-    blocks: FxHashMap<(u64, u64), Vec<Bit>>,
+    blocks: FxHashMap<(u64, u64), Vec<Wire>>,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(graph: &'a Graph, roots: &[Word], style: Style) -> Self {
+    fn new(graph: &'a WordGraph, roots: &[Word], style: Style) -> Self {
         let usage = Usage::of(graph, roots);
-        let sums = Sums::find(graph, &usage, style.counters.is_some());
+        let sums = Sums::find(graph, &usage, &style.costs);
         let words = vec![Vec::new(); graph.len()];
         Self {
             graph,
@@ -99,7 +105,7 @@ impl<'a> Lowering<'a> {
             if self.sums.is_fused(word) {
                 continue;
             }
-            self.builder.net.set_line(graph.line(word));
+            self.builder.circuit.set_instruction(graph.instruction(word));
             let mut bits = match self.sums.form(graph, word) {
                 Some(form) => self.sum(&form, self.usage.low_bits(word).min(graph.range(word).bits())),
                 None => self.node(word),
@@ -112,7 +118,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn sum(&mut self, form: &Form, width: u32) -> Vec<Bit> {
+    fn sum(&mut self, form: &Form, width: u32) -> Vec<Wire> {
         let mut sum = Sum::new(width, form.constant.into());
         for (&atom, &coefficient) in &form.terms {
             let coefficient = (coefficient & mask(width)).into();
@@ -130,14 +136,14 @@ impl<'a> Lowering<'a> {
         self.builder.add_up(&sum)
     }
 
-    fn node(&mut self, word: Word) -> Vec<Bit> {
+    fn node(&mut self, word: Word) -> Vec<Wire> {
         let (builder, words) = (&mut self.builder, &self.words);
         let bits = |word: Word| words[word.index()].as_slice();
         match *self.graph.node(word) {
             Node::Constant(_) | Node::Input(_) | Node::Bits(_) => as_settled(self.graph, word)
                 .into_iter()
                 .flat_map(|settled| settled.sources(self.graph.width()))
-                .map(|source| builder.net.source(source))
+                .map(|source| builder.circuit.source(source))
                 .collect(),
             Node::Keystream { tape, word } => self.keystream(tape, word),
             Node::Unary(Unary::Not, a) => negated(bits(a)),
@@ -160,20 +166,21 @@ impl<'a> Lowering<'a> {
     }
 
     /// The first word that is asked for builds every block of its tape that the roots need.
-    fn keystream(&mut self, tape: u64, word: u64) -> Vec<Bit> {
+    fn keystream(&mut self, tape: u64, word: u64) -> Vec<Wire> {
         let (graph, words_per_block) = (self.graph, u64::from(BLOCK_BITS / self.graph.width()));
         let block = (tape, word / words_per_block);
         if !self.blocks.contains_key(&block) {
             let request = |node| match *graph.node(node) {
                 Node::Keystream { tape: of, word } if of == tape && self.usage.reads(node) > 0 => {
-                    Some(Request { counter: word / words_per_block, line: graph.line(node) })
+                    Some(Request { counter: word / words_per_block, instruction: graph.instruction(node) })
                 }
                 _ => None,
             };
             let mut requests: Vec<_> = graph.words().filter_map(request).collect();
             requests.sort_by_key(|request| request.counter);
             requests.dedup_by_key(|request| request.counter);
-            let key_bit = |bit| self.builder.net.source(Source::Tape { word: tape, bit: KEY_PLACE + bit });
+            let key_bit =
+                |bit| self.builder.circuit.source(BitSource::Tape(TapeBit::CipherKey { word: tape, bit }));
             let key: Vec<_> = (0..KEY_BITS).map(key_bit).collect();
             let blocks = self.builder.keystream(&key, &requests);
             self.blocks.extend(requests.iter().map(|request| (tape, request.counter)).zip(blocks));
@@ -182,7 +189,7 @@ impl<'a> Lowering<'a> {
         self.blocks[&block][(word % words_per_block) as usize * width..][..width].to_vec()
     }
 
-    fn binary(&mut self, op: Binary, left: Word, right: Word) -> Vec<Bit> {
+    fn binary(&mut self, op: Binary, left: Word, right: Word) -> Vec<Wire> {
         let builder = &mut self.builder;
         let (a, b) = (self.words[left.index()].as_slice(), self.words[right.index()].as_slice());
         let mut twin = |builder: &mut Builder, twin, sign| {
@@ -198,9 +205,9 @@ impl<'a> Lowering<'a> {
         };
         match op {
             Binary::Add | Binary::Sub | Binary::Mul => unreachable!("sums are lowered from their forms"),
-            Binary::And => builder.bitwise(Netlist::and, a, b),
-            Binary::Or => builder.bitwise(Netlist::or, a, b),
-            Binary::Xor => builder.bitwise(Netlist::xor, a, b),
+            Binary::And => builder.bitwise(BitGraph::and, a, b),
+            Binary::Or => builder.bitwise(BitGraph::or, a, b),
+            Binary::Xor => builder.bitwise(BitGraph::xor, a, b),
             Binary::ShiftLeft => builder.shift_left(a, b),
             Binary::ShiftRight(sign) => builder.shift_right(sign, a, b),
             Binary::RotateLeft => builder.rotate_left(a, b),

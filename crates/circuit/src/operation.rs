@@ -1,28 +1,6 @@
 //! The operations on encrypted words, and what each means in the clear.
 
-/// Whether a word is read as unsigned or as two's complement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sign {
-    /// 0 to 2^K - 1.
-    Unsigned,
-    /// -2^(K-1) to 2^(K-1) - 1.
-    Signed,
-}
-
-impl Sign {
-    /// The number that the low `width` bits of `word` stand for.
-    pub fn read(self, word: u64, width: u32) -> i128 {
-        match self {
-            Self::Unsigned => i128::from(word & mask(width)),
-            Self::Signed => i128::from((word << (64 - width)) as i64 >> (64 - width)),
-        }
-    }
-}
-
-/// A word whose low `width` bits are set.
-pub fn mask(width: u32) -> u64 {
-    u64::MAX.checked_shr(64 - width).unwrap_or(0)
-}
+use juliet_params::{Sign, mask};
 
 /// An operation on one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,7 @@
 //! Bounds on the unsigned value of a word, which let flags and counters cost their true width.
 
-use crate::operation::{Binary, Sign, Unary, mask, shift_modulus};
+use crate::operation::{Binary, Unary, shift_modulus};
+use juliet_params::{Sign, mask};
 
 /// The least and greatest values that a word may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

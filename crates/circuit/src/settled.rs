@@ -2,39 +2,71 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A bit that needs no work. Checkpoints hold this type, so variants are only ever appended.
+/// A bit of the private tape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Source {
-    /// A bit that the server knows.
-    Constant(bool),
-    /// A bit of the private tape.
-    Tape {
+pub enum TapeBit {
+    /// A bit of a word. Under a cipher it is still masked.
+    Word {
         /// The word's index on the tape.
         word: u64,
         /// The bit's place in the word.
         bit: u32,
     },
+    /// A bit of the key of a part of the tape that is under a cipher.
+    CipherKey {
+        /// The index of the part's first word.
+        word: u64,
+        /// The bit's place in the key.
+        bit: u32,
+    },
+}
+
+impl TapeBit {
+    /// The index of its word.
+    pub fn word(self) -> u64 {
+        let (Self::Word { word, .. } | Self::CipherKey { word, .. }) = self;
+        word
+    }
+
+    /// The same bit, where its word has another index.
+    pub fn at(self, word: u64) -> Self {
+        match self {
+            Self::Word { bit, .. } => Self::Word { word, bit },
+            Self::CipherKey { bit, .. } => Self::CipherKey { word, bit },
+        }
+    }
+}
+
+/// A bit that needs no work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BitSource {
+    /// A bit that the server knows.
+    Constant(bool),
+    /// An input.
+    Tape(TapeBit),
     /// A ciphertext that an earlier window left in the store.
     Stored(u64),
 }
 
-/// A word that needs no work. Checkpoints hold this type, so variants are only ever appended.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// A word that needs no work.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Settled {
     /// A word that the server knows.
     Constant(u64),
     /// A word of the private tape.
     Input(u64),
     /// One source for each bit, least significant first.
-    Bits(Vec<Source>),
+    Bits(Vec<BitSource>),
 }
 
 impl Settled {
     /// The source of each bit, least significant first.
-    pub fn sources(&self, width: u32) -> Vec<Source> {
+    pub fn sources(&self, width: u32) -> Vec<BitSource> {
         match *self {
-            Self::Constant(value) => (0..width).map(|bit| Source::Constant(value >> bit & 1 == 1)).collect(),
-            Self::Input(word) => (0..width).map(|bit| Source::Tape { word, bit }).collect(),
+            Self::Constant(value) => {
+                (0..width).map(|bit| BitSource::Constant(value >> bit & 1 == 1)).collect()
+            }
+            Self::Input(word) => (0..width).map(|bit| BitSource::Tape(TapeBit::Word { word, bit })).collect(),
             Self::Bits(ref sources) => sources.clone(),
         }
     }

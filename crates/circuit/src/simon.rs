@@ -6,8 +6,6 @@ use std::array::from_fn;
 pub const BLOCK_BITS: u32 = 64;
 /// The bits in a key.
 pub const KEY_BITS: u32 = 128;
-/// Bit `i` of a tape's key is read as bit `KEY_PLACE + i` of its first word, a place that no word has.
-pub const KEY_PLACE: u32 = 64;
 pub(crate) const ROUNDS: usize = 44;
 pub(crate) const KEY_WORDS: usize = 4;
 

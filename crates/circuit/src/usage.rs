@@ -1,7 +1,8 @@
 //! How much of each word the roots need: how often it is read, and how many of its low bits.
 
-use crate::graph::{Graph, Node, Word};
-use crate::operation::{Binary, Sign, Unary, shift_modulus};
+use crate::operation::{Binary, Unary, shift_modulus};
+use crate::word_graph::{Node, Word, WordGraph};
+use juliet_params::Sign;
 
 pub(crate) struct Usage {
     reads: Vec<u32>,
@@ -9,7 +10,7 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    pub fn of(graph: &Graph, roots: &[Word]) -> Self {
+    pub fn of(graph: &WordGraph, roots: &[Word]) -> Self {
         let mut usage = Self { reads: vec![0; graph.len()], low_bits: vec![0; graph.len()] };
         let width = graph.width();
         for &root in roots {

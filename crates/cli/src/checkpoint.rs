@@ -4,13 +4,14 @@ use std::fs::{self, TryLockError};
 use std::io;
 use std::path::Path;
 
+use juliet::{EngineKind, FileError, FileInfo, FileKind, SecretKey};
 use juliet_diagnostic::Diagnostic;
-use juliet_machine::{EngineKind, FileError, FileInfo, FileKind, SecretKey};
 
 use crate::destination::{Access, Target};
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input};
+use crate::input::Input;
 use crate::lock::Lock;
+use crate::paths;
 use crate::terminal;
 
 const START_AGAIN: &str = "name another checkpoint file, or remove this one to start again";
@@ -27,7 +28,7 @@ pub struct CheckpointFile {
 
 impl CheckpointFile {
     pub fn open(path: &Path, others: &[&Path]) -> Result<Self> {
-        if input::is_standard(path) {
+        if paths::is_standard(path) {
             return Err(Failure::usage("--checkpoint needs a file"));
         }
         let target = Target::check_output(path, others)?;

@@ -5,12 +5,13 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use juliet::FileKind;
 use juliet_diagnostic::Diagnostic;
-use juliet_machine::FileKind;
 use tempfile::{NamedTempFile, PersistError};
 
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input};
+use crate::input::Input;
+use crate::paths;
 use crate::terminal;
 
 const DRAFT_SUFFIX: &str = ".partial";
@@ -39,7 +40,7 @@ pub enum Destination {
 impl Destination {
     /// Checks a path for a command's output. It may be neither a key nor one of the `others` in use.
     pub fn check(path: &Path, others: &[&Path]) -> Result<Self> {
-        if input::is_standard(path) {
+        if paths::is_standard(path) {
             return Ok(Self::StandardOutput);
         }
         let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
@@ -80,6 +81,10 @@ impl Destination {
                 target.replace(Access::Usual, write).map_err(|error| target.failure(&error))
             }
         }
+    }
+
+    pub fn write_json(&self, json: &serde_json::Value) -> Result {
+        self.write(|file| writeln!(file, "{json:#}"))
     }
 }
 

@@ -1,33 +1,12 @@
-//! `--device`.
+//! Opens the device that `--device` names.
 
-use std::str::FromStr;
-
+use juliet::{Device, DeviceError};
 use juliet_diagnostic::Diagnostic;
-use juliet_machine::{Device, DeviceChoice, DeviceError};
-use serde_json::Value;
 
-use crate::arguments::{Engine, Run};
 use crate::failure::{Failure, Result};
+use crate::flags::{Engine, Processor, Run};
 use crate::progress::Bar;
 use crate::terminal;
-
-/// Where bootstraps run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Processor {
-    Cpu,
-    Device(DeviceChoice),
-}
-
-impl FromStr for Processor {
-    type Err = String;
-
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
-        match text {
-            "cpu" => Ok(Self::Cpu),
-            _ => text.parse().map(Self::Device).map_err(|error| format!("{error}; cpu is the default")),
-        }
-    }
-}
 
 pub fn check_usage(arguments: &Run) -> Result {
     match arguments.evaluation.engine {
@@ -49,16 +28,4 @@ pub fn open(processor: Processor) -> Result<Option<Device>> {
 
 pub fn refusal(error: DeviceError) -> Failure {
     Diagnostic::error(error.to_string()).hint("`juliet devices` lists what this machine has").into()
-}
-
-pub fn named_in(mut stats: Value, device: Option<&Device>) -> Value {
-    stats["device"] = device.map_or("cpu".into(), |device| device.info().choice.to_string()).into();
-    stats
-}
-
-pub fn qualify_cost(processor: Processor) {
-    if processor != Processor::Cpu {
-        let warning = Diagnostic::warning("the counts hold on a device too, but the time is the CPU's");
-        terminal::show([warning.hint("`juliet devices --check` measures a device's lifts a second")]);
-    }
 }

@@ -1,12 +1,12 @@
-//! Why a command stopped, and the exit status that says so.
+//! Why a command stopped.
 
 use std::fmt::Display;
 use std::path::Path;
-use std::process::ExitCode;
 
+use juliet::{ErrorKind, internal};
 use juliet_diagnostic::Diagnostic;
 
-use crate::{input, terminal};
+use crate::paths;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -21,7 +21,7 @@ pub enum Failure {
 
 impl Failure {
     pub fn in_file(path: &Path, cause: impl Display) -> Self {
-        Diagnostic::error(format!("{}: {cause}", input::name(path))).into()
+        Diagnostic::error(format!("{}: {cause}", paths::name(path))).into()
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
@@ -32,23 +32,9 @@ impl Failure {
         if let Self::Fault(diagnostics) = &mut self
             && let Some(last) = diagnostics.last_mut()
         {
-            last.hint = Some(hint.into());
+            last.hint = Some(hint.into().into());
         }
         self
-    }
-
-    pub fn report(self) -> ExitCode {
-        match self {
-            Self::Fault(diagnostics) => {
-                terminal::show(diagnostics);
-                ExitCode::from(1)
-            }
-            Self::Usage(message) => {
-                terminal::show([Diagnostic::error(message).hint("`--help` shows the flags, with examples")]);
-                ExitCode::from(2)
-            }
-            Self::ClosedPipe => ExitCode::SUCCESS,
-        }
     }
 }
 
@@ -56,4 +42,18 @@ impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Fault(vec![diagnostic])
     }
+}
+
+impl From<juliet::Error> for Failure {
+    fn from(error: juliet::Error) -> Self {
+        match error.kind() {
+            ErrorKind::Usage => Self::usage(message(&error)),
+            _ => Self::Fault(error.diagnostics().iter().map(internal::in_full).collect()),
+        }
+    }
+}
+
+/// The cause alone, of an error that has only one.
+pub fn message(error: &juliet::Error) -> &str {
+    error.diagnostics().first().map_or("", juliet::Diagnostic::message)
 }

@@ -4,21 +4,15 @@ use std::fs::File;
 use std::io::{self, Chain, Cursor, Read};
 use std::path::Path;
 
-use juliet_machine::{FileError, FileKind};
+use juliet::internal::Language;
+use juliet::{FileError, FileKind};
 
 use crate::failure::{Failure, Result};
-use crate::units::Bytes;
+use crate::flags::units::Bytes;
+use crate::paths::is_standard;
 
 /// Enough to hold the header of any of our files, and none of a key.
 const HEAD_BYTES: u64 = 56;
-
-pub fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-pub fn name(path: &Path) -> String {
-    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
-}
 
 /// A file or standard input whose start has been looked at. It is not buffered, as it may be a secret.
 pub struct Input<'a> {
@@ -80,6 +74,12 @@ impl<'a> Input<'a> {
         self.read(|reader| Ok(reader.take(limit + 1).read_to_end(&mut bytes)?))?;
         if bytes.len() as u64 > limit { Err(too_long()) } else { Ok(bytes) }
     }
+}
+
+/// The text of a program, within its language's limit.
+pub fn program_text(path: &Path) -> Result<Vec<u8>> {
+    let limit = Language::of(path)?.max_source_bytes();
+    Input::open(path)?.text("a program", limit as u64)
 }
 
 pub fn check_one_standard<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result {

@@ -1,57 +1,55 @@
-//! What `run` and `cost` share: the program, its public tape and the machine's settings.
+//! What `run` and `cost` share: the program, and the files that their flags name.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use juliet_diagnostic::Diagnostic;
-use juliet_machine::{EngineKind, Error, Machine, Warning};
+use juliet::internal::Language;
+use juliet::{EngineKind, FileKind, HiddenProgram, Program};
 
-use crate::arguments::Run;
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
-use crate::hidden_run::HiddenRun;
+use crate::flags::{Hiding, Run};
 use crate::input::{self, Input};
-use crate::program::Loaded;
-use crate::tapes::{self, TapePaths};
-use crate::{netlist, terminal};
+use crate::tapes::TapePaths;
+use crate::{paths, terminal};
+
+/// How much of its program a run keeps from the server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Secrecy {
+    Open,
+    /// `--hide-program`, on a source.
+    ToBeHidden,
+    /// A file that `juliet hide` or `--state` wrote.
+    Encrypted,
+}
 
 pub struct Job<'a> {
     pub arguments: &'a Run,
-    pub paths: TapePaths,
-    pub loaded: Loaded,
-    /// With this, the program is the processor, and the hidden program is its one tape.
-    pub hidden: Option<HiddenRun>,
-    public: Option<(String, Vec<u64>)>,
+    pub tapes: TapePaths,
+    pub program: Program,
+    pub secrecy: Secrecy,
 }
 
 impl<'a> Job<'a> {
+    /// Reads and compiles the program, and shows its warnings.
     pub fn load(arguments: &'a Run) -> Result<Self> {
-        let paths = TapePaths::find(&arguments.program, &arguments.tapes)?;
-        input::check_one_standard(
-            paths.all().chain(arguments.key.as_deref()).chain(arguments.eval_key.as_deref()),
-        )?;
-        if HiddenRun::is_asked_for(arguments)? {
-            let (hidden, loaded) = HiddenRun::load(arguments, paths)?;
-            let paths = TapePaths { public: None, private: vec![arguments.program.clone()] };
-            return Ok(Self { arguments, paths, loaded, hidden: Some(hidden), public: None });
-        }
-        let loaded = Loaded::from(arguments)?;
-        let read = |path: &Path| {
-            let words = tapes::read(Input::open(path)?, loaded.program.int_bits())?;
-            netlist::check_tape(loaded.public_ports.as_ref(), path, 0, &words)?;
-            Ok((input::name(path), words))
+        let Run { program: path, key, eval_key, evaluation, .. } = arguments;
+        let tapes = TapePaths::find(path, &arguments.tapes)?;
+        input::check_one_standard(tapes.all().chain(key.as_deref()).chain(eval_key.as_deref()))?;
+        let secrecy = match arguments.translation.hide_program {
+            _ if is_encrypted(path) => Secrecy::Encrypted,
+            true => Secrecy::ToBeHidden,
+            false => Secrecy::Open,
         };
-        let public: Result<_> = paths.public.as_deref().map(read).transpose();
-        Ok(Self { arguments, public: public?, paths, loaded, hidden: None })
-    }
-
-    pub fn word_bits(&self) -> u32 {
-        self.loaded.program.word_bits()
-    }
-
-    pub fn threads(&self) -> usize {
-        let every_core = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        self.arguments.evaluation.threads.map_or_else(every_core, usize::from)
+        if secrecy == Secrecy::Open {
+            check_open_usage(arguments)?;
+        } else {
+            check_hidden_usage(arguments)?;
+        }
+        let program =
+            if secrecy == Secrecy::Encrypted { read_hidden(arguments, &tapes)? } else { compile(arguments)? };
+        terminal::show_compiler_warnings(program.warnings());
+        let program = program.limits(arguments.bounds.limits()).adder(evaluation.adder.into());
+        Ok(Self { arguments, tapes, program: program.memory_bytes(evaluation.memory.0), secrecy })
     }
 
     /// The engine where no key decides it.
@@ -69,32 +67,13 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    pub fn machine(&self) -> Machine<'_> {
-        let Run { bounds, evaluation, cluster, .. } = self.arguments;
-        let machine = Machine::new(&self.loaded.program)
-            .on_cluster(cluster.joined.as_ref())
-            .limits(bounds.limits())
-            .adder(evaluation.adder.into())
-            .memory_bytes(evaluation.memory.0);
-        if let Some(hidden) = &self.hidden {
-            return hidden.prepare(machine, self.arguments);
-        }
-        match &self.public {
-            Some((name, words)) => machine.public_tape(name, words),
-            None => machine,
-        }
-    }
-
     /// Every file that the command names, but for one of its outputs.
     pub fn files_other_than(&self, output: &Option<PathBuf>) -> Vec<&Path> {
         let Run { program, eval_key, key, output: result, stats, evaluation, hiding, .. } = self.arguments;
         let named = [eval_key, key, result, stats, &evaluation.checkpoint, &hiding.state];
         let others =
             named.into_iter().filter(|&path| !std::ptr::eq(path, output)).filter_map(Option::as_deref);
-        others
-            .chain(self.hidden.as_ref().map_or(&self.paths, |hidden| &hidden.paths).all())
-            .chain([program.as_path()])
-            .collect()
+        others.chain(self.tapes.all()).chain([program.as_path()]).collect()
     }
 
     pub fn destination(&self, output: &Option<PathBuf>) -> Result<Option<Destination>> {
@@ -102,13 +81,67 @@ impl<'a> Job<'a> {
     }
 }
 
-pub fn explain(error: Error) -> Failure {
-    match error {
-        Error::Fault(fault) => fault.diagnostic().into(),
-        other => Diagnostic::error(other.to_string()).into(),
+fn is_encrypted(path: &Path) -> bool {
+    let says_so = || Input::open(path).is_ok_and(|input| input.kind() == Some(FileKind::HiddenProgram));
+    path.extension().is_some_and(|extension| extension == "hidden") || (path.is_file() && says_so())
+}
+
+const PORTS_NEED_A_NETLIST: &str =
+    "--public-ports, --each-cycle, --top and --clock are for netlists, whose names end in .v, .sv or .json";
+
+fn check_open_usage(arguments: &Run) -> Result {
+    let Hiding { state, sizes } = &arguments.hiding;
+    if state.is_some() || sizes.are_given() {
+        return Err(Failure::usage("--rom, --ram and --state need --hide-program"));
+    }
+    Err(Failure::usage(match Language::of(&arguments.program)? {
+        Language::Netlist | Language::Verilog => return Ok(()),
+        _ if arguments.ports.are_given() => PORTS_NEED_A_NETLIST,
+        _ if arguments.cycles.is_some() => {
+            "--cycles is for netlists, whose names end in .v, .sv or .json, and for --hide-program"
+        }
+        _ => return Ok(()),
+    }))
+}
+
+fn check_hidden_usage(arguments: &Run) -> Result {
+    Err(Failure::usage(if arguments.ports.are_given() {
+        PORTS_NEED_A_NETLIST
+    } else if arguments.evaluation.cipher.is_some() {
+        "--cipher is for tapes, and a hidden program has its tapes inside it"
+    } else if arguments.hiding.state.as_deref().is_some_and(paths::is_standard) {
+        "--state needs a file"
+    } else {
+        return Ok(());
+    }))
+}
+
+fn cycles_are_missing() -> Failure {
+    Failure::usage("a hidden program needs --cycles N: `run --hide-program --simulate` tells how many")
+}
+
+fn compile(arguments: &Run) -> Result<Program> {
+    let Run { program: path, translation, cycles, ports, hiding, .. } = arguments;
+    let compiler = hiding.sizes.apply(ports.apply(translation.compiler())).cycles(*cycles);
+    let program = compiler.compile(path, input::program_text(path)?)?;
+    if translation.hide_program && cycles.is_none() && !arguments.simulate {
+        Err(cycles_are_missing())
+    } else {
+        Ok(program)
     }
 }
 
-pub fn show_warnings(warnings: &[Warning]) {
-    terminal::show(warnings.iter().map(Warning::diagnostic));
+fn read_hidden(arguments: &Run, tapes: &TapePaths) -> Result<Program> {
+    let path = &arguments.program;
+    if arguments.hiding.sizes.are_given() || tapes.all().next().is_some() {
+        return Err(Failure::usage("a hidden program holds its sizes and tapes: give them to `juliet hide`"));
+    }
+    let hidden = Input::open(path)?.read(|reader| HiddenProgram::read(reader))?;
+    if arguments.translation.word_size.is_some_and(|bits| bits != hidden.word_bits()) {
+        return Err(Failure::in_file(path, format!("its words have {} bits", hidden.word_bits())));
+    }
+    if arguments.simulate {
+        return Err(Failure::usage("this program is encrypted: simulate its source, with --hide-program"));
+    }
+    Ok(Program::from_hidden(&paths::name(path), hidden, arguments.cycles.ok_or_else(cycles_are_missing)?)?)
 }

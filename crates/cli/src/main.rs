@@ -1,41 +1,35 @@
-//! The `juliet` command: files, progress and printing.
+//! The `juliet` command: flags, files and printing around the `juliet` crate.
 
-mod arguments;
 mod checkpoint;
-mod cipher;
 mod cluster;
 mod commands;
 mod destination;
 mod device;
 mod failure;
-mod hidden;
-mod hidden_run;
+mod flags;
 mod input;
 mod job;
+mod keys;
 mod lock;
-mod netlist;
-mod program;
+mod outputs;
+mod paths;
 mod progress;
 mod signals;
-mod stats;
 mod tapes;
 mod terminal;
-mod units;
+mod threads;
 
 use std::process::ExitCode;
 
-use arguments::Command;
+use clap::Parser;
+use flags::{Arguments, Command};
 
 fn main() -> ExitCode {
-    let command = match cluster::start() {
-        Ok(Some(command)) => command,
-        Ok(None) => return ExitCode::SUCCESS,
-        Err(failure) => return failure.report(),
-    };
-    // The command outlives its report: dropping it ends a cluster's other ranks.
-    let outcome = match &command {
+    // A cluster outlives the report of a failure, since dropping it ends the other ranks.
+    let mut cluster = None;
+    let outcome = match &Arguments::parse().command {
         Command::Compile(arguments) => commands::compile(arguments),
-        Command::Run(arguments) => commands::run(arguments),
+        Command::Run(arguments) => commands::run(arguments, &mut cluster),
         Command::Cost(arguments) => commands::cost(arguments),
         Command::Bench(arguments) => commands::bench(arguments),
         Command::Keygen(arguments) => commands::keygen(arguments),
@@ -46,5 +40,5 @@ fn main() -> ExitCode {
         Command::Devices(arguments) => commands::devices(arguments),
         Command::Completions(arguments) => commands::completions(arguments),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(terminal::report, |()| ExitCode::SUCCESS)
 }

@@ -4,7 +4,7 @@ use std::sync::Once;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use juliet_machine::Progress;
+use juliet::Progress;
 
 use crate::terminal;
 

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use juliet::{ClearTape, Inputs, Program};
 use juliet_diagnostic::{Diagnostic, Location};
-use juliet_machine::ClearTape;
 
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input};
-use crate::{arguments, terminal};
+use crate::input::Input;
+use crate::paths;
+use crate::{flags, terminal};
 
 const MAX_TAPE_BYTES: u64 = 256 << 20;
 
@@ -38,7 +39,7 @@ pub struct TapePaths {
 }
 
 impl TapePaths {
-    pub fn find(program: &Path, arguments: &arguments::Tapes) -> Result<Self> {
+    pub fn find(program: &Path, arguments: &flags::Tapes) -> Result<Self> {
         let mut paths = Self { public: arguments.public.clone(), private: arguments.private.clone() };
         if arguments.by_name.as_ref().is_some_and(Vec::is_empty) {
             let beside = Self::beside(program);
@@ -63,7 +64,7 @@ impl TapePaths {
     }
 
     /// The tapes that share a program's folder and stem.
-    pub fn beside(program: &Path) -> Self {
+    fn beside(program: &Path) -> Self {
         let sibling = |extension| {
             Some(program.with_extension(extension)).filter(|path| path.symlink_metadata().is_ok())
         };
@@ -73,16 +74,24 @@ impl TapePaths {
     pub fn all(&self) -> impl Iterator<Item = &Path> {
         self.public.iter().chain(&self.private).map(PathBuf::as_path)
     }
-}
 
-/// The words of [`parse`].
-pub fn read(input: Input, bits: u32) -> Result<Vec<u64>> {
-    parse(input, bits).map(ClearTape::into_words)
+    /// The public tape alone.
+    pub fn read_public(&self, program: &Program) -> Result<Inputs> {
+        let Some(path) = &self.public else { return Ok(Inputs::new()) };
+        Ok(Inputs::new().public_tape(&paths::name(path), read(Input::open(path)?, program.int_bits())?))
+    }
+
+    /// All of them, in the clear.
+    pub fn read_clear(&self, program: &Program) -> Result<Inputs> {
+        self.private.iter().try_fold(self.read_public(program)?, |inputs, path| {
+            Ok(inputs.private_tape(&paths::name(path), read(Input::open(path)?, program.word_bits())?))
+        })
+    }
 }
 
 /// Reads a tape of `bits`-bit words, and shows its warnings.
-pub fn parse(input: Input, bits: u32) -> Result<ClearTape> {
-    let name = input::name(input.path);
+pub fn read(input: Input, bits: u32) -> Result<ClearTape> {
+    let name = paths::name(input.path);
     let place = |line: usize| Location::new(&name, line as u32);
     let tape = ClearTape::parse(&input.text("a tape", MAX_TAPE_BYTES)?, bits)
         .map_err(|error| Diagnostic::error(error.to_string()).at(place(error.line())))?;

@@ -2,10 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
 
+use juliet::Warning;
+use juliet::internal::in_full;
 use juliet_diagnostic::{Diagnostic, Style, printable};
 
 use crate::failure::{Failure, Result};
+use crate::flags::with_flags;
 
 pub fn is_interactive() -> bool {
     io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
@@ -15,7 +19,30 @@ pub fn show(diagnostics: impl IntoIterator<Item = Diagnostic>) {
     let is_coloured = is_interactive() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let style = if is_coloured { Style::Coloured } else { Style::Plain };
     for diagnostic in diagnostics {
-        to_standard_error(&diagnostic.render(style));
+        to_standard_error(&with_flags(diagnostic).render(style));
+    }
+}
+
+pub fn show_compiler_warnings(warnings: &[juliet::Diagnostic]) {
+    show(warnings.iter().map(in_full));
+}
+
+pub fn show_warnings(warnings: &[Warning]) {
+    show(warnings.iter().map(|warning| in_full(&warning.into())));
+}
+
+/// Shows why a command stopped, and gives its exit status.
+pub fn report(failure: Failure) -> ExitCode {
+    match failure {
+        Failure::Fault(diagnostics) => {
+            show(diagnostics);
+            ExitCode::from(1)
+        }
+        Failure::Usage(message) => {
+            show([Diagnostic::error(message).hint("`--help` shows the flags, with examples")]);
+            ExitCode::from(2)
+        }
+        Failure::ClosedPipe => ExitCode::SUCCESS,
     }
 }
 

@@ -1,11 +1,10 @@
-//! Every rank but 0: it runs its share of the plans that it is sent, and knows nothing of programs or files.
+//! Every rank but 0: it runs its share of the plans that it is sent, and knows nothing of programs.
 
+use crate::exchange::Exchange;
 use crate::mailbox::{Link, Mailbox, Note, decode};
 use crate::placement::Placement;
-use crate::shift::Shift;
-use crate::wire::{self, Bit, Wire};
 use juliet_plan::Plan;
-use juliet_runtime::{Engine, Store, Value, lifted_id};
+use juliet_runtime::{Engine, Store, Tape, lifted_id};
 use rayon::ThreadPool;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,12 +36,7 @@ impl Follower {
     }
 
     /// Runs its share of each plan on `pool` until the run ends. The calling thread must be none of that pool's.
-    pub fn serve<W: Wire>(
-        &mut self,
-        wire: &W,
-        tape: &(dyn Fn(u64, u32) -> Bit<W> + Sync),
-        pool: &ThreadPool,
-    ) {
+    pub fn serve<E: Engine>(&mut self, engine: &E, tape: Tape<E::Bit>, pool: &ThreadPool) {
         let version = env!("CARGO_PKG_VERSION").to_owned();
         self.mailbox.tell(0, &Note::Ready { version, threads: pool.current_num_threads() });
         // Selectors stay here through a pause, so that a checkpoint costs no lifts.
@@ -60,19 +54,14 @@ impl Follower {
             let mut store = Store::new();
             held.iter().for_each(|(&id, selector)| store.hold(id, Arc::clone(selector)));
 
-            let shift = Shift { wire, plan, placement, tape, store: &store, memory_bytes, control: None };
-            let (leftovers, bootstraps) = shift.work(pool, &mut self.mailbox);
+            let exchange =
+                Exchange { engine, plan, placement, tape, store: &store, memory_bytes, control: None };
+            let (leftovers, bootstraps) = exchange.work(pool, &mut self.mailbox);
             let id = |step: usize| first_paused_id.saturating_add(step as u64);
             held.extend(leftovers.selectors().map(|(step, selector)| (id(step), Arc::clone(selector))));
             for (step, value) in leftovers.values.into_iter().enumerate() {
-                let value = match value {
-                    None => continue,
-                    Some(Value::Selector(selector)) => {
-                        Value::Unlifted(Arc::new(wire.engine().unlift(&selector)))
-                    }
-                    Some(value) => value,
-                };
-                self.mailbox.send(0, &Note::Leftover(step), |body| wire::write(wire, &value, body));
+                let Some(value) = value.map(|value| value.unlifted(engine)) else { continue };
+                self.mailbox.send(0, &Note::Leftover(step), |body| value.write(engine, body));
             }
             let traffic = std::mem::take(&mut self.mailbox.sent);
             self.mailbox.tell(0, &Note::Report { unfinished: leftovers.unfinished, bootstraps, traffic });

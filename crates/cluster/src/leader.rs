@@ -1,11 +1,10 @@
 //! Rank 0: it hands out the key and the plans, keeps the store, and gathers what a pause breaks off.
 
+use crate::exchange::Exchange;
 use crate::mailbox::{Link, Mailbox, Note, Traffic, encode};
 use crate::placement::{Placement, Shape};
-use crate::shift::Shift;
-use crate::wire::{self, Bit, Wire};
-use juliet_plan::{Plan, Step};
-use juliet_runtime::{Control, Outcome, Store, Value, first_paused_id, lifted_id};
+use juliet_plan::{Plan, ValueType};
+use juliet_runtime::{Control, Engine, Outcome, Store, Tape, Value, first_paused_id, lifted_id};
 use rayon::ThreadPool;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -58,20 +57,21 @@ impl Leader {
     }
 
     /// As [`juliet_runtime::execute`], on all ranks. Each has the whole memory budget.
-    pub fn execute<W: Wire>(
+    pub fn execute<E: Engine>(
         &mut self,
-        wire: &W,
+        engine: &E,
         plan: &Plan,
-        tape: &(dyn Fn(u64, u32) -> Bit<W> + Sync),
-        store: &mut Store<Bit<W>>,
+        tape: Tape<E::Bit>,
+        store: &mut Store<E::Bit>,
         control: &Control,
     ) -> Outcome {
         let holder = |step| self.holders.get(&lifted_id(plan, plan.step(step))?).copied();
         let placement = &Placement::new(plan, &self.shape, holder);
         let (memory_bytes, first_paused_id) = (control.memory_bytes, first_paused_id(store));
         self.mailbox.tell_all(&Note::Work { memory_bytes, first_paused_id }, &encode(&(plan, placement)));
-        let shift = Shift { wire, plan, placement, tape, store, memory_bytes, control: Some(control) };
-        let (mut leftovers, bootstraps) = shift.work(&self.pool, &mut self.mailbox);
+        let exchange =
+            Exchange { engine, plan, placement, tape, store, memory_bytes, control: Some(control) };
+        let (mut leftovers, bootstraps) = exchange.work(&self.pool, &mut self.mailbox);
         (control.on_bootstraps)(bootstraps);
 
         let id = |step: usize| first_paused_id.saturating_add(step as u64);
@@ -81,12 +81,12 @@ impl Leader {
             let letter = self.mailbox.wait(|note| matches!(note, Note::Leftover(_) | Note::Report { .. }));
             match letter.note {
                 Note::Leftover(step) if leftovers.values[step].is_none() => {
-                    leftovers.values[step] = Some(match plan.step(step) {
-                        Step::Lift(_) => {
+                    leftovers.values[step] = Some(match plan.step(step).yields() {
+                        ValueType::Selector => {
                             self.holders.insert(id(step), letter.from);
-                            Value::Unlifted(Arc::new(wire.read_bit(letter.body())))
+                            Value::Unlifted(Arc::new(engine.read_bit(letter.body())))
                         }
-                        other => wire::read(wire, other, letter.body()),
+                        other => Value::read(engine, other, letter.body()),
                     });
                 }
                 Note::Report { unfinished, bootstraps, traffic } => {
@@ -98,7 +98,7 @@ impl Leader {
                 _ => {}
             }
         }
-        let outcome = leftovers.conclude(wire.engine(), plan, store);
+        let outcome = leftovers.conclude(engine, plan, store);
         let is_paused = matches!(outcome, Outcome::Paused(_));
         self.holders.retain(|&id, _| is_paused && store.get(id).is_some());
         self.mailbox.flush();

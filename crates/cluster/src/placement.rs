@@ -1,7 +1,9 @@
 //! Which rank runs each step of a plan, and which others need its value.
 
 use crate::placer;
-use juliet_plan::{Operand, Plan, SELECTOR_BYTES, Source, Step};
+use juliet_params::Work;
+use juliet_params::cmux::SELECTOR_BYTES;
+use juliet_plan::{BitSource, Operand, Plan, Step, ValueType};
 use juliet_runtime::Role;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,7 @@ pub struct Shape {
 impl Shape {
     /// Whether `rank` makes selectors faster than its link would bring them.
     pub(crate) fn lifts_again(&self, rank: usize) -> bool {
-        placer::LIFT_SECONDS / (self.threads[rank] as f64)
+        Work::LIFT.typical_seconds() / (self.threads[rank] as f64)
             < SELECTOR_BYTES as f64 / self.link_bytes_per_second
     }
 }
@@ -54,10 +56,10 @@ impl Placement {
         for (index, step) in plan.steps().enumerate().rev() {
             let mut runners = Vec::from_iter(homes[index]);
             for rank in std::mem::take(&mut readers[index]) {
-                let way = match (homes[index], step) {
+                let way = match (homes[index], step.yields()) {
                     (Some(home), _) if home == rank => continue,
                     (None, _) => Way::Repeat,
-                    (_, Step::Lift(_)) if shape.lifts_again(rank) => Way::Repeat,
+                    (_, ValueType::Selector) if shape.lifts_again(rank) => Way::Repeat,
                     _ => Way::Fetch,
                 };
                 needs.push(Need { step: index, rank, way });
@@ -95,7 +97,7 @@ impl Placement {
 
 /// Whether any rank can make the very same value from its own copy of the tapes, at next to no cost.
 pub(crate) fn is_free(plan: &Plan, step: &Step) -> bool {
-    let is_input = |step: &Step| matches!(step, Step::Load(Source::Constant(_) | Source::Tape { .. }));
+    let is_input = |step: &Step| matches!(step, Step::Load(BitSource::Constant(_) | BitSource::Tape(_)));
     let is_input_bit = |bit: &Operand| is_input(plan.step(bit.step()));
     is_input(step) || matches!(step, Step::Xor(bits) if bits.iter().all(is_input_bit))
 }

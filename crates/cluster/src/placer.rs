@@ -6,12 +6,10 @@
 //! ranks that use its selector, so a selector with users on one rank never moves.
 
 use crate::placement::{Shape, add_once, is_free};
-use juliet_plan::{BIT_BYTES, EngineKind, Plan, SELECTOR_BYTES, Step};
+use juliet_params::cmux::SELECTOR_BYTES;
+use juliet_params::{BIT_BYTES, Costs};
+use juliet_plan::{Plan, Step, ValueType};
 
-/// Typical times. They are constants so that a placement is the same on every machine.
-pub(crate) const LIFT_SECONDS: f64 = 9e-3;
-const GATE_SECONDS: f64 = 25e-3;
-const CMUX_SECONDS: f64 = 18e-6;
 /// What fetching a bit is taken to cost, waiting included. A selector costs more by its size.
 const BIT_PRICE: f64 = 1e-4;
 const SELECTOR_PRICE: f64 = BIT_PRICE * (SELECTOR_BYTES / BIT_BYTES) as f64;
@@ -44,7 +42,7 @@ pub(crate) fn homes(
     let mut placer = Placer {
         plan,
         shape,
-        bootstrap_seconds: if plan.engine() == EngineKind::Gates { GATE_SECONDS } else { LIFT_SECONDS },
+        bootstrap_seconds: Costs::of(plan.engine()).bootstrap.typical_seconds(),
         homes: (0..steps).map(&holder).collect(),
         users: vec![Vec::new(); steps],
         readers_left: vec![0; steps],
@@ -57,7 +55,7 @@ pub(crate) fn homes(
     (0..steps).for_each(|index| placer.visit(index));
     for (index, step) in plan.steps().enumerate() {
         match step {
-            Step::Lift(_) if holder(index).is_none() => placer.settle_lift(index),
+            _ if placer.is_selector(index) && holder(index).is_none() => placer.settle_lift(index),
             Step::Unlift(lift) => placer.homes[index] = placer.homes[lift.step()],
             _ => {}
         }
@@ -88,7 +86,7 @@ impl Placer<'_> {
             step => {
                 let operands = distinct_operands(step);
                 operands.iter().for_each(|&operand| self.place_unlift(operand));
-                let is_new = |&&operand: &&usize| self.is_lift(operand) && self.homes[operand].is_none();
+                let is_new = |&&operand: &&usize| self.is_selector(operand) && self.homes[operand].is_none();
                 let group: Vec<_> = operands.iter().filter(is_new).copied().chain([index]).collect();
                 self.place(&group);
             }
@@ -114,7 +112,7 @@ impl Placer<'_> {
             let Some(home) = self.homes[operand] else { continue };
             // A selector serves the later users on its new rank too.
             let sharers = (f64::from(self.readers_left[operand]) / costs.len() as f64).max(1.0);
-            let price = if self.is_lift(operand) { SELECTOR_PRICE / sharers } else { BIT_PRICE };
+            let price = if self.is_selector(operand) { SELECTOR_PRICE / sharers } else { BIT_PRICE };
             let others = self.users[operand].iter().copied().filter(|&rank| rank != home);
             others.chain([home]).for_each(|rank| costs[rank] -= price);
         }
@@ -125,8 +123,8 @@ impl Placer<'_> {
         self.previous = rank;
         for operand in operands {
             let is_there = self.homes[operand] == Some(rank) || self.users[operand].contains(&rank);
-            if self.is_lift(operand) && !is_there && self.shape.lifts_again(rank) {
-                self.loads[rank] += LIFT_SECONDS;
+            if self.is_selector(operand) && !is_there && self.shape.lifts_again(rank) {
+                self.loads[rank] += self.seconds(operand);
             }
             self.readers_left[operand] -= 1;
             add_once(&mut self.users[operand], rank);
@@ -146,19 +144,19 @@ impl Placer<'_> {
         if users.contains(&before) && self.shape.lifts_again(before) {
             return;
         }
-        self.loads[before] -= LIFT_SECONDS;
-        let busy = |rank: usize| (self.loads[rank] + LIFT_SECONDS) / self.shape.threads[rank] as f64;
+        let seconds = self.seconds(index);
+        self.loads[before] -= seconds;
+        let busy = |rank: usize| (self.loads[rank] + seconds) / self.shape.threads[rank] as f64;
         let home = users.iter().copied().min_by(|&a, &b| busy(a).total_cmp(&busy(b))).unwrap_or(before);
-        self.loads[home] += LIFT_SECONDS;
+        self.loads[home] += seconds;
         self.homes[index] = Some(home);
     }
 
-    fn is_lift(&self, index: usize) -> bool {
-        matches!(self.plan.step(index), Step::Lift(_))
+    fn is_selector(&self, index: usize) -> bool {
+        self.plan.step(index).yields() == ValueType::Selector
     }
 
     fn seconds(&self, index: usize) -> f64 {
-        let step = self.plan.step(index);
-        step.bootstraps() as f64 * self.bootstrap_seconds + step.cmuxes() as f64 * CMUX_SECONDS
+        self.plan.step(index).work(self.plan.engine()).typical_seconds()
     }
 }

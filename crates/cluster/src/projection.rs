@@ -3,27 +3,64 @@
 use crate::mailbox::encode;
 use crate::placement::{Placement, Shape, Way};
 use juliet_plan::{Plan, Step};
-use juliet_runtime::Timings;
+use juliet_runtime::{Timings, estimate_seconds};
+use serde::Serialize;
 use std::time::Instant;
 
 /// What each level of bootstraps waits for another rank: mostly the naps at both ends.
 const HOP_SECONDS: f64 = 2e-3;
 
 /// What the plans of a run would take on a cluster, beyond what they take on as many threads of one machine.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Projection {
+    shape: Shape,
     /// The plans and ciphertexts sent.
-    pub bytes: u64,
+    bytes: u64,
     /// Lifts that are repeated so as not to send their selectors.
-    pub extra_bootstraps: u64,
+    extra_bootstraps: u64,
     /// The time lost.
-    pub extra_seconds: f64,
+    extra_seconds: f64,
+}
+
+/// What a run would take on a cluster. `docs/cluster.md` describes the fields.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[allow(missing_docs)]
+pub struct ProjectionReport {
+    pub ranks: usize,
+    pub link_gbits: f64,
+    pub bootstraps: u64,
+    pub bytes_sent: u64,
+    pub bytes_sent_per_bootstrap: u64,
+    pub evaluate_seconds: f64,
 }
 
 impl Projection {
-    /// Adds a plan that takes `shared_seconds` on one machine. On the cluster it takes the longest of that
-    /// with a hop for each level of its depth, the busiest rank's work, and the busiest link's traffic.
-    pub fn add(&mut self, plan: &Plan, shape: &Shape, timings: &Timings, shared_seconds: f64) {
+    /// That of no work yet.
+    pub fn onto(shape: Shape) -> Self {
+        Self { shape, bytes: 0, extra_bootstraps: 0, extra_seconds: 0.0 }
+    }
+
+    /// The whole, for a run that takes `bootstraps` and `seconds` on one machine.
+    pub fn report(&self, bootstraps: u64, seconds: f64) -> ProjectionReport {
+        let bootstraps = bootstraps + self.extra_bootstraps;
+        ProjectionReport {
+            ranks: self.shape.threads.len(),
+            link_gbits: self.shape.link_bytes_per_second * 8.0 / 1e9,
+            bootstraps,
+            bytes_sent: self.bytes,
+            bytes_sent_per_bootstrap: self.bytes.checked_div(bootstraps).unwrap_or(0),
+            evaluate_seconds: seconds + self.extra_seconds,
+        }
+    }
+
+    /// Adds a window, whose outputs take `packing_seconds(threads)`. On the cluster its plan takes the longest of
+    /// one machine's time with a hop for each level of its depth, the busiest rank's work, and the busiest link's traffic.
+    pub fn add(&mut self, plan: &Plan, timings: &Timings, packing_seconds: impl Fn(usize) -> f64) {
+        let (shape, threads) = (&self.shape, self.shape.threads.iter().sum());
+        let shared_seconds = estimate_seconds(plan, timings, threads);
+        // Rank 0 packs alone.
+        self.extra_seconds += packing_seconds(shape.threads[0]) - packing_seconds(threads);
+
         let started = Instant::now();
         let placement = Placement::new(plan, shape, |_| None);
         let order_bytes = encode(&(plan, &placement)).len() as u64;
@@ -42,8 +79,8 @@ impl Projection {
             let step = plan.step(need.step);
             match need.way {
                 Way::Fetch => {
-                    sent[placement.lender(need.step)] += step.bytes();
-                    received[need.rank] += step.bytes();
+                    sent[placement.lender(need.step)] += step.yields().bytes();
+                    received[need.rank] += step.yields().bytes();
                 }
                 Way::Repeat => {
                     work[need.rank] += seconds(step);

@@ -1,9 +1,14 @@
 //! Records a computation beside its meaning, and runs it on ranks that are threads joined by channels.
 
-use juliet_circuit::{Binary, Graph, Settled, Word, mask};
-use juliet_cluster::{Follower, Leader, Link, Traffic, Wire};
-use juliet_plan::{Adder, Count, EngineKind, GateStep, Plan, Planner, Target};
-use juliet_runtime::{ClearEngine, Control, Engine, Outcome, Polar, Store, execute, fetch};
+use juliet_circuit::{Binary, Settled, Word, WordGraph};
+use juliet_cluster::{Follower, Leader, Link, Traffic};
+use juliet_params::EngineKind;
+use juliet_params::mask;
+use juliet_plan::{Adder, Count, Plan, Planner, TapeBit, Target};
+use juliet_runtime::{
+    ClearEngine, Control, Engine, EngineFailure, GateSteps, Literal, Outcome, SelectorSteps, Store, execute,
+    fetch,
+};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -15,8 +20,8 @@ fn input(word: u64) -> u64 {
     (word + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40 & mask(WIDTH)
 }
 
-fn tape(word: u64, bit: u32) -> bool {
-    input(word) >> bit & 1 == 1
+fn tape(bit: TapeBit) -> bool {
+    matches!(bit, TapeBit::Word { word, bit } if input(word) >> bit & 1 == 1)
 }
 
 /// An encrypted word and its value.
@@ -24,7 +29,7 @@ fn tape(word: u64, bit: u32) -> bool {
 pub struct Known(Word, u64);
 
 pub struct Program {
-    graph: Graph,
+    graph: WordGraph,
     planner: Planner,
     inputs: u64,
     pub roots: Vec<Known>,
@@ -33,7 +38,12 @@ pub struct Program {
 impl Program {
     pub fn new(engine: EngineKind) -> Self {
         let planner = Planner::new(Target { engine, adder: Adder::Auto, threads: 2, memory_bytes: 1 << 30 });
-        Self { graph: Graph::new(WIDTH), planner, inputs: 0, roots: Vec::new() }
+        Self {
+            graph: WordGraph::new(juliet_params::WordSize::holding(WIDTH as usize)),
+            planner,
+            inputs: 0,
+            roots: Vec::new(),
+        }
     }
 
     pub fn inputs(&mut self, count: usize) -> Vec<Known> {
@@ -53,7 +63,7 @@ impl Program {
 
     /// Checks the roots, and carries them into the next window.
     fn check(&mut self, settled: &[Settled], store: &Store<bool>) {
-        self.graph = Graph::new(WIDTH);
+        self.graph = WordGraph::new(juliet_params::WordSize::holding(WIDTH as usize));
         for (root, word) in self.roots.iter_mut().zip(settled) {
             let bits = word.sources(WIDTH).into_iter().map(|bit| fetch(&ClearEngine, bit, &tape, store));
             assert_eq!(bits.rev().fold(0, |value, bit| value << 1 | u64::from(bit)), root.1);
@@ -72,9 +82,14 @@ struct Counting {
 impl Engine for Counting {
     type Bit = bool;
     type Selector = bool;
+    const SAVED_BIT_BYTES: usize = 1;
 
-    fn runs(&self, _: EngineKind) -> bool {
-        true
+    fn selector_steps(&self) -> Option<&dyn SelectorSteps<bool, bool>> {
+        Some(self)
+    }
+
+    fn gate_steps(&self) -> Option<&dyn GateSteps<bool>> {
+        Some(&ClearEngine)
     }
 
     fn constant(&self, value: bool) -> bool {
@@ -85,15 +100,32 @@ impl Engine for Counting {
         !bit
     }
 
-    fn gates(&self, batch: &[GateStep<&bool>]) -> Vec<bool> {
-        ClearEngine.gates(batch)
+    fn write_bit(&self, bit: &bool, out: &mut Vec<u8>) {
+        self.bits_sent.fetch_add(1, Relaxed);
+        out.push((*bit).into());
+    }
+
+    fn read_bit(&self, bytes: &[u8]) -> bool {
+        assert_eq!(bytes.len(), 1);
+        bytes[0] == 1
+    }
+}
+
+impl SelectorSteps<bool, bool> for Counting {
+    fn write_selector(&self, selector: &bool, out: &mut Vec<u8>) {
+        out.extend([u8::from(*selector); 2]);
+    }
+
+    fn read_selector(&self, bytes: &[u8]) -> bool {
+        assert_eq!(bytes.len(), 2);
+        bytes[0] == 1
     }
 
     fn xor(&self, a: &bool, b: &bool) -> bool {
         a ^ b
     }
 
-    fn lift(&self, batch: &[&bool]) -> Vec<bool> {
+    fn lift(&self, batch: &[&bool]) -> Result<Vec<bool>, EngineFailure> {
         self.lifts.fetch_add(batch.len() as u64, Relaxed);
         ClearEngine.lift(batch)
     }
@@ -106,36 +138,8 @@ impl Engine for Counting {
         ClearEngine.cmux(selector, if_true, if_false)
     }
 
-    fn count(&self, count: &Count<Polar<'_, bool>>) -> Vec<bool> {
+    fn count(&self, count: &Count<Literal<'_, bool>>) -> Vec<bool> {
         ClearEngine.count(count)
-    }
-}
-
-impl Wire for Counting {
-    type Engine = Self;
-    const BIT_BYTES: usize = 1;
-
-    fn engine(&self) -> &Self {
-        self
-    }
-
-    fn write_bit(&self, bit: &bool, out: &mut Vec<u8>) {
-        self.bits_sent.fetch_add(1, Relaxed);
-        out.push((*bit).into());
-    }
-
-    fn read_bit(&self, bytes: &[u8]) -> bool {
-        assert_eq!(bytes.len(), 1);
-        bytes[0] == 1
-    }
-
-    fn write_selector(&self, selector: &bool, out: &mut Vec<u8>) {
-        out.extend([u8::from(*selector); 2]);
-    }
-
-    fn read_selector(&self, bytes: &[u8]) -> bool {
-        assert_eq!(bytes.len(), 2);
-        bytes[0] == 1
     }
 }
 

@@ -3,10 +3,12 @@
 mod harness;
 
 use harness::{Job, Program};
-use juliet_circuit::{Binary, Sign};
+use juliet_circuit::Binary;
 use juliet_cluster::{Projection, Shape};
-use juliet_plan::{BIT_BYTES, EngineKind, SELECTOR_BYTES};
-use juliet_runtime::{Timings, estimate_seconds};
+use juliet_params::Sign;
+use juliet_params::cmux::SELECTOR_BYTES;
+use juliet_params::{BIT_BYTES, EngineKind};
+use juliet_runtime::Timings;
 
 fn matrix_product(program: &mut Program) {
     let size = 4;
@@ -108,13 +110,13 @@ fn a_projection_counts_what_a_run_sends_and_lifts() {
             Job { link_bytes_per_second, ..Job::new(EngineKind::Cmux, &[2; 3]) }.run(&[matrix_product]);
         let mut program = Program::new(EngineKind::Cmux);
         matrix_product(&mut program);
-        let (plan, mut projection) = (program.plan().0, Projection::default());
-        let shape = Shape { threads: vec![2; 3], link_bytes_per_second };
-        projection.add(&plan, &shape, &timings, estimate_seconds(&plan, &timings, 6));
+        let mut projection = Projection::onto(Shape { threads: vec![2; 3], link_bytes_per_second });
+        projection.add(&program.plan().0, &timings, |_| 0.0);
+        let projection = projection.report(outcome.planned, 1.0);
 
-        assert_eq!(outcome.planned + projection.extra_bootstraps, outcome.bootstraps);
+        assert_eq!(projection.bootstraps, outcome.bootstraps);
         let ciphertexts = outcome.traffic.selectors * SELECTOR_BYTES + outcome.bits_sent * BIT_BYTES;
-        assert!((ciphertexts..ciphertexts + 1_000_000).contains(&projection.bytes));
-        assert!(projection.extra_seconds > 0.0);
+        assert!((ciphertexts..ciphertexts + 1_000_000).contains(&projection.bytes_sent));
+        assert!(projection.evaluate_seconds > 1.0);
     }
 }

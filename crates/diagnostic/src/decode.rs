@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::{Diagnostic, Location};
 
 /// Why bytes are not text.
@@ -39,48 +41,42 @@ impl std::error::Error for DecodeError {}
 /// Decodes UTF-8, or UTF-16 in either byte order, with or without a byte-order mark.
 /// Lines of the result end in `\n`, whether they ended in LF, CRLF or CR.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err(DecodeError::after("", "this file is in UTF-32, which Juliet does not read"));
-        }
-        [0xff, 0xfe, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ if mostly_ascii(bytes, u16::from_le_bytes) => utf16(bytes, u16::from_le_bytes)?,
-        _ if mostly_ascii(bytes, u16::from_be_bytes) => utf16(bytes, u16::from_be_bytes)?,
-        _ => utf8(bytes)?,
-    };
+    if matches!(bytes, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) {
+        return Err(DecodeError::after("", "this file is in UTF-32, which Juliet does not read"));
+    }
+    let (text, encoding, is_damaged) = unmarked_encoding(bytes).decode(bytes);
+    if is_damaged {
+        let cause = if encoding == UTF_8 {
+            "this file is not UTF-8 or UTF-16 text"
+        } else {
+            "this file is damaged UTF-16 text"
+        };
+        return Err(DecodeError::after(
+            text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default(),
+            cause,
+        ));
+    }
     match text.find('\0') {
         Some(at) => Err(DecodeError::after(&text[..at], "this file is not text: it holds a zero byte")),
-        None => Ok(normalise(text)),
+        None => Ok(normalise(text.into_owned())),
     }
 }
 
-/// Programs and tapes are largely ASCII, which as UTF-16 has zero bytes that UTF-8 text never has.
-fn mostly_ascii(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> bool {
+/// What bytes with no mark are in. Programs and tapes are largely ASCII, which as UTF-16 has zero bytes that UTF-8
+/// text never has.
+fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
     let (sample, _) = bytes[..bytes.len().min(4096)].as_chunks::<2>();
-    let count = |wanted: fn(u16) -> bool| sample.iter().filter(|&&pair| wanted(unit(pair))).count();
-    let (ascii, swapped) = (count(|unit| matches!(unit, 1..0x80)), count(|unit| unit & 0xff == 0));
-    ascii * 4 > sample.len() && ascii > swapped
-}
-
-fn utf8(bytes: &[u8]) -> Result<String, DecodeError> {
-    str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
-        let decoded = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
-        DecodeError::after(&decoded, "this file is not UTF-8 or UTF-16 text")
-    })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
-        let character =
-            character.map_err(|_| DecodeError::after(&text, "this file is damaged UTF-16 text"))?;
-        text.push(character);
-    }
-    match rest {
-        [] => Ok(text),
-        _ => Err(DecodeError::after(&text, "this UTF-16 file ends in the middle of a character")),
+    let is_mostly_ascii = |unit: fn([u8; 2]) -> u16| {
+        let count = |wanted: fn(u16) -> bool| sample.iter().filter(|&&pair| wanted(unit(pair))).count();
+        let (ascii, swapped) = (count(|unit| matches!(unit, 1..0x80)), count(|unit| unit & 0xff == 0));
+        ascii * 4 > sample.len() && ascii > swapped
+    };
+    if is_mostly_ascii(u16::from_le_bytes) {
+        UTF_16LE
+    } else if is_mostly_ascii(u16::from_be_bytes) {
+        UTF_16BE
+    } else {
+        UTF_8
     }
 }
 

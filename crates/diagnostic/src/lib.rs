@@ -1,14 +1,16 @@
 //! Source text, spans, errors and warnings, for any of Juliet's languages.
 //!
-//! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 
 mod decode;
+mod hint;
 mod render;
 mod source;
 
 use std::fmt;
 
 pub use decode::{DecodeError, decode};
+pub use hint::{Hint, Setting};
 pub use render::{Style, printable};
 pub use source::{Location, Source, Span};
 
@@ -42,7 +44,7 @@ pub struct Diagnostic {
     /// Why.
     pub notes: Vec<Note>,
     /// What to write instead.
-    pub hint: Option<String>,
+    pub hint: Option<Hint>,
 }
 
 impl Diagnostic {
@@ -78,7 +80,7 @@ impl Diagnostic {
 
     /// Says what to write instead.
     #[must_use]
-    pub fn hint(self, hint: impl Into<String>) -> Self {
+    pub fn hint(self, hint: impl Into<Hint>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
 

@@ -70,7 +70,7 @@ impl Diagnostic {
         let main = Group::with_title(level.primary_title(bounded(&self.message)))
             .elements(self.location.as_ref().map(show))
             .elements(unplaced.map(|note| Level::NOTE.message(bounded(&note.message))))
-            .elements(self.hint.as_ref().map(|hint| Level::HELP.message(bounded(hint))));
+            .elements(self.hint.as_ref().map(|hint| Level::HELP.message(bounded(&hint.text))));
         let placed = self.notes.iter().filter_map(|note| {
             Some(Level::NOTE.secondary_title(bounded(&note.message)).element(show(note.location.as_ref()?)))
         });

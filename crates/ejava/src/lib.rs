@@ -1,6 +1,6 @@
 //! The eJava compiler: source text in, JAL text out.
 //!
-//! This crate is internal to Juliet and may change in any release.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
 //! `syntax` parses, `check` and `effects` make a checked `program`, and `lower` turns each method into `ir`,
 //! which passes through `optimise`, `allocate` and `emit`. No pass after the checker can fail.
@@ -21,13 +21,14 @@ mod report;
 mod syntax;
 mod types;
 
-use std::{fmt, panic, thread};
+use std::{panic, thread};
 
-use juliet_diagnostic::{Diagnostic, Source};
+use juliet_diagnostic::{Diagnostic, Hint, Setting, Source};
+use juliet_jal::Header;
 pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_SOURCE_BYTES, MIN_REGISTERS};
 pub use options::{Dialect, Emit, Optimisation, Options};
 
-use crate::emit::Writer;
+use crate::emit::Lowered;
 use crate::limits::{MAX_REGISTERS, STACK_BYTES};
 use crate::program::{Body, Program};
 use crate::report::Report;
@@ -46,15 +47,14 @@ pub struct Compiled {
 ///
 /// The work is done on a thread of its own, so the caller's stack may be of any size.
 pub fn compile(source: &Source, options: &Options) -> Result<Compiled, Vec<Diagnostic>> {
-    let widths = vet(source, options).map_err(|fault| vec![fault])?;
+    vet(source, options).map_err(|fault| vec![fault])?;
+    let widths = Widths { word: options.word_size.bits(), int: options.int_size().bits() };
     let work = || {
         let mut report = Report::new(source);
         let Some(program) = analyse(widths, options.dialect, &mut report) else {
             return Err(report.finish());
         };
-        let mut writer = Writer::new(source, &program);
-        generate(source, &program, widths, options, &mut writer).expect("a string takes any text");
-        Ok(Compiled { text: writer.text, warnings: report.finish() })
+        Ok(Compiled { text: generate(source, &program, options), warnings: report.finish() })
     };
     thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
@@ -62,24 +62,19 @@ pub fn compile(source: &Source, options: &Options) -> Result<Compiled, Vec<Diagn
     })
 }
 
-fn vet(source: &Source, options: &Options) -> Result<Widths, Diagnostic> {
-    let widths =
-        Widths { word: options.word_bits, int: options.int_bits.unwrap_or(options.word_bits.max(32)) };
-    if let Some(bits) = [widths.word, widths.int].iter().find(|bits| !juliet_jal::WORD_SIZES.contains(bits)) {
-        return Err(
-            Diagnostic::error(format!("a word cannot have {bits} bits")).hint("choose 8, 16, 32 or 64")
-        );
-    }
+fn vet(source: &Source, options: &Options) -> Result<(), Diagnostic> {
     if let Some(registers) = options.registers.filter(|&registers| registers < MIN_REGISTERS) {
         let message = format!("eJava needs at least {MIN_REGISTERS} registers, and has {registers}");
-        return Err(Diagnostic::error(message).hint("raise `--registers`"));
+        return Err(
+            Diagnostic::error(message).hint(Hint::about([Setting::Registers], "allow more registers"))
+        );
     }
     if source.text().len() > MAX_SOURCE_BYTES {
         let message = format!("this program is longer than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
         let place = source.locate(MAX_SOURCE_BYTES..MAX_SOURCE_BYTES);
         return Err(Diagnostic::error(message).at(place).hint("move its data to the public tape"));
     }
-    Ok(widths)
+    Ok(())
 }
 
 fn analyse(widths: Widths, dialect: Dialect, report: &mut Report) -> Option<Program> {
@@ -87,41 +82,33 @@ fn analyse(widths: Widths, dialect: Dialect, report: &mut Report) -> Option<Prog
     check::check(&file, widths, dialect, report)
 }
 
-fn generate(
-    source: &Source,
-    program: &Program,
-    widths: Widths,
-    options: &Options,
-    writer: &mut Writer,
-) -> fmt::Result {
-    let registers = options.registers.map_or(MAX_REGISTERS, |registers| registers.min(MAX_REGISTERS));
+fn generate(source: &Source, program: &Program, options: &Options) -> String {
+    let header = Header {
+        signed: true,
+        watch: options.dialect != Dialect::Hidden,
+        reserved: if program.static_words > 1 { program.static_words.into() } else { 0 },
+        file: Some(source.name().to_owned()),
+        ..Header::new(options.word_size, options.int_size())
+    };
     let mut methods = program.reachable();
     // The machine starts at the first instruction.
     methods.sort_by_key(|&id| (id != program.main, program.methods[id].span));
-    writer.header(widths, options.dialect)?;
-    for id in methods {
+    let functions = methods.into_iter().map(|id| {
         let method = &program.methods[id];
-        let body = match (&method.body, options.emit) {
-            (Body::Code(body), _) => body,
-            (Body::Dispatch(targets), Emit::Jal) => {
-                writer.dispatcher(id, targets)?;
-                continue;
-            }
-            (Body::Dispatch(targets), Emit::Ir) => {
-                writer.dispatcher_ir(id, targets)?;
-                continue;
-            }
+        let body = match &method.body {
+            Body::Code(body) => body,
+            Body::Dispatch(targets) => return (id, Lowered::Dispatch(targets)),
         };
         let start_up = if id == program.main { program.start_up() } else { Vec::new() };
         let mut function = lower::lower(source, method, body, &start_up);
         if options.optimisation == Optimisation::On {
-            optimise::optimise(&mut function, widths.int);
+            optimise::optimise(&mut function, header.int_size.bits());
         }
-        let labels = function.labels;
-        match options.emit {
-            Emit::Jal => writer.method(id, &allocate::allocate(function, registers), labels)?,
-            Emit::Ir => writer.ir(id, &function)?,
-        }
+        (id, Lowered::Code(function))
+    });
+    let registers = options.registers.map_or(MAX_REGISTERS, |registers| registers.min(MAX_REGISTERS));
+    match options.emit {
+        Emit::Jal => emit::jal(source, program, &header, functions, registers),
+        Emit::Ir => emit::ir(source, program, &header, functions).expect("a string takes any text"),
     }
-    Ok(())
 }

@@ -1,9 +1,11 @@
 //! What a caller chooses about a compilation.
 
+use juliet_params::WordSize;
+
 /// How hard the compiler works on the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Optimisation {
-    /// `-O0`: every operation of the source is emitted.
+    /// Every operation of the source is emitted.
     Off,
     /// Constants and copies are propagated, and dead code is dropped.
     #[default]
@@ -16,9 +18,9 @@ pub enum Dialect {
     /// eJava as its reference describes it.
     #[default]
     Strict,
-    /// `--lenient`: three errors become warnings, for programs written for the paper's compiler.
+    /// Three errors become warnings, for programs written for the paper's compiler.
     Lenient,
-    /// `--hide-program`: every value is secret, so plaintext and encrypted types convert freely.
+    /// For a hidden program: every value is secret, so plaintext and encrypted types convert freely.
     Hidden,
 }
 
@@ -35,10 +37,10 @@ pub enum Emit {
 /// The settings of one compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// Bits in an encrypted word: 8, 16, 32 or 64.
-    pub word_bits: u32,
+    /// Bits in an encrypted word.
+    pub word_size: WordSize,
     /// Bits in an `int`; by default 32, or 64 beside 64-bit words.
-    pub int_bits: Option<u32>,
+    pub int_size: Option<WordSize>,
     /// The size of the register file; by default, as many as the compiler can use.
     pub registers: Option<u32>,
     /// Whether to optimise.
@@ -49,11 +51,17 @@ pub struct Options {
     pub emit: Emit,
 }
 
+impl Options {
+    pub(crate) fn int_size(&self) -> WordSize {
+        self.int_size.unwrap_or(self.word_size.max(WordSize::INT))
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
-            word_bits: 16,
-            int_bits: None,
+            word_size: WordSize::DEFAULT,
+            int_size: None,
             registers: None,
             optimisation: Optimisation::default(),
             dialect: Dialect::default(),

@@ -1,6 +1,6 @@
 //! Collects the errors and warnings of one compilation.
 
-use juliet_diagnostic::{Diagnostic, Source, Span};
+use juliet_diagnostic::{Diagnostic, Hint, Source, Span};
 
 use crate::limits::MAX_DIAGNOSTICS;
 
@@ -24,12 +24,12 @@ impl<'s> Report<'s> {
         }
     }
 
-    pub fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+    pub fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<Hint>) {
         self.add(span, Diagnostic::error(message).hint(hint));
     }
 
     /// Names a part of Java that eJava lacks.
-    pub fn unsupported(&mut self, span: Span, what: &str, instead: &str) {
+    pub fn unsupported(&mut self, span: Span, what: &str, instead: impl Into<Hint>) {
         self.error(span, format!("eJava does not support {what}"), instead);
     }
 

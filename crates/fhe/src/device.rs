@@ -4,13 +4,13 @@ use std::fmt;
 
 use juliet_gpu::Gpu;
 pub use juliet_gpu::{DeviceChoice, DeviceError, DeviceInfo, Inventory};
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
+use juliet_runtime::EngineFailure;
 
-use crate::EvaluationKey;
 pub use crate::cmux::device_check::{DeviceReport, NoiseReport};
-use crate::cmux::on_device::OnDevice;
-use crate::cmux::{Cmux, device_check};
-use crate::server::Job;
+use crate::cmux::{Cmux, device_check, on_device};
+use crate::server::{Executor, Job};
+use crate::{EncryptedTape, EvaluationKey};
 
 /// A GPU, or another OpenCL device, ready to do the bootstraps of the `cmux` engine.
 pub struct Device(Gpu);
@@ -42,11 +42,22 @@ pub fn examine(choice: DeviceChoice) -> Result<(DeviceInfo, DeviceReport), Devic
     Ok((gpu.info().clone(), device_check::thorough(&gpu)?))
 }
 
-/// Runs a job with the key on the device, which holds it until the job ends.
-pub fn with_device<J: Job>(key: &EvaluationKey, device: &Device, job: J) -> Result<J::Output, String> {
-    if key.engine() != EngineKind::Cmux {
-        return Err(format!("a device runs only the cmux engine, and this key is for {}", key.engine()));
+/// The device holds the key until the run ends.
+impl Executor for Device {
+    fn device(&self) -> String {
+        self.info().choice.to_string()
     }
-    let evaluator = OnDevice::new(&device.0, key.evaluator::<Cmux>()).map_err(|error| error.to_string())?;
-    Ok(job.run(&evaluator))
+
+    fn host<J: Job>(
+        &self,
+        key: &EvaluationKey,
+        _: &[&EncryptedTape],
+        run: J,
+    ) -> Result<J::Output, EngineFailure> {
+        if key.engine() != EngineKind::Cmux {
+            let cause = format!("a device runs only the cmux engine, and this key is for {}", key.engine());
+            return Err(EngineFailure(cause));
+        }
+        Ok(run.run(&on_device::evaluator(&self.0, &key.evaluator::<Cmux>().0)?))
+    }
 }

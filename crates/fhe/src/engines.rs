@@ -1,16 +1,16 @@
 //! The one place that ties an engine's number to its code.
 
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 
 /// Evaluates `$body` with `$scheme` naming the `Scheme` of an engine.
 macro_rules! with_scheme {
     ($engine:expr, $scheme:ident => $body:expr) => {
         match $engine {
-            juliet_plan::EngineKind::Cmux => {
+            juliet_params::EngineKind::Cmux => {
                 type $scheme = $crate::cmux::Cmux;
                 $body
             }
-            juliet_plan::EngineKind::Gates => {
+            juliet_params::EngineKind::Gates => {
                 type $scheme = $crate::gates::Gates;
                 $body
             }

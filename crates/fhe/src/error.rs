@@ -2,7 +2,7 @@
 
 use std::io;
 
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 
 use crate::{FileKind, KeyId};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 
 use juliet_circuit::simon::KEY_BITS;
-use juliet_plan::EngineKind;
+use juliet_params::{EngineKind, WordSize};
 
 use crate::engines::{self, PARAMETER_SET, with_scheme};
 use crate::identity::Owner;
@@ -90,7 +90,7 @@ impl fmt::Display for FileKind {
 }
 
 pub(crate) fn check_word_size(bits: u32) -> Result<(), Mismatch> {
-    if matches!(bits, 8 | 16 | 32 | 64) { Ok(()) } else { Err(Mismatch::UnknownWordSize(bits)) }
+    WordSize::new(bits).map(drop).ok_or(Mismatch::UnknownWordSize(bits))
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 use zeroize::Zeroizing;
 
 use crate::{FileKind, Mismatch, engines};

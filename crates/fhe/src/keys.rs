@@ -5,7 +5,7 @@ use std::fmt;
 use std::io::{self, Read, Write};
 use std::sync::OnceLock;
 
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 use zeroize::Zeroizing;
 
 use crate::engines::with_scheme;

@@ -6,10 +6,12 @@
 mod cipher;
 mod cmux;
 mod container;
+#[cfg(feature = "gpu")]
 pub mod device;
 mod engines;
 pub mod envelope;
 mod error;
+mod executor;
 mod gates;
 mod header;
 mod identity;

@@ -12,7 +12,7 @@ use crate::scheme::Scheme;
 use crate::{FileError, FileKind, KeyId, container};
 
 /// The most bits in one block of ciphertext.
-pub(crate) const BLOCK_BITS: usize = 1024;
+pub const BLOCK_BITS: usize = juliet_params::cmux::DEGREE;
 
 /// One print or answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -47,25 +47,8 @@ pub(crate) trait Scheme {
 
 /// The server's side of an engine. It holds no secret.
 pub trait Evaluator: Engine {
-    /// The length of a saved bit.
-    const BIT_BYTES: usize;
-
     /// Bit `index` of an encrypted tape.
     fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> Self::Bit;
     /// Packs bits for a result.
     fn pack(&self, bits: &[Self::Bit]) -> Vec<u8>;
-    /// Appends a bit to a checkpoint.
-    fn save(&self, bit: &Self::Bit, out: &mut Vec<u8>);
-    /// The bit that [`Self::save`] wrote.
-    fn restore(&self, bytes: &[u8]) -> Self::Bit;
-
-    /// Appends a selector for another rank of a cluster.
-    fn save_selector(&self, _selector: &Self::Selector, _out: &mut Vec<u8>) {
-        unreachable!("this engine sends no selectors")
-    }
-
-    /// The selector that [`Self::save_selector`] wrote.
-    fn restore_selector(&self, _bytes: &[u8]) -> Self::Selector {
-        unreachable!("this engine sends no selectors")
-    }
 }

@@ -2,14 +2,17 @@
 
 use std::io::{self, Read, Write};
 
-use juliet_circuit::simon::{KEY_BITS, KEY_PLACE};
-use juliet_plan::EngineKind;
+use juliet_circuit::TapeBit;
+use juliet_circuit::simon::KEY_BITS;
+use juliet_params::EngineKind;
 use juliet_runtime::Timings;
 use rayon::prelude::*;
 
 use crate::engines::with_scheme;
+pub use crate::executor::{Executor, ThisProcessor};
 use crate::header::Header;
-use crate::result::{BLOCK_BITS, Block, Entry};
+pub use crate::result::BLOCK_BITS;
+use crate::result::{Block, Entry};
 pub use crate::scheme::Evaluator;
 use crate::scheme::Scheme;
 use crate::{EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileKind, Output, container};
@@ -38,23 +41,44 @@ pub fn key_bytes(engine: EngineKind) -> u64 {
     with_scheme!(engine, S => S::EVALUATION_KEY_BYTES + S::EXPANDED_KEY_BYTES) as u64
 }
 
-/// Loads one bit of a tape that has passed [`EvaluationKey::check_tape`].
-///
-/// Under a cipher a word's bits are still masked, and those from [`KEY_PLACE`] up are the cipher's key.
-///
-/// # Panics
-/// If the tape has no such bit.
-pub fn tape_bit<E: Evaluator>(evaluator: &E, tape: &EncryptedTape, word: u64, bit: u32) -> E::Bit {
-    let masked_bytes = tape.cipher().map_or(0, |_| tape.len() * tape.word_bits() as usize / 8);
-    let (encrypted, masked) = tape.body.split_at(tape.body.len() - masked_bytes);
-    if tape.cipher().is_some() && (KEY_PLACE..KEY_PLACE + KEY_BITS).contains(&bit) {
-        return evaluator.tape_bit(tape.header.sealer, encrypted, (bit - KEY_PLACE) as usize);
+/// Tapes that have passed [`EvaluationKey::check_tape`], read in order as one.
+pub struct Tapes<'a> {
+    tapes: &'a [&'a EncryptedTape],
+    /// The index of each one's first word.
+    starts: Vec<u64>,
+}
+
+impl<'a> Tapes<'a> {
+    /// These tapes as one.
+    pub fn new(tapes: &'a [&'a EncryptedTape]) -> Self {
+        let starts =
+            tapes.iter().scan(0, |next, tape| Some(std::mem::replace(next, *next + tape.header.words)));
+        Self { tapes, starts: starts.collect() }
     }
-    assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
-    let index = word as usize * tape.word_bits() as usize + bit as usize;
-    match tape.cipher() {
-        Some(_) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
-        None => evaluator.tape_bit(tape.header.sealer, encrypted, index),
+
+    /// Loads one bit.
+    ///
+    /// # Panics
+    /// If the tapes have no such bit.
+    pub fn load<E: Evaluator>(&self, evaluator: &E, bit: TapeBit) -> E::Bit {
+        let part = self.starts.partition_point(|&start| start <= bit.word()) - 1;
+        let tape = self.tapes[part];
+        let masked_bytes = tape.cipher().map_or(0, |_| tape.len() * tape.word_bits() as usize / 8);
+        let (encrypted, masked) = tape.body.split_at(tape.body.len() - masked_bytes);
+        match bit.at(bit.word() - self.starts[part]) {
+            TapeBit::CipherKey { bit, .. } => {
+                assert!(tape.cipher().is_some() && bit < KEY_BITS, "no bit {bit} of a cipher's key");
+                evaluator.tape_bit(tape.header.sealer, encrypted, bit as usize)
+            }
+            TapeBit::Word { word, bit } => {
+                assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
+                let index = word as usize * tape.word_bits() as usize + bit as usize;
+                match tape.cipher() {
+                    Some(_) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
+                    None => evaluator.tape_bit(tape.header.sealer, encrypted, index),
+                }
+            }
+        }
     }
 }
 

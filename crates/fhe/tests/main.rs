@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey, Output, SecretKey};
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 
 struct Keys {
     secret: SecretKey,
@@ -40,9 +40,12 @@ impl Job for Echo<'_> {
         let Self(key, tape) = self;
         let saved_and_restored = |word, bit| {
             let mut saved = Vec::new();
-            evaluator.save(&server::tape_bit(evaluator, tape, word, bit), &mut saved);
-            assert_eq!(saved.len(), E::BIT_BYTES);
-            evaluator.restore(&saved)
+            evaluator.write_bit(
+                &server::Tapes::new(&[tape]).load(evaluator, juliet_plan::TapeBit::Word { word, bit }),
+                &mut saved,
+            );
+            assert_eq!(saved.len(), E::SAVED_BIT_BYTES);
+            evaluator.read_bit(&saved)
         };
         let words = (0..tape.len() as u64).map(|word| {
             let bits = (0..tape.word_bits()).map(|bit| saved_and_restored(word, bit)).collect();

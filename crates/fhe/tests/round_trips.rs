@@ -2,7 +2,8 @@
 
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{EncryptedResult, EncryptedTape, Mismatch, Output, PublicKey, SecretKey};
-use juliet_plan::{EngineKind, GateStep};
+use juliet_params::EngineKind;
+use juliet_plan::GateStep;
 
 use crate::{CMUX, GATES, bytes};
 
@@ -51,14 +52,25 @@ impl Job for TruthTables<'_> {
     type Output = EncryptedResult;
 
     fn run<E: Evaluator>(self, evaluator: &E) -> EncryptedResult {
-        let word =
-            |word| (0..8).map(|bit| server::tape_bit(evaluator, self.0, word, bit)).collect::<Vec<_>>();
+        let word = |word| {
+            (0..8)
+                .map(|bit| {
+                    server::Tapes::new(&[self.0]).load(evaluator, juliet_plan::TapeBit::Word { word, bit })
+                })
+                .collect::<Vec<_>>()
+        };
         let (a, b, c) = (word(0), word(1), word(2));
         let each = |gate: &dyn Fn(usize) -> GateStep<E::Bit>| -> Vec<_> {
             let evaluate = |gate: GateStep<E::Bit>| match &gate {
-                GateStep::Xor(bits) => evaluator.gates(&[GateStep::Xor(bits.each_ref())]),
-                GateStep::And(bits) => evaluator.gates(&[GateStep::And(bits.each_ref())]),
-                GateStep::Mux(bits) => evaluator.gates(&[GateStep::Mux(bits.each_ref())]),
+                GateStep::Xor(bits) => {
+                    evaluator.gate_steps().unwrap().gates(&[GateStep::Xor(bits.each_ref())])
+                }
+                GateStep::And(bits) => {
+                    evaluator.gate_steps().unwrap().gates(&[GateStep::And(bits.each_ref())])
+                }
+                GateStep::Mux(bits) => {
+                    evaluator.gate_steps().unwrap().gates(&[GateStep::Mux(bits.each_ref())])
+                }
             };
             (0..8).map(gate).flat_map(evaluate).collect()
         };

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{Cipher, EncryptedResult, EncryptedTape, EvaluationKey, SecretKey};
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 
 /// A run is this many small words, of which a quarter differ from the one before.
 const RUN: usize = 32;
@@ -66,7 +66,13 @@ impl Job for Echo<'_> {
     type Output = EncryptedResult;
 
     fn run<E: Evaluator>(self, evaluator: &E) -> EncryptedResult {
-        let word = |word| (0..64).map(|bit| server::tape_bit(evaluator, self.1, word, bit)).collect();
+        let word = |word| {
+            (0..64)
+                .map(|bit| {
+                    server::Tapes::new(&[self.1]).load(evaluator, juliet_plan::TapeBit::Word { word, bit })
+                })
+                .collect()
+        };
         let mut result = server::empty_result(self.0, 64);
         server::append(&mut result, evaluator, (0..2).map(word).map(Computed::Unsigned).collect());
         result

@@ -1,6 +1,6 @@
 //! Seeded eJava programs for tests and benchmarks.
 //!
-//! This crate is internal to Juliet and may change in any release.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 
 mod encrypted;
 mod large;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::SeqCst};
 
-use juliet_kernel::parameters::SMALL_DIMENSION;
 use juliet_kernel::{Bit, Glwe, KeyRows, Keys};
+use juliet_params::cmux::SMALL_DIMENSION;
 
 use crate::driver::{Buffer, Driver, Queue, Result};
 use crate::source::Kernel;
@@ -102,8 +102,8 @@ fn every_failure_of_the_driver_becomes_an_error() {
     let gpu = Gpu { info, driver: Box::new(fuse.clone()) };
     assert!(fuse.blow_throughout(|| Lifter::new(&gpu, &keys).err().map(|error| error.to_string())) > 0);
 
-    // There are more failures than lanes, so a lane that one of them lost would hang this.
+    // There are more failures than queues, so a queue that one of them lost would hang this.
     let lifter = Lifter::new(&gpu, &keys).unwrap();
     let calls = fuse.blow_throughout(|| lifter.lift(&[&bit; 3]).err().map(|error| error.to_string()));
-    assert!(calls > lifter.lanes() as isize);
+    assert!(calls > lifter.queues() as isize);
 }

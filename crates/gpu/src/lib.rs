@@ -1,6 +1,6 @@
 //! Lifts on a GPU. One kernel source builds as CUDA and as OpenCL, and either driver is loaded at run time.
 //!
-//! This crate is internal to Juliet and its API may change in any release. Use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
 //! Bits and selectors are `juliet-kernel`'s, so the CPU does all other steps on them. It never sees a secret.
 
@@ -14,7 +14,6 @@ mod driver;
 mod failures;
 mod lifter;
 mod opencl;
-mod opencl_library;
 mod source;
 
 pub use choice::DeviceChoice;

@@ -1,18 +1,18 @@
-//! A key on a device, and the lanes that lift batches with it.
+//! A key on a device, and the workers that lift batches with it.
 
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use juliet_kernel::parameters::{DEGREE, RANK, SELECTOR, SMALL_DIMENSION, SWITCH_LEVELS, TRACE_STEPS};
 use juliet_kernel::{Bit, Exponents, Keys, Selector};
+use juliet_params::cmux::{DEGREE, RANK, SELECTOR, SMALL_DIMENSION, SWITCH_LEVELS, TRACE_STEPS};
 
 use crate::driver::{self, Buffer, Driver, Queue};
 use crate::source::{self, GLWE_BYTES, KEY_ROWS, Kernel, SWITCH_ROW_WORDS};
 use crate::{DeviceError, DeviceInfo, Gpu};
 
-/// Fetching a batch's selectors may take longer than computing them, so several lanes keep the device busy.
-const LANES: usize = 4;
+/// Fetching a batch's selectors may take longer than computing them, so several workers keep the device busy.
+const QUEUES: usize = 4;
 /// A batch fills the device once.
 const GROUPS_PER_UNIT: usize = 2;
 const LARGEST_BATCH: usize = 512;
@@ -25,16 +25,16 @@ pub(crate) const LARGEST_BUFFER_BYTES: usize = MATRICES_BYTES;
 const SELECTOR_ROWS: usize = (RANK + 1) * SELECTOR.levels;
 const SELECTOR_BYTES: usize = SELECTOR_ROWS * GLWE_BYTES;
 const EXPONENT_WORDS: usize = SMALL_DIMENSION + 1;
-/// What one lift takes in each of a lane's buffers.
+/// What one lift takes in each of a worker's buffers.
 const LIFT_BYTES: [usize; 5] =
     [4 * Bit::WORDS, 4 * EXPONENT_WORDS, GLWE_BYTES, SELECTOR.levels * GLWE_BYTES, SELECTOR_BYTES];
 
 /// The largest useful batch that the device has room for.
 pub(crate) fn batch_size(device: &DeviceInfo) -> driver::Result<usize> {
-    // The matrices are there twice while they are being arranged, which is before the lanes are made.
+    // The matrices are there twice while they are being arranged, which is before the workers are made.
     let needed = |batch: usize| {
-        let lanes = LANES * batch * LIFT_BYTES.iter().sum::<usize>();
-        (SWITCH_KEY_BYTES + MATRICES_BYTES + lanes.max(MATRICES_BYTES)) as u64
+        let workers = QUEUES * batch * LIFT_BYTES.iter().sum::<usize>();
+        (SWITCH_KEY_BYTES + MATRICES_BYTES + workers.max(MATRICES_BYTES)) as u64
     };
     let widest = (GROUPS_PER_UNIT * device.units).clamp(1, LARGEST_BATCH);
     let mut sizes = std::iter::successors(Some(widest), |&size| (size > 1).then_some(size / 2));
@@ -44,12 +44,12 @@ pub(crate) fn batch_size(device: &DeviceInfo) -> driver::Result<usize> {
     })
 }
 
-/// Lifts bits on a device that holds the key. Up to [`Self::lanes`] threads can use it at once; more wait.
+/// Lifts bits on a device that holds the key. Up to [`Self::queues`] threads can use it at once; more wait.
 pub struct Lifter<'a> {
     gpu: &'a Gpu,
     keys: &'a Keys,
     batch_size: usize,
-    idle: Mutex<Vec<Lane>>,
+    idle: Mutex<Vec<Worker>>,
     freed: Condvar,
     resident: Resident,
 }
@@ -61,7 +61,8 @@ struct Resident {
 }
 
 /// A queue, and room for one batch.
-struct Lane {
+/// A queue of the device, with buffers for one batch.
+struct Worker {
     queue: Box<dyn Queue>,
     bits: Buffer,
     exponents: Buffer,
@@ -88,8 +89,9 @@ impl<'a> Lifter<'a> {
         let load = || {
             let (driver, batch_size) = (&*gpu.driver, batch_size(gpu.info())?);
             let resident = Resident::upload(driver, keys)?;
-            let lanes = (0..LANES).map(|_| Lane::new(driver, batch_size)).collect::<driver::Result<_>>()?;
-            Ok(Self { gpu, keys, batch_size, idle: Mutex::new(lanes), freed: Condvar::new(), resident })
+            let workers =
+                (0..QUEUES).map(|_| Worker::new(driver, batch_size)).collect::<driver::Result<_>>()?;
+            Ok(Self { gpu, keys, batch_size, idle: Mutex::new(workers), freed: Condvar::new(), resident })
         };
         load().map_err(|cause: String| gpu.failure(format!("the key cannot be loaded: {cause}")))
     }
@@ -100,8 +102,8 @@ impl<'a> Lifter<'a> {
     }
 
     /// The batches that can be in flight at once.
-    pub fn lanes(&self) -> usize {
-        LANES
+    pub fn queues(&self) -> usize {
+        QUEUES
     }
 
     /// Does what [`Keys::lift`] does.
@@ -109,7 +111,7 @@ impl<'a> Lifter<'a> {
         let mut selectors = Vec::with_capacity(bits.len());
         for batch in bits.chunks(self.batch_size) {
             let salted: Vec<_> = batch.iter().map(|bit| self.keys.salted(bit)).collect();
-            selectors.extend(self.on_a_lane(|lane| lane.lift(&self.resident, &salted, |_, _| Ok(())))?);
+            selectors.extend(self.on_a_worker(|worker| worker.lift(&self.resident, &salted, |_, _| Ok(())))?);
         }
         Ok(selectors)
     }
@@ -120,22 +122,22 @@ impl<'a> Lifter<'a> {
     /// If the batch is larger than [`Self::batch_size`].
     pub fn stages(&self, salted: &[Bit]) -> Result<Stages, DeviceError> {
         assert!(salted.len() <= self.batch_size);
-        self.on_a_lane(|lane| {
+        self.on_a_worker(|worker| {
             let (mut seconds, mut started) = (Vec::new(), Instant::now());
-            let selectors = lane.lift(&self.resident, salted, |queue, stage| {
+            let selectors = worker.lift(&self.resident, salted, |queue, stage| {
                 queue.finish()?;
                 seconds
                     .push((stage, std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64()));
                 Ok(())
             })?;
             let mut exponents = vec![0u32; salted.len() * EXPONENT_WORDS];
-            lane.queue.read(&lane.exponents, 0, cast_slice_mut(&mut exponents))?;
+            worker.queue.read(&worker.exponents, 0, cast_slice_mut(&mut exponents))?;
             let narrow = |words: &[u32]| Exponents {
                 mask: std::array::from_fn(|index| words[index] as u16),
                 body: words[SMALL_DIMENSION] as u16,
             };
             let mut rotated = vec![0.0f64; salted.len() * (RANK + 1) * DEGREE];
-            lane.queue.read(&lane.rotated, 0, cast_slice_mut(&mut rotated))?;
+            worker.queue.read(&worker.rotated, 0, cast_slice_mut(&mut rotated))?;
             let unpair = |pairs: &[f64]| {
                 let half = |first| pairs.iter().copied().skip(first).step_by(2);
                 half(0).chain(half(1)).collect::<Vec<_>>()
@@ -150,20 +152,20 @@ impl<'a> Lifter<'a> {
         })
     }
 
-    fn on_a_lane<T>(&self, work: impl FnOnce(&mut Lane) -> driver::Result<T>) -> Result<T, DeviceError> {
+    fn on_a_worker<T>(&self, work: impl FnOnce(&mut Worker) -> driver::Result<T>) -> Result<T, DeviceError> {
         let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let lane = self
+        let worker = self
             .freed
             .wait_while(lock(), |idle| idle.is_empty())
             .unwrap_or_else(PoisonError::into_inner)
             .pop();
-        let mut lane = lane.expect("the wait ends on an idle lane");
-        let outcome = work(&mut lane);
+        let mut worker = worker.expect("the wait ends on an idle worker");
+        let outcome = work(&mut worker);
         if outcome.is_err() {
             // Kernels that did start must not outlive their buffers.
-            lane.queue.finish().ok();
+            worker.queue.finish().ok();
         }
-        lock().push(lane);
+        lock().push(worker);
         self.freed.notify_one();
         outcome.map_err(|cause| self.gpu.failure(cause))
     }
@@ -197,7 +199,7 @@ impl Resident {
     }
 }
 
-impl Lane {
+impl Worker {
     fn new(driver: &dyn Driver, batch_size: usize) -> driver::Result<Self> {
         let [bits, exponents, rotated, traced, selectors] =
             LIFT_BYTES.map(|bytes| driver.allocate(batch_size * bytes));
@@ -211,7 +213,7 @@ impl Lane {
         })
     }
 
-    /// `batch` must fit the lane. `after` is called once each stage has been started.
+    /// `batch` must fit the worker. `after` is called once each stage has been started.
     fn lift(
         &mut self,
         key: &Resident,
@@ -232,8 +234,8 @@ impl Lane {
             ("extraction", Kernel::ExtractBit, 1, &[rotated, bits]),
         ];
         for (stage, kernel, groups, buffers) in stages {
-            // SAFETY: these are the kernel's arguments, it writes only the last, which is this lane's own, and
-            // the lane's buffers have room for the batch.
+            // SAFETY: these are the kernel's arguments, it writes only the last, which is this worker's own, and
+            // the worker's buffers have room for the batch.
             unsafe { queue.launch(kernel, groups * batch.len(), buffers) }?;
             after(queue, stage)?;
         }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ffi::{CStr, CString};
 
-use juliet_kernel::parameters::{
+use juliet_params::cmux::{
     DEGREE, RANK, ROTATION, SCHEME_SWITCH, SELECTOR, SMALL_DIMENSION, SWITCH_LEVELS, TRACE, TRACE_STEPS,
 };
 

@@ -3,7 +3,8 @@
 use std::io::{self, Read, Write};
 
 use juliet_fhe::{EncryptedResult, EncryptedTape, FileError, FileKind, Mismatch, SecretKey, envelope};
-use juliet_machine::SavedStack;
+use juliet_machine::internal::SavedStack;
+use juliet_params::WordSize;
 
 use crate::{Report, Shape};
 
@@ -33,10 +34,11 @@ impl HiddenProgram {
         let mut size = || Some(u64::from_le_bytes(parts.next()?.try_into().ok()?));
         let (rom_bytes, ram_bytes) = size().zip(size()).ok_or_else(misfit)?;
         let tape = EncryptedTape::read(parts.next().ok_or_else(misfit)?)?;
-        let shape = Shape::new(tape.word_bits(), Some(rom_bytes), Some(ram_bytes)).map_err(|_| misfit())?;
+        let word_size = WordSize::new(tape.word_bits()).ok_or_else(misfit)?;
+        let shape = Shape::new(word_size, Some(rom_bytes), Some(ram_bytes)).map_err(|_| misfit())?;
         let progress = match parts.next() {
             Some(stack) => {
-                let stack = SavedStack::new(shape.state_words(), stack.to_vec());
+                let stack = SavedStack { words: shape.state_words(), bytes: stack.to_vec() };
                 Some((stack, HiddenResult::parse(parts)?))
             }
             None => None,
@@ -58,7 +60,7 @@ impl HiddenProgram {
         }
         append(&mut body, |part| self.tape.write(part))?;
         if let Some((stack, results)) = &self.progress {
-            append(&mut body, |part| part.write_all(stack.bytes()))?;
+            append(&mut body, |part| part.write_all(&stack.bytes))?;
             results.append_to(&mut body)?;
         }
         envelope::write(writer, FileKind::HiddenProgram, (&self.tape).into(), &body)

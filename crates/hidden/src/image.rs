@@ -1,6 +1,6 @@
 //! A translated program: the words to encrypt, and what the client keeps to explain a fault.
 
-use juliet_diagnostic::{Diagnostic, Location};
+use juliet_diagnostic::{Diagnostic, Hint, Location, Setting};
 use juliet_machine::{Machine, Program};
 
 use crate::instruction::Event;
@@ -42,15 +42,17 @@ impl Image {
     pub fn simulate(&self, cycles: u64) -> Report {
         let program: Program = simulator(self.shape, cycles);
         let simulation = Machine::new(&program).simulate(&[("image", &self.words)]);
-        Report::read(&simulation.expect("the processor meets no fault").outputs, self.shape.word_bits)
+        Report::read(&simulation.expect("the processor meets no fault").outputs, self.shape.word_bits())
     }
 
     /// A fault, at its line of the program.
     pub fn explain(&self, fault: Fault) -> Diagnostic {
         let origin = self.origins.get(fault.address as usize).cloned().unwrap_or_default();
         let error = match fault.event {
-            Some(Event::OutOfMemory) => Diagnostic::error(fault.to_string())
-                .hint(format!("`--ram` gives it more than {} bytes", self.shape.ram_bytes)),
+            Some(Event::OutOfMemory) => Diagnostic::error(fault.to_string()).hint(Hint::about(
+                [Setting::RamSize],
+                format!("give it a RAM of more than {} bytes", self.shape.ram_bytes),
+            )),
             _ => Diagnostic::error(origin.message.unwrap_or_else(|| fault.to_string())),
         };
         Diagnostic { location: origin.location, ..error }

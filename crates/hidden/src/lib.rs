@@ -1,6 +1,6 @@
 //! Hidden programs: the client encrypts its code too, and the server runs a fixed processor on it.
 //!
-//! This crate is internal to Juliet and may change in any release.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
 //! [`translate`] turns JAL and its tapes into an [`Image`] of ROM and RAM. The [`processor`] is itself a JAL
 //! program, which depends only on the [`Shape`] and the number of cycles and takes the image as its private
@@ -16,7 +16,7 @@ mod translate;
 
 pub use files::{HiddenProgram, HiddenResult};
 pub use image::Image;
-pub use processor::{MAX_CYCLES, Start, machine_for, processor};
+pub use processor::{MAX_CYCLES, Start, processor};
 pub use report::{Ending, Fault, Report};
 pub use shape::Shape;
 pub use translate::{Tapes, translate};

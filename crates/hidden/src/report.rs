@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use juliet_circuit::Sign;
 use juliet_fhe::Output;
+use juliet_params::Sign;
 
 use crate::instruction::Event;
 

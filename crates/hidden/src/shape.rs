@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use juliet_diagnostic::Diagnostic;
+use juliet_params::WordSize;
 
 const INSTRUCTION_BYTES: u64 = 4;
 /// An operand field has 8 bits.
@@ -17,14 +18,19 @@ pub(crate) const POINTERS: u64 = 5;
 /// The word size and the sizes of ROM and RAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    pub(crate) word_bits: u32,
+    pub(crate) word_size: WordSize,
     pub(crate) rom_bytes: u64,
     pub(crate) ram_bytes: u64,
 }
 
 impl Shape {
     /// A size that is left out is 512 bytes, or as much as a word can address.
-    pub fn new(word_bits: u32, rom_bytes: Option<u64>, ram_bytes: Option<u64>) -> Result<Self, Diagnostic> {
+    pub fn new(
+        word_size: WordSize,
+        rom_bytes: Option<u64>,
+        ram_bytes: Option<u64>,
+    ) -> Result<Self, Diagnostic> {
+        let word_bits = word_size.bits();
         let (rom, ram) = if word_bits == 8 { (1024, 256) } else { (4096, 16384) };
         let vet = |name: &str, bytes: Option<u64>, allowed: RangeInclusive<u64>| {
             let bytes = bytes.unwrap_or(512.min(*allowed.end()));
@@ -38,7 +44,7 @@ impl Shape {
             )))
         };
         Ok(Self {
-            word_bits,
+            word_size,
             rom_bytes: vet("ROM", rom_bytes, 32..=rom)?,
             ram_bytes: vet("RAM", ram_bytes, word_bits.into()..=ram)?,
         })
@@ -46,7 +52,7 @@ impl Shape {
 
     /// K, the bits in every value.
     pub fn word_bits(self) -> u32 {
-        self.word_bits
+        self.word_size.bits()
     }
 
     /// The size of the ROM.
@@ -64,7 +70,7 @@ impl Shape {
     }
 
     pub(crate) fn word_bytes(self) -> u64 {
-        u64::from(self.word_bits / 8)
+        u64::from(self.word_bits() / 8)
     }
 
     pub(crate) fn instructions(self) -> u64 {

@@ -1,11 +1,10 @@
 //! The translator against the machine, and the processor's circuits against its simulation.
 
-use std::sync::OnceLock;
-
 use juliet_diagnostic::Source;
-use juliet_hidden::{Ending, Image, Report, Shape, Start, Tapes, machine_for, processor, translate};
+use juliet_hidden::{Ending, Image, Report, Shape, Start, Tapes, processor, translate};
 use juliet_jal::{Opcode, OperandKind, Settings, definitions};
-use juliet_machine::{EngineKind, Machine, Output, Program, SavedStack};
+use juliet_machine::internal::{Internal, SavedStack};
+use juliet_machine::{EngineKind, Machine, Output, Program};
 
 /// Calls, both stacks, the heap, guards, tables, a jump through a register and both tapes.
 const TOUR: &str = "
@@ -20,7 +19,7 @@ const TOUR_TAPES: Tapes = Tapes { public: &[2], private: &[21] };
 fn image(text: &str, tapes: Tapes, rom: u64, ram: u64) -> Image {
     let source = Source::new("test.jal", text);
     let program = juliet_jal::assemble(&source, Settings::default()).unwrap();
-    let shape = Shape::new(program.word_bits, Some(rom), Some(ram)).unwrap();
+    let shape = Shape::new(program.header.word_size, Some(rom), Some(ram)).unwrap();
     translate(&program, &source, tapes, shape).unwrap()
 }
 
@@ -32,7 +31,7 @@ fn unhidden(text: &str, tapes: Tapes) -> Vec<Output> {
 
 fn on_clear_bits(image: &Image, cycles: u64, engine: EngineKind) -> (Report, u64) {
     let program = processor(image.shape(), cycles, Start::Fresh);
-    let run = machine_for(Machine::new(&program)).run_on_clear_bits(engine, &[("", image.words())]).unwrap();
+    let run = Machine::new(&program).run_on_clear_bits(engine, &[("", image.words())]).unwrap();
     (Report::read(&run.outputs, image.shape().word_bits()), run.stats.bootstraps)
 }
 
@@ -85,9 +84,8 @@ fn the_server_sees_the_same_work_for_any_program() {
     let [first, second] = ["halt", "again: print 1\njmp again"].map(|text| {
         let image = image(text, Tapes::default(), 32, 16);
         let program = processor(image.shape(), 3, Start::Fresh);
-        let run =
-            machine_for(Machine::new(&program)).run_on_clear_bits(EngineKind::Cmux, &[("", image.words())]);
-        format!("{:?}", run.unwrap().windows.into_iter().map(|(_, plan)| plan).collect::<Vec<_>>())
+        let run = Machine::new(&program).run_on_clear_bits(EngineKind::Cmux, &[("", image.words())]);
+        format!("{:?}", run.unwrap().plans)
     });
     assert_eq!(first, second);
 }
@@ -104,14 +102,11 @@ fn a_run_continues_from_its_stack() {
     for cycles in [2, 5, 9] {
         let program =
             processor(image.shape(), cycles, if stack.is_some() { Start::Continued } else { Start::Fresh });
-        let left = OnceLock::new();
-        let mut machine = machine_for(Machine::new(&program)).keep_stack(&left);
-        if let Some(stack) = &stack {
-            machine = machine.start_with_stack(stack);
-        }
-        printed.extend(machine.run_on_clear_bits(EngineKind::Cmux, &[("", image.words())]).unwrap().outputs);
+        let machine = Machine::new(&program).starting_with(stack.as_ref()).keeping_stack();
+        let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("", image.words())]).unwrap();
         drop(machine);
-        stack = left.into_inner();
+        printed.extend(run.outputs);
+        stack = Some(run.stack);
     }
     let outputs = [3, 6, 9].map(Output::Unsigned).to_vec();
     assert_eq!(Report::read(&printed, 16), Report { outputs, cycles: 16, ending: Ending::Halted });

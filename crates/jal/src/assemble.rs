@@ -2,26 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 
-use juliet_diagnostic::{Diagnostic, Source};
+use juliet_diagnostic::{Diagnostic, Hint, Setting, Source};
+use juliet_params::WordSize;
 
 use crate::operands::{self, Written};
 use crate::token::{self, Mistake, Token};
 use crate::{
-    Definition, Instruction, Label, Opcode, Operand, OperandKind, Operation, Program, Register, WORD_SIZES,
+    Definition, Header, Instruction, Label, Opcode, Operand, OperandKind, Operation, Program, Register,
 };
 
 /// The longest text that the assembler takes.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 const MAX_ERRORS: usize = 50;
-const DEFAULT_WORD_BITS: u32 = 16;
 
 /// What the user asked for outside the text. A directive that says otherwise is an error.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     /// K, the bits in an encrypted word.
-    pub word_bits: Option<u32>,
+    pub word_size: Option<WordSize>,
     /// N, the bits in a plaintext word.
-    pub int_bits: Option<u32>,
+    pub int_size: Option<WordSize>,
     /// How many registers, apart from `zero`, the program may name.
     pub registers: Option<u32>,
 }
@@ -31,10 +31,6 @@ pub fn assemble(source: &Source, settings: Settings) -> Result<Program, Vec<Diag
     let refuse = |message: String| Err(vec![Diagnostic::error(message).at(source.locate_line(1))]);
     if source.text().len() > MAX_SOURCE_BYTES {
         return refuse(format!("this program is longer than the limit of {} MiB", MAX_SOURCE_BYTES >> 20));
-    }
-    let mut widths = [settings.word_bits, settings.int_bits].into_iter().flatten();
-    if let Some(bits) = widths.find(|bits| !WORD_SIZES.contains(bits)) {
-        return refuse(format!("a word has 8, 16, 32 or 64 bits, not {bits}"));
     }
     let mut assembler = Assembler { settings, ..Assembler::default() };
     let (mut offset, mut tokens) = (0, Vec::new());
@@ -67,8 +63,8 @@ struct Draft<'a> {
 #[derive(Default)]
 struct Assembler<'a> {
     settings: Settings,
-    word_bits: Option<u32>,
-    int_bits: Option<u32>,
+    word_size: Option<WordSize>,
+    int_size: Option<WordSize>,
     signed: bool,
     watch: bool,
     reserved: Option<u32>,
@@ -127,12 +123,12 @@ impl<'a> Assembler<'a> {
         };
         match name.text {
             ".word" => {
-                let bits = width(argument()?, self.settings.word_bits, "--word-size")?;
-                set_once(&mut self.word_bits, bits, name)
+                let size = size(argument()?, self.settings.word_size, Setting::WordSize)?;
+                set_once(&mut self.word_size, size, name)
             }
             ".int" => {
-                let bits = width(argument()?, self.settings.int_bits, "--int-size")?;
-                set_once(&mut self.int_bits, bits, name)
+                let size = size(argument()?, self.settings.int_size, Setting::IntSize)?;
+                set_once(&mut self.int_size, size, name)
             }
             ".reserve" => set_once(&mut self.reserved, argument()?.count()?, name),
             ".file" => set_once(&mut self.file, argument()?.string()?, name),
@@ -156,14 +152,16 @@ impl<'a> Assembler<'a> {
     }
 
     fn finish(mut self) -> Result<Program, Vec<Mistake>> {
-        let word_bits = self.word_bits.or(self.settings.word_bits).unwrap_or(DEFAULT_WORD_BITS);
+        let word_size = self.word_size.or(self.settings.word_size).unwrap_or(WordSize::DEFAULT);
         let mut program = Program {
-            word_bits,
-            int_bits: self.int_bits.or(self.settings.int_bits).unwrap_or(word_bits),
-            signed: self.signed,
-            watch: self.watch,
-            reserved: self.reserved.unwrap_or(0).into(),
-            file: self.file.take(),
+            header: Header {
+                word_size,
+                int_size: self.int_size.or(self.settings.int_size).unwrap_or(word_size),
+                signed: self.signed,
+                watch: self.watch,
+                reserved: self.reserved.unwrap_or(0).into(),
+                file: self.file.take(),
+            },
             instructions: Vec::with_capacity(self.drafts.len()),
             labels: std::mem::take(&mut self.labels),
             messages: Vec::new(),
@@ -211,9 +209,11 @@ impl<'a> Assembler<'a> {
                 let message = format!("there is no instruction {target}: they run from 0 to {}", count - 1);
                 return Err(mnemonic.mistake(message).hint("jump to a label"));
             }
-            (Opcode::Plain(operation), _) => check_field(operation, &operands, program.int_bits, mnemonic)?,
+            (Opcode::Plain(operation), _) => {
+                check_field(operation, &operands, program.header.int_size.bits(), mnemonic)?
+            }
             (Opcode::Encrypted(operation), _) => {
-                check_field(operation, &operands, program.word_bits, mnemonic)?
+                check_field(operation, &operands, program.header.word_size.bits(), mnemonic)?
             }
             _ => {}
         }
@@ -227,7 +227,9 @@ impl<'a> Assembler<'a> {
             && self.registers.len() - 1 == limit as usize
         {
             let message = format!("`{register}` is one register too many for a register file of {limit}");
-            return Err(mnemonic.mistake(message).hint("raise or leave out --registers"));
+            return Err(mnemonic
+                .mistake(message)
+                .hint(Hint::about([Setting::Registers], "allow more registers")));
         }
         Ok(())
     }
@@ -242,14 +244,16 @@ fn unknown_instruction(mnemonic: Token, rest: &[Token]) -> Mistake {
     }
 }
 
-fn width(argument: Token, asked: Option<u32>, flag: &str) -> Result<u32, Mistake> {
-    let bits = argument.count().ok().filter(|bits| WORD_SIZES.contains(bits));
-    let bits = bits.ok_or_else(|| argument.expected("8, 16, 32 or 64"))?;
-    match asked.filter(|&asked| asked != bits) {
-        None => Ok(bits),
+fn size(argument: Token, asked: Option<WordSize>, setting: Setting) -> Result<WordSize, Mistake> {
+    let size =
+        argument.count().ok().and_then(WordSize::new).ok_or_else(|| argument.expected(WordSize::CHOICES))?;
+    match asked.filter(|&asked| asked != size) {
+        None => Ok(size),
         Some(asked) => Err(argument
-            .mistake(format!("this program is written for {bits} bits, which contradicts {flag} {asked}"))
-            .hint(format!("leave out {flag}, or compile the program again with it"))),
+            .mistake(format!(
+                "this program is written for {size} bits, which contradicts the {asked} asked for"
+            ))
+            .hint(Hint::about([setting], "ask for no size, or compile the program again with it"))),
     }
 }
 

@@ -1,8 +1,9 @@
-//! JAL, Juliet's assembly language: the instruction table, the assembler and the printer.
+//! JAL, Juliet's assembly language: the instruction table, the assembler, and a builder that writes it.
 //!
-//! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 
 mod assemble;
+mod builder;
 mod operands;
 mod print;
 mod program;
@@ -11,7 +12,8 @@ mod table;
 mod token;
 
 pub use assemble::{MAX_SOURCE_BYTES, Settings, assemble};
-pub use print::{Quoted, reference};
-pub use program::{Instruction, Label, Operand, Program, WORD_SIZES};
+pub use builder::{Argument, Builder, Quoted};
+pub use print::reference;
+pub use program::{Header, Instruction, Label, Operand, Program};
 pub use register::Register;
-pub use table::{Definition, Opcode, OperandKind, Operation, Section, definitions};
+pub use table::{Definition, Effect, Opcode, OperandKind, Operation, Reading, Section, definitions};

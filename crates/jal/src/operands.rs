@@ -48,7 +48,7 @@ fn single(kind: OperandKind, token: Token) -> Result<Written, Mistake> {
     let label = || token.is_name().then_some(Written::Label(token));
     match kind {
         OperandKind::Dest | OperandKind::Memory => register().ok_or_else(|| no_register(token, "a register")),
-        OperandKind::Value | OperandKind::Size => {
+        OperandKind::Value | OperandKind::Word | OperandKind::Size => {
             register().or_else(immediate).ok_or_else(|| no_register(token, "a register or a number"))
         }
         OperandKind::Address => immediate().or_else(label).ok_or_else(|| token.expected("a label")),

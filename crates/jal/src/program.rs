@@ -1,9 +1,8 @@
 //! An assembled program.
 
-use crate::{Opcode, Register};
+use juliet_params::WordSize;
 
-/// The widths, in bits, that an encrypted or a plaintext word may have.
-pub const WORD_SIZES: [u32; 4] = [8, 16, 32, 64];
+use crate::{Opcode, Register};
 
 /// One operand. A memory operand `I(r)` is two: the offset, then the register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +24,7 @@ pub struct Instruction {
     pub opcode: Opcode,
     /// What it does it to.
     pub operands: Vec<Operand>,
-    /// The line of [`Program::file`] that it was compiled from.
+    /// The line of [`Header::file`] that it was compiled from.
     pub origin: Option<u32>,
 }
 
@@ -38,13 +37,13 @@ pub struct Label {
     pub position: u32,
 }
 
-/// A program. `Display` prints it as text that assembles to an equal program.
-#[derive(Clone, Debug)]
-pub struct Program {
+/// What the directives at the start of a program say. `Display` prints them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
     /// K, the bits in an encrypted word.
-    pub word_bits: u32,
+    pub word_size: WordSize,
     /// N, the bits in a plaintext word.
-    pub int_bits: u32,
+    pub int_size: WordSize,
     /// Whether encrypted instructions read every plaintext operand as signed (`.signed`).
     pub signed: bool,
     /// Whether to warn of negative numbers read as unsigned, and of bits lost in left shifts (`.watch`).
@@ -53,6 +52,20 @@ pub struct Program {
     pub reserved: u64,
     /// The file that it was compiled from (`.file`).
     pub file: Option<String>,
+}
+
+impl Header {
+    /// These sizes, and no other directive.
+    pub fn new(word_size: WordSize, int_size: WordSize) -> Self {
+        Self { word_size, int_size, signed: false, watch: false, reserved: 0, file: None }
+    }
+}
+
+/// A program. `Display` prints it as text that assembles to an equal program.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// Its directives.
+    pub header: Header,
     /// The code, which starts at its first instruction.
     pub instructions: Vec<Instruction>,
     /// The labels, in the order of the text.
@@ -65,22 +78,9 @@ pub struct Program {
 
 impl PartialEq for Program {
     fn eq(&self, other: &Self) -> bool {
-        let Self {
-            word_bits,
-            int_bits,
-            signed,
-            watch,
-            reserved,
-            file,
-            instructions,
-            labels,
-            messages,
-            lines: _,
-        } = self;
-        (*word_bits, *int_bits, *signed, *watch, *reserved)
-            == (other.word_bits, other.int_bits, other.signed, other.watch, other.reserved)
-            && (file, instructions, labels, messages)
-                == (&other.file, &other.instructions, &other.labels, &other.messages)
+        let Self { header, instructions, labels, messages, lines: _ } = self;
+        (header, instructions, labels, messages)
+            == (&other.header, &other.instructions, &other.labels, &other.messages)
     }
 }
 

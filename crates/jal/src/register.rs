@@ -21,6 +21,12 @@ impl Register {
         (SPECIAL.len() as u16..Self::COUNT as u16).map(Self)
     }
 
+    /// Register `number` of [`Self::numbered`], of which the first 64 are `t0` to `t63`.
+    pub const fn nth(number: usize) -> Self {
+        assert!(SPECIAL.len() + number < Self::COUNT);
+        Self((SPECIAL.len() + number) as u16)
+    }
+
     /// The register with this name, which may start with `$`.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.strip_prefix('$').unwrap_or(name);

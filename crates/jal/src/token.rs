@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use juliet_diagnostic::Hint;
+
 /// What is wrong with one line.
 pub(crate) struct Mistake {
     pub span: Range<usize>,
     pub message: String,
-    pub hint: Option<String>,
+    pub hint: Option<Hint>,
 }
 
 impl Mistake {
-    pub fn hint(self, hint: impl Into<String>) -> Self {
+    pub fn hint(self, hint: impl Into<Hint>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
 }

@@ -23,12 +23,14 @@ fn write(definition: &Definition, name: &str, seeds: [u64; 4], message: &str) ->
     let operands = definition.operands.iter().zip(seeds).map(|(kind, seed)| {
         let register = Register::numbered().nth((seed >> 8) as usize % 320).unwrap().to_string();
         match kind {
-            OperandKind::Value | OperandKind::Size | OperandKind::Address if seed % 2 == 0 => {
+            OperandKind::Value | OperandKind::Word | OperandKind::Size | OperandKind::Address
+                if seed % 2 == 0 =>
+            {
                 format!("{seed:#x}")
             }
             OperandKind::Target if seed % 3 == 0 => register,
             OperandKind::Target if seed % 3 == 1 => "0".into(),
-            OperandKind::Dest | OperandKind::Value | OperandKind::Size => register,
+            OperandKind::Dest | OperandKind::Value | OperandKind::Word | OperandKind::Size => register,
             OperandKind::Address | OperandKind::Target => ["start", "end"][(seed >> 8) as usize % 2].into(),
             OperandKind::Memory => format!("{}({register})", seed as i16),
             OperandKind::Count | OperandKind::LowBit | OperandKind::Width => (seed % 4 + 1).to_string(),
@@ -67,7 +69,7 @@ proptest! {
             source += &format!(".line {line}\n{} # note\n", write(definition, definition.names[0], seeds, &text));
         }
         let first = program(&format!("{source}trap {}\nend:", Quoted(&text)));
-        prop_assert_eq!(first.file.as_ref(), Some(&text));
+        prop_assert_eq!(first.header.file.as_ref(), Some(&text));
         prop_assert_eq!(program(&first.to_string()), first);
     }
 
@@ -124,9 +126,12 @@ fn every_faulty_line_is_reported() {
 
 #[test]
 fn settings_fill_in_for_directives_and_may_not_contradict_them() {
-    let widths = |text, word_bits, int_bits| {
-        let settings = Settings { word_bits, int_bits, registers: None };
-        assemble(&Source::new("p.jal", text), settings).ok().map(|p| (p.word_bits, p.int_bits))
+    let widths = |text, word: Option<u32>, int: Option<u32>| {
+        let [word_size, int_size] = [word, int].map(|bits| bits.and_then(juliet_params::WordSize::new));
+        let settings = Settings { word_size, int_size, registers: None };
+        assemble(&Source::new("p.jal", text), settings)
+            .ok()
+            .map(|p| (p.header.word_size.bits(), p.header.int_size.bits()))
     };
     assert_eq!(widths("halt", None, None), Some((16, 16)));
     assert_eq!(widths("halt", Some(8), None), Some((8, 8)));

@@ -1,8 +1,8 @@
 //! An encrypted bit: the constant coefficient of a GLWE ciphertext, at half the modulus.
 
-use crate::lanes::widened;
-use crate::parameters::{DEGREE, RANK};
 use crate::ring::{Glwe, to_word};
+use crate::simd::widened;
+use juliet_params::cmux::{DEGREE, RANK};
 
 /// The masks and the body's constant coefficient, out of 2^32. No other coefficient of the body matters.
 #[derive(Clone)]

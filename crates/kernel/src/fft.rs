@@ -4,9 +4,9 @@
 //! the imaginary part. Each pass splits every modulus `X^4m - w^4` into the four `X^m - w·i^k`, so there is
 //! no twisting step, and the points stay in the order in which they fall out.
 
-use crate::lanes::{Four, Lanes};
-use crate::parameters::DEGREE;
+use crate::simd::{Four, Simd};
 use bytemuck_derive::{Pod, Zeroable};
+use juliet_params::cmux::DEGREE;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::LazyLock;
 
@@ -31,51 +31,51 @@ pub(crate) type Block = [Line; BLOCK_LINES];
 
 /// A [`Line`] in registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Complex<L: Lanes> {
-    pub re: L::Vector,
-    pub im: L::Vector,
+pub(crate) struct Complex<S: Simd> {
+    pub re: S::Vector,
+    pub im: S::Vector,
 }
 
-impl<L: Lanes> Complex<L> {
+impl<S: Simd> Complex<S> {
     #[inline(always)]
-    pub fn load(l: L, line: &Line) -> Self {
+    pub fn load(l: S, line: &Line) -> Self {
         Self { re: l.load(line.re), im: l.load(line.im) }
     }
 
     #[inline(always)]
-    pub fn store(self, l: L) -> Line {
+    pub fn store(self, l: S) -> Line {
         Line { re: l.store(self.re), im: l.store(self.im) }
     }
 
     #[inline(always)]
-    pub fn times(self, l: L, w: Self) -> Self {
+    pub fn times(self, l: S, w: Self) -> Self {
         let re = l.sub_product(l.mul(self.re, w.re), self.im, w.im);
         Self { re, im: l.add_product(l.mul(self.im, w.re), self.re, w.im) }
     }
 
     /// `self + a * b`.
     #[inline(always)]
-    pub fn plus_product(self, l: L, a: Self, b: Self) -> Self {
+    pub fn plus_product(self, l: S, a: Self, b: Self) -> Self {
         let re = l.sub_product(l.add_product(self.re, a.re, b.re), a.im, b.im);
         Self { re, im: l.add_product(l.add_product(self.im, a.re, b.im), a.im, b.re) }
     }
 
     #[inline(always)]
-    fn over(self, l: L, unit: Self) -> Self {
+    fn over(self, l: S, unit: Self) -> Self {
         let re = l.add_product(l.mul(self.re, unit.re), self.im, unit.im);
         Self { re, im: l.sub_product(l.mul(self.im, unit.re), self.re, unit.im) }
     }
 
     /// `self + other` and `self - other`.
     #[inline(always)]
-    fn plus_minus(self, l: L, other: Self) -> (Self, Self) {
+    fn plus_minus(self, l: S, other: Self) -> (Self, Self) {
         let plus = Self { re: l.add(self.re, other.re), im: l.add(self.im, other.im) };
         (plus, Self { re: l.sub(self.re, other.re), im: l.sub(self.im, other.im) })
     }
 
     /// `self + i * other` and `self - i * other`.
     #[inline(always)]
-    fn plus_minus_i(self, l: L, other: Self) -> (Self, Self) {
+    fn plus_minus_i(self, l: S, other: Self) -> (Self, Self) {
         let plus = Self { re: l.sub(self.re, other.im), im: l.add(self.im, other.re) };
         (plus, Self { re: l.add(self.re, other.im), im: l.sub(self.im, other.re) })
     }
@@ -135,7 +135,7 @@ impl Twiddles {
 
 /// The first pass, on one line from each half.
 #[inline(always)]
-pub(crate) fn split_halves<L: Lanes>(l: L, low: Complex<L>, high: Complex<L>) -> [Line; 2] {
+pub(crate) fn split_halves<S: Simd>(l: S, low: Complex<S>, high: Complex<S>) -> [Line; 2] {
     let root = l.splat(FRAC_1_SQRT_2);
     let (re, im) = (l.sub(high.re, high.im), l.add(high.re, high.im));
     let plus = Complex { re: l.add_product(low.re, re, root), im: l.add_product(low.im, im, root) };
@@ -145,7 +145,7 @@ pub(crate) fn split_halves<L: Lanes>(l: L, low: Complex<L>, high: Complex<L>) ->
 
 /// Undoes [`split_halves`].
 #[inline(always)]
-pub(crate) fn join_halves<L: Lanes>(l: L, plus: &Line, minus: &Line) -> [Complex<L>; 2] {
+pub(crate) fn join_halves<S: Simd>(l: S, plus: &Line, minus: &Line) -> [Complex<S>; 2] {
     let root = l.splat(FRAC_1_SQRT_2);
     let (low, rest) = Complex::load(l, plus).plus_minus(l, Complex::load(l, minus));
     [low, Complex { re: l.mul(l.add(rest.re, rest.im), root), im: l.mul(l.sub(rest.im, rest.re), root) }]
@@ -153,25 +153,25 @@ pub(crate) fn join_halves<L: Lanes>(l: L, plus: &Line, minus: &Line) -> [Complex
 
 /// The second pass, or with `INVERSE` its inverse.
 #[inline(always)]
-pub(crate) fn outer_pass<L: Lanes, const INVERSE: bool>(l: L, spectrum: &mut Spectrum, twiddles: &Twiddles) {
+pub(crate) fn outer_pass<S: Simd, const INVERSE: bool>(l: S, spectrum: &mut Spectrum, twiddles: &Twiddles) {
     for (half, powers) in spectrum.as_chunks_mut::<{ LINES / 2 }>().0.iter_mut().zip(&twiddles.outer) {
-        strided_pass::<L, INVERSE, { LINES / 2 }>(l, half, powers);
+        strided_pass::<S, INVERSE, { LINES / 2 }>(l, half, powers);
     }
 }
 
 /// The last three passes. `between` is called before each.
 #[inline(always)]
-pub(crate) fn split_block<L: Lanes>(
-    l: L,
+pub(crate) fn split_block<S: Simd>(
+    l: S,
     block: &mut Block,
     twiddles: &BlockTwiddles,
     mut between: impl FnMut(),
 ) {
     between();
-    strided_pass::<L, false, BLOCK_LINES>(l, block, &twiddles.whole);
+    strided_pass::<S, false, BLOCK_LINES>(l, block, &twiddles.whole);
     between();
     for (lines, powers) in block.as_chunks_mut::<4>().0.iter_mut().zip(&twiddles.quarters) {
-        strided_pass::<L, false, 4>(l, lines, powers);
+        strided_pass::<S, false, 4>(l, lines, powers);
     }
     between();
     for (lines, powers) in block.as_chunks_mut::<4>().0.iter_mut().zip(&twiddles.within_lines) {
@@ -182,8 +182,8 @@ pub(crate) fn split_block<L: Lanes>(
 
 /// Undoes [`split_block`].
 #[inline(always)]
-pub(crate) fn join_block<L: Lanes>(
-    l: L,
+pub(crate) fn join_block<S: Simd>(
+    l: S,
     block: &mut Block,
     twiddles: &BlockTwiddles,
     mut between: impl FnMut(),
@@ -195,15 +195,15 @@ pub(crate) fn join_block<L: Lanes>(
     }
     between();
     for (lines, powers) in block.as_chunks_mut::<4>().0.iter_mut().zip(&twiddles.quarters) {
-        strided_pass::<L, true, 4>(l, lines, powers);
+        strided_pass::<S, true, 4>(l, lines, powers);
     }
     between();
-    strided_pass::<L, true, BLOCK_LINES>(l, block, &twiddles.whole);
+    strided_pass::<S, true, BLOCK_LINES>(l, block, &twiddles.whole);
 }
 
 #[inline(always)]
-fn strided_pass<L: Lanes, const INVERSE: bool, const LEN: usize>(
-    l: L,
+fn strided_pass<S: Simd, const INVERSE: bool, const LEN: usize>(
+    l: S,
     lines: &mut [Line; LEN],
     powers: &Powers,
 ) {
@@ -216,7 +216,7 @@ fn strided_pass<L: Lanes, const INVERSE: bool, const LEN: usize>(
 }
 
 #[inline(always)]
-fn split<L: Lanes>(l: L, x: [Complex<L>; 4], w: [Complex<L>; 3]) -> [Complex<L>; 4] {
+fn split<S: Simd>(l: S, x: [Complex<S>; 4], w: [Complex<S>; 3]) -> [Complex<S>; 4] {
     let (even_sum, even_difference) = x[0].plus_minus(l, x[2].times(l, w[1]));
     let (odd_sum, odd_difference) = x[1].times(l, w[0]).plus_minus(l, x[3].times(l, w[2]));
     let ((y0, y2), (y1, y3)) =
@@ -225,7 +225,7 @@ fn split<L: Lanes>(l: L, x: [Complex<L>; 4], w: [Complex<L>; 3]) -> [Complex<L>;
 }
 
 #[inline(always)]
-fn join<L: Lanes>(l: L, y: [Complex<L>; 4], w: [Complex<L>; 3]) -> [Complex<L>; 4] {
+fn join<S: Simd>(l: S, y: [Complex<S>; 4], w: [Complex<S>; 3]) -> [Complex<S>; 4] {
     let ((even_sum, even_difference), (odd_sum, odd_difference)) =
         (y[0].plus_minus(l, y[2]), y[1].plus_minus(l, y[3]));
     let ((x0, x2), (x3, x1)) =
@@ -234,7 +234,7 @@ fn join<L: Lanes>(l: L, y: [Complex<L>; 4], w: [Complex<L>; 3]) -> [Complex<L>; 
 }
 
 #[inline(always)]
-fn transpose<L: Lanes>(l: L, [a, b, c, d]: [Complex<L>; 4]) -> [Complex<L>; 4] {
+fn transpose<S: Simd>(l: S, [a, b, c, d]: [Complex<S>; 4]) -> [Complex<S>; 4] {
     let (re, im) = (l.transpose([a.re, b.re, c.re, d.re]), l.transpose([a.im, b.im, c.im, d.im]));
     [
         Complex { re: re[0], im: im[0] },
@@ -247,12 +247,12 @@ fn transpose<L: Lanes>(l: L, [a, b, c, d]: [Complex<L>; 4]) -> [Complex<L>; 4] {
 // Closures and `array::map` may fail to inline, which would lose the instruction set, so these spell it out.
 
 #[inline(always)]
-fn load_powers<L: Lanes>(l: L, powers: &Powers) -> [Complex<L>; 3] {
+fn load_powers<S: Simd>(l: S, powers: &Powers) -> [Complex<S>; 3] {
     [Complex::load(l, &powers[0]), Complex::load(l, &powers[1]), Complex::load(l, &powers[2])]
 }
 
 #[inline(always)]
-fn gather<L: Lanes>(l: L, lines: &[Line], first: usize, stride: usize) -> [Complex<L>; 4] {
+fn gather<S: Simd>(l: S, lines: &[Line], first: usize, stride: usize) -> [Complex<S>; 4] {
     [
         Complex::load(l, &lines[first]),
         Complex::load(l, &lines[first + stride]),
@@ -262,7 +262,7 @@ fn gather<L: Lanes>(l: L, lines: &[Line], first: usize, stride: usize) -> [Compl
 }
 
 #[inline(always)]
-fn scatter<L: Lanes>(l: L, lines: &mut [Line], first: usize, stride: usize, values: [Complex<L>; 4]) {
+fn scatter<S: Simd>(l: S, lines: &mut [Line], first: usize, stride: usize, values: [Complex<S>; 4]) {
     for index in 0..4 {
         lines[first + index * stride] = values[index].store(l);
     }

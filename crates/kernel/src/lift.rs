@@ -1,7 +1,6 @@
 //! The evaluation keys, and the lift: a circuit bootstrap that turns a bit into a selector.
 
 use crate::bit::Bit;
-use crate::parameters::{DEGREE, RANK, SCHEME_SWITCH, SELECTOR, SMALL_DIMENSION};
 use crate::product::{Entry, add_product, blank, matrix_len, set_row};
 use crate::ring::{COMPONENTS, Glwe};
 use crate::rotation::RotationKey;
@@ -9,6 +8,7 @@ use crate::salt::Salts;
 use crate::selector::Selector;
 use crate::switch::{Exponents, SLOTS, SwitchKey};
 use crate::trace::TraceKey;
+use juliet_params::cmux::{DEGREE, RANK, SCHEME_SWITCH, SELECTOR, SMALL_DIMENSION};
 use rayon::prelude::*;
 
 const SCHEME_SWITCH_ROWS: usize = RANK * SCHEME_SWITCH.levels;

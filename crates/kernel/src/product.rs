@@ -2,10 +2,10 @@
 //! the digits by a matrix of encrypted rows.
 
 use crate::fft::{self, BLOCK_LINES, BLOCKS, Complex, GAIN, LINES, Line, Spectrum, TWIDDLES};
-use crate::lanes::{Lanes, Vectorised, dispatch};
-use crate::parameters::{Gadget, RANK, SELECTOR};
 use crate::ring::{COMPONENTS, Glwe, Polynomial};
+use crate::simd::{Simd, Vectorised, dispatch};
 use bytemuck_derive::{Pod, Zeroable};
+use juliet_params::cmux::{Gadget, RANK, SELECTOR};
 use std::cell::RefCell;
 
 /// One line of each component of one row. A matrix holds every row's first line, then every row's second,
@@ -63,7 +63,7 @@ struct SetRow<'a> {
 
 impl Vectorised for SetRow<'_> {
     #[inline(always)]
-    fn run<L: Lanes>(self, l: L) {
+    fn run<S: Simd>(self, l: S) {
         let Self { matrix, row, glwe, spectrum } = self;
         let (twiddles, rows, scale) = (&*TWIDDLES, matrix.len() / LINES, l.splat(1.0 / GAIN));
         for (component, polynomial) in glwe.0.iter().enumerate() {
@@ -74,7 +74,7 @@ impl Vectorised for SetRow<'_> {
                 }
                 split_quarters(l, spectrum, line, values);
             }
-            fft::outer_pass::<L, false>(l, spectrum, twiddles);
+            fft::outer_pass::<S, false>(l, spectrum, twiddles);
             for (index, block) in spectrum.as_chunks_mut().0.iter_mut().enumerate() {
                 fft::split_block(l, block, twiddles.block(index), || {});
             }
@@ -96,7 +96,7 @@ struct Product<'a> {
 
 impl Vectorised for Product<'_> {
     #[inline(always)]
-    fn run<L: Lanes>(self, l: L) {
+    fn run<S: Simd>(self, l: S) {
         let Self { output, inputs, matrix, upcoming, rows } = self;
         let twiddles = &*TWIDDLES;
         let mut unfilled = &mut *rows;
@@ -108,7 +108,7 @@ impl Vectorised for Product<'_> {
                 _ => unreachable!("every gadget has two or three levels"),
             }
             for row in digits {
-                fft::outer_pass::<L, false>(l, &mut row.spectrum, twiddles);
+                fft::outer_pass::<S, false>(l, &mut row.spectrum, twiddles);
             }
             unfilled = rest;
         }
@@ -143,7 +143,7 @@ impl Vectorised for Product<'_> {
         }
 
         for (row, polynomial) in rows.iter_mut().zip(&mut output.0) {
-            fft::outer_pass::<L, true>(l, &mut row.spectrum, twiddles);
+            fft::outer_pass::<S, true>(l, &mut row.spectrum, twiddles);
             let fours = polynomial.0.as_chunks_mut().0;
             for line in 0..LINES / 2 {
                 let [low, high] = fft::join_halves(l, &row.spectrum[line], &row.spectrum[line + LINES / 2]);
@@ -158,7 +158,7 @@ impl Vectorised for Product<'_> {
 }
 
 #[inline(always)]
-fn prefetch<L: Lanes>(l: L, lines: Option<&[Line]>) {
+fn prefetch<S: Simd>(l: S, lines: Option<&[Line]>) {
     for line in lines.unwrap_or_default() {
         l.prefetch(line);
     }
@@ -166,7 +166,7 @@ fn prefetch<L: Lanes>(l: L, lines: Option<&[Line]>) {
 
 /// Four coefficients from each quarter of a polynomial, modulo 1.
 #[inline(always)]
-fn fractions<L: Lanes>(l: L, polynomial: &Polynomial, line: usize) -> [L::Vector; 4] {
+fn fractions<S: Simd>(l: S, polynomial: &Polynomial, line: usize) -> [S::Vector; 4] {
     let mut values = [l.splat(0.0); 4];
     for (quarter, value) in values.iter_mut().enumerate() {
         *value = l.fraction(l.load(polynomial.0.as_chunks().0[line + quarter * LINES / 2]));
@@ -175,15 +175,15 @@ fn fractions<L: Lanes>(l: L, polynomial: &Polynomial, line: usize) -> [L::Vector
 }
 
 #[inline(always)]
-fn split_quarters<L: Lanes>(l: L, spectrum: &mut Spectrum, line: usize, [a, b, c, d]: [L::Vector; 4]) {
+fn split_quarters<S: Simd>(l: S, spectrum: &mut Spectrum, line: usize, [a, b, c, d]: [S::Vector; 4]) {
     [spectrum[line], spectrum[line + LINES / 2]] =
         fft::split_halves(l, Complex { re: a, im: c }, Complex { re: b, im: d });
 }
 
 /// Writes each level's digits, most significant first, through the first pass of the transform.
 #[inline(always)]
-fn decompose<L: Lanes, const LEVELS: usize>(
-    l: L,
+fn decompose<S: Simd, const LEVELS: usize>(
+    l: S,
     polynomial: &Polynomial,
     gadget: Gadget,
     mut rows: [&mut Row; LEVELS],
@@ -204,7 +204,7 @@ fn decompose<L: Lanes, const LEVELS: usize>(
 }
 
 #[inline(always)]
-fn multiply<L: Lanes>(l: L, rows: &mut [Row], line: usize, entries: &[Entry]) {
+fn multiply<S: Simd>(l: S, rows: &mut [Row], line: usize, entries: &[Entry]) {
     let first = Complex::load(l, &rows[0].spectrum[line]);
     let mut sums = [first; COMPONENTS];
     for (sum, key) in sums.iter_mut().zip(&entries[0]) {
@@ -224,8 +224,8 @@ fn multiply<L: Lanes>(l: L, rows: &mut [Row], line: usize, entries: &[Entry]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lanes::Portable;
-    use crate::parameters::{DEGREE, TRACE};
+    use crate::simd::Portable;
+    use juliet_params::cmux::{DEGREE, TRACE};
 
     /// The product by the schoolbook, on integers modulo 2^64, against each instruction set.
     #[test]

@@ -1,8 +1,8 @@
 //! Polynomials modulo `X^N + 1` over the torus, whose values are doubles taken modulo 1.
 
-use crate::lanes::{ROUNDER, widened};
-use crate::parameters::{DEGREE, RANK};
+use crate::simd::{ROUNDER, widened};
 use bytemuck_derive::{Pod, Zeroable};
+use juliet_params::cmux::{DEGREE, RANK};
 
 /// The mask polynomials, then the body.
 pub(crate) const COMPONENTS: usize = RANK + 1;

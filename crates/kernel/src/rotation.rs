@@ -1,10 +1,10 @@
 //! Blind rotation, a batch at a time so that the key is read from memory once for all of it.
 
 use crate::pages::Pages;
-use crate::parameters::{ROTATION, SMALL_DIMENSION};
 use crate::product::{Entry, add_product, matrix_len, set_row};
 use crate::ring::{COMPONENTS, Glwe};
 use crate::switch::Exponents;
+use juliet_params::cmux::{ROTATION, SMALL_DIMENSION};
 use rayon::prelude::*;
 
 const ROWS: usize = COMPONENTS * ROTATION.levels;

@@ -9,9 +9,9 @@
 //! share a salt with a chance far under 2^-128. Bits may therefore pass between processes, through a checkpoint
 //! or across a cluster, with no record of the salts that made them.
 
-use crate::lanes::widened;
-use crate::parameters::{DEGREE, SALTS};
 use crate::ring::{COMPONENTS, Glwe, from_word, to_word};
+use crate::simd::widened;
+use juliet_params::cmux::{DEGREE, SALTS};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// A GLWE ciphertext out of 2^32.

@@ -2,9 +2,9 @@
 
 use crate::bit::Bit;
 use crate::lift::Keys;
-use crate::parameters::{DEGREE, SELECTOR};
 use crate::product::{Entry, add_product, blank, matrix_len};
 use crate::ring::{COMPONENTS, Glwe};
+use juliet_params::cmux::{DEGREE, SELECTOR};
 
 /// A GGSW encryption of a bit, in the Fourier domain.
 pub struct Selector {
@@ -18,6 +18,21 @@ impl Selector {
     pub fn filled<E>(bit: Bit, fill: impl FnOnce(&mut [f64]) -> Result<(), E>) -> Result<Self, E> {
         let mut matrix = blank(matrix_len(COMPONENTS * SELECTOR.levels));
         fill(bytemuck::cast_slice_mut(&mut matrix)).map(|()| Self { matrix, bit })
+    }
+
+    /// Appends the selector exactly, for another rank of a cluster, in this processor's byte order. No file holds this form.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(bytemuck::cast_slice(&self.matrix));
+        out.extend_from_slice(bytemuck::cast_slice(self.bit.words()));
+    }
+
+    /// The selector that [`Self::write`] wrote.
+    pub fn read(bytes: &[u8]) -> Self {
+        let (mut matrix, mut bit) = (blank(matrix_len(COMPONENTS * SELECTOR.levels)), Bit::constant(false));
+        let (matrix_bytes, bit_bytes) = bytes.split_at(size_of_val(matrix.as_slice()));
+        bytemuck::cast_slice_mut(&mut matrix).copy_from_slice(matrix_bytes);
+        bytemuck::cast_slice_mut(&mut bit.0).copy_from_slice(bit_bytes);
+        Self { matrix, bit }
     }
 
     /// The same bit, with the noise of a fresh bootstrap.

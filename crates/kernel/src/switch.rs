@@ -1,9 +1,9 @@
 //! From a bit to the exponents of a blind rotation: a switch to the small key, then to the modulus `2N`.
 
 use crate::bit::Bit;
-use crate::lanes::widened;
 use crate::pages::Pages;
-use crate::parameters::{DEGREE, RANK, SELECTOR, SMALL_DIMENSION, SWITCH_LEVELS};
+use crate::simd::widened;
+use juliet_params::cmux::{DEGREE, RANK, SELECTOR, SMALL_DIMENSION, SWITCH_LEVELS};
 use rayon::prelude::*;
 
 /// A rotation reads this many adjacent coefficients: one for each level of a selector, and the fresh bit.

@@ -1,9 +1,9 @@
 //! The homomorphic trace, which keeps a ciphertext's constant coefficient and clears the rest.
 
-use crate::lanes::widened;
-use crate::parameters::{DEGREE, RANK, TRACE, TRACE_STEPS};
 use crate::product::{Entry, add_product, blank, matrix_len, set_row};
 use crate::ring::{Glwe, fraction};
+use crate::simd::widened;
+use juliet_params::cmux::{DEGREE, RANK, TRACE, TRACE_STEPS};
 
 const ROWS: usize = RANK * TRACE.levels;
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use juliet_circuit::{Binary, Graph, Unary, Word, mask};
+use juliet_circuit::{Binary, Unary, Word, WordGraph};
+use juliet_params::mask;
 
 use crate::keystream::Keystream;
 use crate::liveness::LastReads;
 use crate::mark::{ClearWord, Doubt, Mark};
 
-/// Operations on encrypted words, with the meanings of [`Graph`]'s.
+/// Operations on encrypted words, with the meanings of [`WordGraph`]'s.
 pub(crate) trait Alu {
     type Word: Copy;
 
@@ -50,6 +51,9 @@ pub(crate) trait Alu {
     /// Told when an encrypted word of memory is read.
     #[inline(always)]
     fn note_read(&mut self, _address: usize, _step: u64) {}
+
+    /// Told of a `barrier`.
+    fn barrier(&mut self) {}
 
     /// Whether the work so far should be evaluated before more is recorded.
     #[inline(always)]
@@ -174,16 +178,19 @@ impl Alu for Dry {
     }
 }
 
-/// Records the work. A node's "line" is the position of its instruction.
+/// A program with barriers says itself where its windows end, but none may hold more than this many usual ones.
+const WINDOWS_BETWEEN_BARRIERS: u64 = 64;
+
+/// Records the work.
 pub(crate) struct Recorder {
-    pub graph: Graph,
+    pub graph: WordGraph,
     pub keystream: Keystream<Word>,
     /// The instructions that have had the chance to record work.
     pub instructions: u64,
     /// Closes the window sooner than the graph would.
     pub most_instructions: u64,
-    /// The instruction that closes the window in place of the graph, and whether it has come.
-    pub end: Option<(usize, bool)>,
+    pub has_barriers: bool,
+    pub is_at_barrier: bool,
 }
 
 impl Alu for Recorder {
@@ -223,12 +230,16 @@ impl Alu for Recorder {
 
     fn attribute_to(&mut self, position: usize) {
         self.instructions += 1;
-        self.end = self.end.map(|(end, _)| (end, end == position));
-        self.graph.set_line(position as u32);
+        self.graph.set_instruction(position as u32);
+    }
+
+    fn barrier(&mut self) {
+        self.is_at_barrier = true;
     }
 
     fn is_full(&self) -> bool {
-        self.end.map_or_else(|| self.graph.is_full(), |(_, has_come)| has_come)
+        self.is_at_barrier
+            || self.graph.holds_windows(if self.has_barriers { WINDOWS_BETWEEN_BARRIERS } else { 1 })
             || self.instructions >= self.most_instructions
     }
 }

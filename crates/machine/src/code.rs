@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use juliet_circuit::mask;
-use juliet_jal::{Opcode, Operand, OperandKind, Register};
+use juliet_jal::{Header, Opcode, Operand, OperandKind, Register};
+use juliet_params::mask;
 
 /// An index into the processor's registers and constants.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +36,7 @@ pub(crate) struct Constant {
 pub(crate) struct Code {
     pub instructions: Vec<Decoded>,
     pub constants: Vec<Constant>,
+    pub has_barriers: bool,
 }
 
 impl Code {
@@ -55,13 +56,9 @@ impl Code {
                 slots[position] = match operand {
                     Operand::Register(Register::ZERO) if kind == Some(&OperandKind::Dest) => Slot::DISCARD,
                     Operand::Register(register) => Slot(register.index() as u32),
-                    Operand::Immediate(value) if kind != Some(&OperandKind::Value) => {
-                        constant(value as u64, 64)
+                    Operand::Immediate(value) => {
+                        constant(value as u64, immediate_bits(&program.header, opcode, kind))
                     }
-                    Operand::Immediate(value) if becomes_encrypted(opcode, position) => {
-                        constant(value as u64, program.int_bits.max(program.word_bits))
-                    }
-                    Operand::Immediate(value) => constant(value as u64, program.int_bits),
                     Operand::Label(label) => constant(program.labels[label as usize].position.into(), 64),
                     Operand::Message(message) => constant(message.into(), 64),
                 };
@@ -69,16 +66,19 @@ impl Code {
             Decoded { opcode, slots }
         };
         let instructions = program.instructions.iter().map(decode).collect();
-        Self { instructions, constants }
+        let has_barriers =
+            program.instructions.iter().any(|instruction| instruction.opcode == Opcode::Barrier);
+        Self { instructions, constants, has_barriers }
     }
 }
 
-/// Whether the encrypted ALU takes this operand, so that an immediate may be as wide as its words.
-fn becomes_encrypted(opcode: Opcode, position: usize) -> bool {
-    match opcode {
-        Opcode::Encrypted(_) | Opcode::Constant | Opcode::Select | Opcode::If | Opcode::GuardedMove => true,
-        Opcode::StoreEncrypted | Opcode::StoreElementEncrypted => position == 0,
-        Opcode::Lookup | Opcode::LookupSigned | Opcode::Update | Opcode::UpdateSigned => position != 1,
-        _ => false,
+/// What an immediate is cut to. One that the encrypted ALU takes may be as wide as its words.
+fn immediate_bits(header: &Header, opcode: Opcode, kind: Option<&OperandKind>) -> u32 {
+    match (kind, opcode) {
+        (Some(OperandKind::Word), _) | (Some(OperandKind::Value), Opcode::Encrypted(_)) => {
+            header.int_size.max(header.word_size).bits()
+        }
+        (Some(OperandKind::Value), _) => header.int_size.bits(),
+        _ => u64::BITS,
     }
 }

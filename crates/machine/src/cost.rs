@@ -4,23 +4,31 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use juliet_cluster::Projection;
-use juliet_plan::EngineKind;
+use juliet_params::EngineKind;
 use juliet_runtime::Timings;
+use serde::Serialize;
 
 use crate::rehearsal::rehearse;
+use crate::snapshot::Snapshot;
+use crate::stats::as_text;
+use crate::survey::{Tally, survey};
 use crate::tapes::Layout;
-use crate::windows::{Planning, survey};
-use crate::{Cipher, Error, Machine, TapeRole, Warning};
+use crate::windows::Planning;
+use crate::{Cipher, Error, Machine, Program, TapeRole, Warning};
 
 /// What an encrypted run would take. The counts are exact for the same settings and threads.
-#[derive(Clone, Debug)]
+///
+/// It serialises with the names of the command's statistics.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Cost {
     /// The engine that it is for.
+    #[serde(serialize_with = "as_text")]
     pub engine: EngineKind,
     /// The threads that it is for.
     pub threads: usize,
+    /// All of it, in lifts by the cost model. It is the same on every machine.
+    pub work: f64,
     /// Every blind rotation.
     pub bootstraps: u64,
     /// The most bootstrapped steps that must run one after the other.
@@ -36,19 +44,19 @@ pub struct Cost {
     /// About the memory that the evaluation key takes beside them.
     pub key_bytes: u64,
     /// The time on cores like this machine's.
+    #[serde(rename = "evaluate_seconds")]
     pub expected_seconds: f64,
     /// The words that the private tape must have.
     pub private_words: u64,
-    /// The lines that ask for bootstraps, costliest first.
+    /// The lines that ask for work, with the most first.
     pub lines: Vec<LineCost>,
     /// What a run would warn of, as far as it is known without the private tape.
+    #[serde(skip)]
     pub warnings: Vec<Warning>,
-    #[doc(hidden)]
-    pub projection: Projection,
 }
 
-/// The bootstraps of one line of a program.
-#[derive(Clone, Debug)]
+/// The cost of one line of a program.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LineCost {
     /// The name of the program's text, or of the file that it was compiled from.
@@ -56,8 +64,11 @@ pub struct LineCost {
     /// The line, from 1.
     pub line: u32,
     /// Its text, if that is at hand.
+    #[serde(skip)]
     pub text: Option<String>,
-    /// The bootstraps that it asks for.
+    /// The work that it asks for, in lifts.
+    pub work: f64,
+    /// The bootstraps among that.
     pub bootstraps: u64,
 }
 
@@ -93,65 +104,68 @@ impl Machine<'_> {
         threads: usize,
         private: &[(&str, TapeShape)],
     ) -> Result<Cost, Error> {
-        self.survey_cost(engine, threads, private, || Some(juliet_fhe::server::timings(engine)))
+        cost(self, &Scenario { engine, threads, private, timings: Some(juliet_fhe::server::timings(engine)) })
     }
+}
 
-    /// As [`cost`](Self::cost), but spares timing the engine, so the expected time leaves its work out.
-    #[doc(hidden)]
-    pub fn counts(&self, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
-        self.survey_cost(engine, threads, &[("", TapeShape::endless(None))], || None)
+/// A run that is only planned.
+#[derive(Clone, Copy, Debug)]
+pub struct Scenario<'a> {
+    /// The engine.
+    pub engine: EngineKind,
+    /// The threads.
+    pub threads: usize,
+    /// The private tapes.
+    pub private: &'a [(&'a str, TapeShape)],
+    /// Without them, the expected time leaves the engine's work out.
+    pub timings: Option<Timings>,
+}
+
+impl Scenario<'_> {
+    pub(crate) fn layout(&self) -> Layout {
+        Layout::new(TapeRole::Private, self.private.iter().map(|&(name, tape)| (name, tape.words)))
+            .under(self.private.iter().map(|(_, tape)| tape.cipher))
     }
+}
 
-    fn survey_cost(
-        &self,
-        engine: EngineKind,
-        threads: usize,
-        private: &[(&str, TapeShape)],
-        timings: impl FnOnce() -> Option<Timings>,
-    ) -> Result<Cost, Error> {
-        let private = Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.words)))
-            .under(private.iter().map(|(_, tape)| tape.cipher));
-        let started = Instant::now();
-        let rehearsal = rehearse(self.setting(&private)?)?;
-        let rehearsal_seconds = started.elapsed().as_secs_f64();
-        let (target, timings) = (self.target(engine, threads), timings());
-        let start = self.start();
-        let planning =
-            Planning { setting: self.setting(&private)?, target, last_reads: &rehearsal.last_reads };
-        let totals = survey(planning, &start, timings.as_ref())?.totals;
-        // A run of several windows plans each twice: once to learn the total, and once to run it.
-        let planning_seconds = totals.planning_seconds * if totals.windows > 1 { 2.0 } else { 1.0 };
+pub(crate) fn cost(machine: &Machine, scenario: &Scenario) -> Result<Cost, Error> {
+    let (private, started) = (scenario.layout(), Instant::now());
+    let (context, target) = (machine.context(&private)?, machine.target(scenario.engine, scenario.threads));
+    let rehearsal = rehearse(context)?;
+    let rehearsal_seconds = started.elapsed().as_secs_f64();
+    let planning = Planning { context, target, last_reads: &rehearsal.last_reads };
+    let totals = survey(planning, &Snapshot::start(machine), scenario.timings.as_ref())?.totals;
+    Ok(Cost {
+        engine: target.engine,
+        threads: target.threads,
+        work: totals.work.in_lifts(),
+        bootstraps: totals.bootstraps,
+        bootstrap_depth: totals.bootstrap_depth,
+        cmuxes: totals.cmuxes,
+        steps: rehearsal.steps,
+        windows: totals.windows,
+        peak_bytes: totals.peak_bytes,
+        key_bytes: juliet_fhe::server::key_bytes(target.engine),
+        expected_seconds: rehearsal_seconds + totals.planning_seconds + totals.expected_seconds,
+        private_words: rehearsal.private_words,
+        lines: ranked_lines(machine.program, &totals.by_instruction),
+        warnings: rehearsal.public_warnings,
+    })
+}
 
-        let mut by_line = BTreeMap::new();
-        for (instruction, bootstraps) in totals.bootstraps_by_instruction {
-            *by_line.entry(self.program.line_of(instruction as usize)).or_default() += bootstraps;
-        }
-        let describe = |(line, bootstraps)| {
-            let (file, line, text) = self.program.describe(line);
-            LineCost {
-                file: file.to_owned(),
-                line,
-                text: text.map(|text| text.trim().to_owned()),
-                bootstraps,
-            }
-        };
-        let mut lines: Vec<_> = by_line.into_iter().map(describe).collect();
-        lines.sort_by_key(|line| Reverse(line.bootstraps));
-        Ok(Cost {
-            engine,
-            threads: target.threads,
-            bootstraps: totals.bootstraps,
-            bootstrap_depth: totals.bootstrap_depth,
-            cmuxes: totals.cmuxes,
-            steps: rehearsal.steps,
-            windows: totals.windows,
-            peak_bytes: totals.peak_bytes,
-            key_bytes: juliet_fhe::server::key_bytes(engine),
-            expected_seconds: rehearsal_seconds + planning_seconds + totals.expected_seconds,
-            private_words: rehearsal.private_words,
-            lines,
-            warnings: rehearsal.public_warnings,
-            projection: totals.projection,
-        })
+fn ranked_lines(program: &Program, by_instruction: &BTreeMap<u32, Tally>) -> Vec<LineCost> {
+    let mut by_line = BTreeMap::<_, Tally>::new();
+    for (&instruction, tally) in by_instruction {
+        let total = by_line.entry(program.line_of(instruction as usize)).or_default();
+        total.bootstraps += tally.bootstraps;
+        total.work += tally.work;
     }
+    let mut ranked = Vec::from_iter(by_line);
+    ranked.sort_by_key(|(_, tally)| Reverse(tally.work));
+    let describe = |(line, Tally { bootstraps, work })| {
+        let (file, line, text) = program.describe(line);
+        let text = text.map(|text| text.trim().to_owned());
+        LineCost { file: file.to_owned(), line, text, work: work.in_lifts(), bootstraps }
+    };
+    ranked.into_iter().map(describe).collect()
 }

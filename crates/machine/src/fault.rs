@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use juliet_diagnostic::{Diagnostic, Location};
+use juliet_diagnostic::{Diagnostic, Hint, Location, Setting};
 use juliet_fhe::Output;
 
+use crate::internal::Diagnose;
 use crate::program::one_line;
 
 /// A run-time error, with its line. `Display` gives `file:line: cause`.
@@ -39,11 +40,12 @@ impl Fault {
     pub fn outputs(&self) -> &[Output] {
         &self.outputs
     }
+}
 
-    #[doc(hidden)]
-    pub fn diagnostic(&self) -> Diagnostic {
-        let hint = self.cause.hint().map(str::to_owned);
-        Diagnostic { hint, ..Diagnostic::error(self.cause.to_string()).at(self.location.clone()) }
+impl Diagnose for Fault {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let error = Diagnostic::error(self.cause.to_string()).at(self.location.clone());
+        vec![Diagnostic { hint: self.cause.hint(), ..error }]
     }
 }
 
@@ -170,7 +172,7 @@ pub enum Cause {
     #[error("the stack has too few words for this")]
     StackUnderflow,
     /// `reveal` ran outside a simulation.
-    #[error("this would reveal a private value, which only --simulate can do")]
+    #[error("this would reveal a private value, which only a simulation can do")]
     Reveal,
     /// It ran past its last instruction.
     #[error("the program ended without an answer")]
@@ -202,17 +204,34 @@ fn past_the_end(role: TapeRole, names: &[String], index: i128, words: u64) -> St
 }
 
 impl Cause {
-    fn hint(&self) -> Option<&'static str> {
-        Some(match self {
-            Self::StepLimit(_) => "look for an endless loop, or raise --max-steps",
-            Self::MemoryLimit(_) => {
-                "reuse arrays and objects, as memory is never freed, or raise --max-memory"
+    fn hint(&self) -> Option<Hint> {
+        let about = |setting, text| Some(Hint::about([setting], text));
+        Some(Hint::from(match self {
+            Self::StepLimit(_) => {
+                return about(Setting::StepLimit, "look for an endless loop, or raise the limit");
             }
-            Self::DepthLimit(_) => "look for endless recursion, or raise --max-depth",
-            Self::OutputLimit(_) => "look for an endless loop, or raise --max-outputs",
-            Self::OverBudget { .. } => "keep fewer encrypted values at once, or raise --memory",
+            Self::MemoryLimit(_) => {
+                let text = "reuse arrays and objects, as memory is never freed, or raise the limit";
+                return about(Setting::MemoryLimit, text);
+            }
+            Self::DepthLimit(_) => {
+                return about(Setting::DepthLimit, "look for endless recursion, or raise the limit");
+            }
+            Self::OutputLimit(_) => {
+                return about(Setting::OutputLimit, "look for an endless loop, or raise the limit");
+            }
+            Self::OverBudget { .. } => {
+                return about(
+                    Setting::MemoryBudget,
+                    "keep fewer encrypted values at once, or raise the budget",
+                );
+            }
             Self::EndOfTape { names, .. } if names.is_empty() => {
-                "give it with --tapes, --public or --private"
+                return about(Setting::Tapes, "give it that tape");
+            }
+            Self::Reveal => {
+                let text = "keep the value in an EncInt, move it to the public tape, or only simulate";
+                return about(Setting::Simulation, text);
             }
             Self::OperandOutOfRange { value: value @ ..0, min: 0, max } if -2 * value <= max + 1 => {
                 "an `EncInt` is never negative. For a hash or other word whose top bit makes its `int` negative, \
@@ -225,9 +244,8 @@ impl Cause {
             }
             Self::NotPlaintext { .. } => "use an encrypted instruction, and choose with `emux` or `eif`",
             Self::ObservableUnderGuard { .. } => "move it after `eend`; `esw` stores plaintext as encrypted",
-            Self::Reveal => "keep the value in an EncInt, or move it to the public tape",
             Self::NoAnswer => "end it with `ret` or `halt`",
             _ => return None,
-        })
+        }))
     }
 }

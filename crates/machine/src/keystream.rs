@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use juliet_circuit::simon::BLOCK_BITS;
-use juliet_circuit::{Binary, Graph, Word};
-use juliet_plan::BIT_BYTES;
+use juliet_circuit::{Binary, Word, WordGraph};
+use juliet_params::BIT_BYTES;
 
 use crate::liveness::LastReads;
 
@@ -34,7 +34,7 @@ impl<W: Copy> Keystream<W> {
 
 impl Keystream<Word> {
     /// Word `index` of the private tape, which lies in the enciphered part `part`.
-    pub fn read(&mut self, graph: &mut Graph, part: Range<u64>, index: u64) -> Word {
+    pub fn read(&mut self, graph: &mut WordGraph, part: Range<u64>, index: u64) -> Word {
         if !self.0.contains_key(&index) {
             let words_per_block = u64::from(BLOCK_BITS / graph.width());
             let first = index - (index - part.start) % words_per_block;

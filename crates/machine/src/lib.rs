@@ -24,56 +24,56 @@
 //! and saves [`Checkpoints`]. It reads no files, prints nothing and keeps no global state, so one process
 //! may use several key sets.
 //!
-//! This crate's documented API is stable, and holds all that a host needs.
+//! This crate's documented API is stable. It runs JAL alone: the `juliet` crate adds eJava, netlists and hidden
+//! programs. The default feature `gpu` adds `Device`.
 
 mod alu;
+mod backend;
 mod checkpoint;
 mod clear_bits;
-#[doc(hidden)]
-pub mod cluster;
 mod code;
 mod cost;
 mod error;
 mod evaluate;
 mod fault;
+#[doc(hidden)]
+pub mod internal;
 mod keystream;
 mod limits;
 mod liveness;
 mod machine;
 mod mark;
-mod medium;
 mod processor;
 mod program;
 mod rehearsal;
 mod run;
-mod saved_stack;
 mod simulate;
+mod snapshot;
 mod state;
+mod stats;
+mod survey;
 mod tapes;
+mod view;
 mod warning;
 mod windows;
 
 pub use checkpoint::Checkpoints;
-#[doc(hidden)]
-pub use clear_bits::ClearRun;
 pub use cost::{Cost, LineCost, TapeShape};
 pub use error::{CheckpointError, Error};
-pub use evaluate::{Progress, Stats};
 pub use fault::{Cause, Fault, TapeRole};
-#[doc(hidden)]
-pub use juliet_fhe::device as device_tools;
+#[cfg(feature = "gpu")]
 pub use juliet_fhe::device::{Device, DeviceChoice, DeviceError, DeviceInfo};
 pub use juliet_fhe::{
     Cipher, EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, KeyId, Mismatch,
     Output, PublicKey, SecretKey,
 };
-pub use juliet_plan::{Adder, EngineKind};
+pub use juliet_params::EngineKind;
+pub use juliet_plan::Adder;
 pub use juliet_tape::{ClearTape, TapeError, TapeWarning};
 pub use limits::Limits;
 pub use machine::Machine;
 pub use program::{Assembler, AssemblyError, Program};
 pub use run::Evaluation;
-#[doc(hidden)]
-pub use saved_stack::SavedStack;
 pub use simulate::Simulation;
+pub use stats::{Progress, Stats};
 pub use warning::{Warning, WarningKind};

@@ -1,18 +1,17 @@
 //! A program with its public input and the host's choices, ready to run in any of the ways.
 
 use std::fmt;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use juliet_circuit::mask;
-use juliet_plan::{Adder, EngineKind, Target};
+use juliet_params::EngineKind;
+use juliet_params::mask;
+use juliet_plan::{Adder, Target};
 
-use crate::cluster::{Cluster, Shape};
-use crate::processor::Setting;
+use crate::processor::Context;
 use crate::rehearsal::rehearse;
-use crate::saved_stack::SavedStack;
+use crate::snapshot::SavedStack;
 use crate::tapes::Layout;
-use crate::{Checkpoints, Device, Error, Limits, Program, Progress, TapeRole};
+use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole};
 
 type ProgressCallback<'a> = Box<dyn Fn(Progress) + Send + Sync + 'a>;
 
@@ -25,20 +24,18 @@ pub struct Machine<'a> {
     pub(crate) program: &'a Program,
     pub(crate) public_layout: Layout,
     pub(crate) public_words: &'a [u64],
-    public_name: String,
+    pub(crate) public_name: String,
     pub(crate) limits: Limits,
     pub(crate) adder: Adder,
     pub(crate) memory_bytes: u64,
     pub(crate) window_instructions: u64,
-    pub(crate) window_end: Option<&'a str>,
     pub(crate) first_stack: Option<&'a SavedStack>,
-    pub(crate) last_stack: Option<&'a OnceLock<SavedStack>>,
-    cancel: Option<&'a AtomicBool>,
+    pub(crate) keeps_stack: bool,
+    pub(crate) cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
     pub(crate) checkpoints: Option<Checkpoints<'a>>,
-    pub(crate) cluster: Option<&'a Cluster>,
-    pub(crate) projected: Option<Shape>,
-    pub(crate) device: Option<&'a Device>,
+    #[cfg(feature = "gpu")]
+    pub(crate) device: Option<&'a crate::Device>,
 }
 
 impl<'a> Machine<'a> {
@@ -56,14 +53,12 @@ impl<'a> Machine<'a> {
             adder: Adder::Auto,
             memory_bytes: Self::DEFAULT_MEMORY_BYTES,
             window_instructions: u64::MAX,
-            window_end: None,
             first_stack: None,
-            last_stack: None,
+            keeps_stack: false,
             cancel: None,
             progress: None,
             checkpoints: None,
-            cluster: None,
-            projected: None,
+            #[cfg(feature = "gpu")]
             device: None,
         }
     }
@@ -107,7 +102,8 @@ impl<'a> Machine<'a> {
 
     /// Makes an encrypted run do its bootstraps on a device, which needs a key for the `cmux` engine. If the
     /// device fails, the run ends with [`Error::Engine`].
-    pub fn device(self, device: &'a Device) -> Self {
+    #[cfg(feature = "gpu")]
+    pub fn device(self, device: &'a crate::Device) -> Self {
         Self { device: Some(device), ..self }
     }
 
@@ -115,12 +111,12 @@ impl<'a> Machine<'a> {
     /// the memory budget. It needs no key and runs at the speed of plaintext; [`run`](Self::run) starts with it.
     pub fn check(&self, private: &[(&str, u64)]) -> Result<(), Error> {
         let private = Layout::new(TapeRole::Private, private.iter().copied());
-        rehearse(self.setting(&private)?).map(drop)
+        rehearse(self.context(&private)?).map(drop)
     }
 
-    pub(crate) fn setting<'b>(&'b self, private: &'b Layout) -> Result<Setting<'b>, Error> {
+    pub(crate) fn context<'b>(&'b self, private: &'b Layout) -> Result<Context<'b>, Error> {
         check_words(&self.public_name, self.public_words, self.program.int_bits())?;
-        Ok(Setting { machine: self, program: self.program, private })
+        Ok(Context { machine: self, program: self.program, private })
     }
 
     pub(crate) fn target(&self, engine: EngineKind, threads: usize) -> Target {

@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use juliet_diagnostic::{Diagnostic, Location, Source};
 use juliet_jal::Settings;
+use juliet_params::WordSize;
 
 use crate::code::Code;
+use crate::internal::Diagnose;
 
 /// Assembles JAL with widths that its text leaves open.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
-pub struct Assembler(Settings);
+pub struct Assembler {
+    word_bits: Option<u32>,
+    int_bits: Option<u32>,
+    registers: Option<u32>,
+}
 
 impl Assembler {
     /// Words of 16 bits unless the text says otherwise, and every register.
@@ -21,23 +27,30 @@ impl Assembler {
 
     /// Sets K, the bits in an encrypted word. A `.word` directive that differs is an error.
     pub fn word_bits(self, bits: u32) -> Self {
-        Self(Settings { word_bits: Some(bits), ..self.0 })
+        Self { word_bits: Some(bits), ..self }
     }
 
     /// Sets N, the bits in a plaintext word. An `.int` directive that differs is an error.
     pub fn int_bits(self, bits: u32) -> Self {
-        Self(Settings { int_bits: Some(bits), ..self.0 })
+        Self { int_bits: Some(bits), ..self }
     }
 
     /// Refuses a program that names more than `count` registers apart from `zero`.
     pub fn registers(self, count: u32) -> Self {
-        Self(Settings { registers: Some(count), ..self.0 })
+        Self { registers: Some(count), ..self }
     }
 
     /// Assembles `text`, in UTF-8 or UTF-16. Errors call it `name`.
     pub fn assemble(self, name: &str, text: impl AsRef<[u8]>) -> Result<Program, AssemblyError> {
         let text = Source::from_bytes(name, text.as_ref()).map_err(|error| AssemblyError(vec![error]))?;
-        let jal = juliet_jal::assemble(&text, self.0).map_err(AssemblyError)?;
+        let size = |bits| {
+            let refusal = Diagnostic::error(format!("a word has {} bits, not {bits}", WordSize::CHOICES));
+            WordSize::new(bits).ok_or_else(|| AssemblyError(vec![refusal.at(text.locate_line(1))]))
+        };
+        let (word_size, int_size) =
+            (self.word_bits.map(size).transpose()?, self.int_bits.map(size).transpose()?);
+        let settings = Settings { word_size, int_size, registers: self.registers };
+        let jal = juliet_jal::assemble(&text, settings).map_err(AssemblyError)?;
         let code = Code::new(&jal);
         Ok(Program { assembled: Arc::new(Assembled { text, jal, code }), source: None })
     }
@@ -52,10 +65,11 @@ impl AssemblyError {
     pub fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
         self.0.iter().map(|error| (error.location.as_ref().map_or(1, Location::line), error.message.as_str()))
     }
+}
 
-    #[doc(hidden)]
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.0
+impl Diagnose for AssemblyError {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.0.clone()
     }
 }
 
@@ -103,18 +117,22 @@ impl Program {
     /// Supplies the text that the program was compiled from, so that reports can quote its lines.
     #[must_use]
     pub fn with_source(self, text: &str) -> Self {
-        let source = self.jal().file.as_ref().map(|file| Arc::new(Source::new(file, text)));
+        let source = self.jal().header.file.as_ref().map(|file| Arc::new(Source::new(file, text)));
         Self { source, ..self }
     }
 
     /// K, the bits in an encrypted word.
     pub fn word_bits(&self) -> u32 {
-        self.jal().word_bits
+        self.word_size().bits()
     }
 
     /// N, the bits in a plaintext word.
     pub fn int_bits(&self) -> u32 {
-        self.jal().int_bits
+        self.jal().header.int_size.bits()
+    }
+
+    pub(crate) fn word_size(&self) -> WordSize {
+        self.jal().header.word_size
     }
 
     /// Another compilation of the same source.
@@ -147,7 +165,7 @@ impl Program {
             Line::Text(number) => (self.text().name(), number, self.text().line_text(number)),
             Line::Origin(number) => {
                 let text = self.source.as_ref().and_then(|source| source.line_text(number));
-                (self.jal().file.as_deref().unwrap_or_default(), number, text)
+                (self.jal().header.file.as_deref().unwrap_or_default(), number, text)
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use crate::alu::Dry;
 use crate::liveness::LastReads;
-use crate::processor::{Processor, Setting};
+use crate::processor::{Context, Processor};
+use crate::snapshot::Snapshot;
 use crate::state::State;
 use crate::{Error, Warning};
 
@@ -16,12 +17,12 @@ pub(crate) struct Rehearsal {
     pub last_reads: LastReads,
 }
 
-pub(crate) fn rehearse(setting: Setting) -> Result<Rehearsal, Error> {
-    rehearse_from(setting, setting.machine.start().state.map(drop))
+pub(crate) fn rehearse(context: Context) -> Result<Rehearsal, Error> {
+    rehearse_from(context, Snapshot::start(context.machine).state.map(drop))
 }
 
-pub(crate) fn rehearse_from(setting: Setting, state: State<()>) -> Result<Rehearsal, Error> {
-    let mut processor = Processor::new(setting, Dry::default(), state.map(|()| None));
+pub(crate) fn rehearse_from(context: Context, state: State<()>) -> Result<Rehearsal, Error> {
+    let mut processor = Processor::new(context, Dry::default(), state.map(|()| None));
     processor.run()?;
     let ([public_warnings, private_warnings], private_words) =
         (processor.take_warnings(), processor.private_words());

@@ -2,16 +2,17 @@
 
 use std::io;
 
-use juliet_fhe::device::with_device;
-use juliet_fhe::server::{self, Computed, Evaluator, Job};
+use juliet_circuit::TapeBit;
+use juliet_fhe::server::{self, Computed, Evaluator, Executor, Job, Tapes, ThisProcessor};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey};
-use juliet_plan::{EngineKind, Plan};
-use juliet_runtime::{Control, Outcome, Store, execute};
+use juliet_params::EngineKind;
+use juliet_plan::Plan;
+use juliet_runtime::{Control, Outcome, Store};
 
-use crate::cluster::{Cluster, Wired};
-use crate::evaluate::evaluate;
-use crate::medium::Medium;
-use crate::processor::Setting;
+use crate::backend::Backend;
+use crate::evaluate::{Evaluated, evaluate};
+use crate::processor::Context;
+use crate::snapshot::SavedStack;
 use crate::tapes::Layout;
 use crate::{CheckpointError, Error, Machine, Stats, TapeRole, Warning, WarningKind};
 
@@ -33,37 +34,53 @@ impl Machine<'_> {
     /// The work is done on the current rayon pool: call this inside `ThreadPool::install` to use your own.
     /// Any [`Fault`](crate::Fault) comes before the first bootstrap.
     pub fn run(&self, key: &EvaluationKey, private: &[(&str, &EncryptedTape)]) -> Result<Evaluation, Error> {
-        for &(name, tape) in private {
-            let checked = key.check_tape(tape, self.program.word_bits());
-            checked.map_err(|mismatch| Error::Tape { name: name.to_owned(), mismatch })?;
+        #[cfg(feature = "gpu")]
+        if let Some(device) = self.device {
+            return Ok(run_on(self, device, key, private)?.0);
         }
-        let layout =
-            Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.len() as u64)))
-                .under(private.iter().map(|(_, tape)| tape.cipher()));
-        let run = Run { setting: self.setting(&layout)?, key, tapes: private };
-        match self.device {
-            Some(device) => with_device(key, device, run).map_err(Error::Engine)?,
-            None => server::with_evaluator(key, run),
-        }
+        Ok(run_on(self, &ThisProcessor, key, private)?.0)
     }
 }
 
-struct Run<'a> {
-    setting: Setting<'a>,
-    key: &'a EvaluationKey,
-    tapes: &'a [(&'a str, &'a EncryptedTape)],
+pub(crate) fn run_on(
+    machine: &Machine,
+    executor: &impl Executor,
+    key: &EvaluationKey,
+    private: &[(&str, &EncryptedTape)],
+) -> Result<(Evaluation, SavedStack), Error> {
+    for &(name, tape) in private {
+        let checked = key.check_tape(tape, machine.program.word_bits());
+        checked.map_err(|mismatch| Error::Tape { name: name.to_owned(), mismatch })?;
+    }
+    let tapes: Vec<_> = private.iter().map(|&(_, tape)| tape).collect();
+    let layout =
+        Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.len() as u64)))
+            .under(tapes.iter().map(|tape| tape.cipher()));
+    let run = Run { context: machine.context(&layout)?, executor, key, tapes: &tapes };
+    let (mut evaluation, stack) =
+        executor.host(key, &tapes, run).map_err(|failure| Error::Engine(failure.0))??;
+    evaluation.stats.device = executor.device();
+    evaluation.warnings.extend(unproved(private));
+    Ok((evaluation, stack))
 }
 
-impl Job for Run<'_> {
-    type Output = Result<Evaluation, Error>;
+/// A run that has all but its engine, whose type only the key knows.
+struct Run<'a, X> {
+    context: Context<'a>,
+    executor: &'a X,
+    key: &'a EvaluationKey,
+    tapes: &'a [&'a EncryptedTape],
+}
+
+impl<X: Executor> Job for Run<'_, X> {
+    type Output = Result<(Evaluation, SavedStack), Error>;
 
     fn run<E: Evaluator>(self, evaluator: &E) -> Self::Output {
-        let Self { setting, key, tapes } = self;
-        let cluster = setting.machine.cluster.inspect(|cluster| cluster.brief(key, tapes));
-        let medium = Ciphertexts { evaluator, key, tapes, cluster, word_bits: setting.program.word_bits() };
-        let (result, mut warnings, stats) = evaluate(setting, &medium)?;
-        warnings.extend(unproved(tapes));
-        Ok(Evaluation { result, warnings, stats })
+        let Self { context, executor, key, tapes } = self;
+        let (joined, word_bits) = (Tapes::new(tapes), context.program.word_bits());
+        let backend = Encrypted { evaluator, executor, key, tapes, joined, word_bits };
+        let Evaluated { results: result, warnings, stats, stack } = evaluate(context, &backend)?;
+        Ok((Evaluation { result, warnings, stats }, stack))
     }
 }
 
@@ -86,18 +103,18 @@ fn unproved(tapes: &[(&str, &EncryptedTape)]) -> Option<Warning> {
     })
 }
 
-struct Ciphertexts<'a, E> {
+struct Encrypted<'a, E, X> {
     evaluator: &'a E,
+    executor: &'a X,
     key: &'a EvaluationKey,
-    tapes: &'a [(&'a str, &'a EncryptedTape)],
-    cluster: Option<&'a Cluster>,
+    tapes: &'a [&'a EncryptedTape],
+    joined: Tapes<'a>,
     word_bits: u32,
 }
 
-impl<E: Evaluator> Medium for Ciphertexts<'_, E> {
+impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
     type Engine = E;
     type Results = EncryptedResult;
-    const BIT_BYTES: usize = E::BIT_BYTES;
 
     fn engine(&self) -> &E {
         self.evaluator
@@ -107,37 +124,24 @@ impl<E: Evaluator> Medium for Ciphertexts<'_, E> {
         self.key.engine()
     }
 
-    fn tape_bit(&self, part: usize, word: u64, bit: u32) -> E::Bit {
-        server::tape_bit(self.evaluator, self.tapes[part].1, word, bit)
+    fn threads(&self) -> usize {
+        self.executor.threads()
+    }
+
+    fn execute(&self, plan: &Plan, store: &mut Store<E::Bit>, control: &Control) -> Outcome {
+        self.executor.execute(self.evaluator, plan, &|bit| self.tape_bit(bit), store, control)
+    }
+
+    fn tape_bit(&self, bit: TapeBit) -> E::Bit {
+        self.joined.load(self.evaluator, bit)
     }
 
     fn tape_identity(&self) -> Vec<u8> {
-        self.tapes.iter().flat_map(|(_, tape)| tape.digest()).collect()
+        self.tapes.iter().flat_map(|tape| tape.digest()).collect()
     }
 
     fn enciphered_identity(&self) -> Vec<u8> {
-        self.tapes
-            .iter()
-            .filter(|(_, tape)| tape.cipher().is_some())
-            .flat_map(|(_, tape)| tape.digest())
-            .collect()
-    }
-
-    fn execute(
-        &self,
-        plan: &Plan,
-        tape: &(dyn Fn(u64, u32) -> E::Bit + Sync),
-        store: &mut Store<E::Bit>,
-        control: &Control,
-    ) -> Outcome {
-        match self.cluster {
-            Some(cluster) => cluster.leader().execute(&Wired(self.evaluator), plan, tape, store, control),
-            None => execute(self.evaluator, plan, tape, store, control),
-        }
-    }
-
-    fn cluster(&self) -> Option<&Cluster> {
-        self.cluster
+        self.tapes.iter().filter(|tape| tape.cipher().is_some()).flat_map(|tape| tape.digest()).collect()
     }
 
     fn no_results(&self) -> EncryptedResult {
@@ -146,14 +150,6 @@ impl<E: Evaluator> Medium for Ciphertexts<'_, E> {
 
     fn append(&self, results: &mut EncryptedResult, outputs: Vec<Computed<E::Bit>>) {
         server::append(results, self.evaluator, outputs);
-    }
-
-    fn save_bit(&self, bit: &E::Bit, out: &mut Vec<u8>) {
-        self.evaluator.save(bit, out);
-    }
-
-    fn restore_bit(&self, bytes: &[u8]) -> E::Bit {
-        self.evaluator.restore(bytes)
     }
 
     fn save_results(&self, results: &EncryptedResult, out: &mut Vec<u8>) -> io::Result<()> {

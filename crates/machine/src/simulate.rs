@@ -51,7 +51,7 @@ impl Machine<'_> {
 
     fn simulate_words(&self, layout: &Layout, tape: Vec<ClearWord>) -> Result<Simulation, Error> {
         let alu = Clear { bits: self.program.word_bits(), tape };
-        let mut processor = Processor::new(self.setting(layout)?, alu, State::start(self.program.jal()));
+        let mut processor = Processor::new(self.context(layout)?, alu, State::start(self.program.jal()));
         let outcome = processor.run().map(|()| processor.take_warnings().concat());
         let (_, state) = processor.finish();
         let show = |printed: Printed<ClearWord>| match printed.parts() {

@@ -1,11 +1,10 @@
-//! All that a processor remembers. Its serialised form is part of the checkpoint format.
+//! All that a processor remembers.
 
-use juliet_circuit::Sign;
 use juliet_fhe::Output;
-use serde::{Deserialize, Serialize};
+use juliet_params::Sign;
 
 /// What a register or memory word holds. No instruction turns a handle into an integer or back.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Value<W> {
     /// Cut to N bits, unless it is an address.
     Plain(u64),
@@ -17,7 +16,7 @@ impl<W> Value<W> {
 }
 
 /// One open `eif`.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Guard<W> {
     /// 1 if this block is the chosen one of its `eif`, else 0.
     pub condition: W,
@@ -30,7 +29,7 @@ pub(crate) struct Guard<W> {
 }
 
 /// An output that is not yet in the result.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Printed<W> {
     Unsigned(Value<W>),
     Signed(Value<W>),
@@ -54,7 +53,7 @@ pub(crate) fn output(sign: Sign, word: u64, bits: u32) -> Output {
 }
 
 /// The parts of the state that hold no encrypted word.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Control {
     pub halted: bool,
     /// The next instruction.
@@ -67,7 +66,7 @@ pub(crate) struct Control {
     pub returns: Vec<u32>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct State<W> {
     pub control: Control,
     /// Those that are missing are zero. A running processor keeps its constants after them.
@@ -82,7 +81,7 @@ pub(crate) struct State<W> {
 impl<W> State<W> {
     pub fn start(program: &juliet_jal::Program) -> Self {
         // Address 0 is null, so it is never allocated.
-        let control = Control { heap_end: program.reserved.max(1), ..Control::default() };
+        let control = Control { heap_end: program.header.reserved.max(1), ..Control::default() };
         Self { control, registers: vec![], memory: vec![], stack: vec![], guards: vec![], printed: vec![] }
     }
 

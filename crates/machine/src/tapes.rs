@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use juliet_circuit::simon::{KEY_BITS, KEY_PLACE};
+use juliet_circuit::TapeBit;
+use juliet_circuit::simon::KEY_BITS;
 
 use crate::{Cause, Cipher, TapeRole, Warning, WarningKind};
 
@@ -37,10 +38,13 @@ impl Layout {
         self.ciphers.get(part)?.map(|_| word - index..self.ends[part])
     }
 
-    /// Whether a plan may load this bit, of a word or of a cipher's key.
-    pub fn has_bit(&self, word: u64, bit: u32, word_bits: u32) -> bool {
-        let is_key = (KEY_PLACE..KEY_PLACE + KEY_BITS).contains(&bit) && self.enciphered_part(word).is_some();
-        word < self.words() && (bit < word_bits || is_key)
+    /// Whether a plan may load this bit.
+    pub fn has_bit(&self, bit: TapeBit, word_bits: u32) -> bool {
+        bit.word() < self.words()
+            && match bit {
+                TapeBit::Word { bit, .. } => bit < word_bits,
+                TapeBit::CipherKey { word, bit } => bit < KEY_BITS && self.enciphered_part(word).is_some(),
+            }
     }
 
     pub fn words(&self) -> u64 {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use juliet_diagnostic::{Diagnostic, Location};
+use juliet_diagnostic::{Diagnostic, Hint, Location, Setting};
 
+use crate::internal::Diagnose;
 use crate::program::one_line;
 
 /// What a [`Warning`] is about. An encrypted run gives only those that need no secret.
@@ -50,11 +51,13 @@ impl Warning {
     pub fn line(&self) -> Option<u32> {
         self.location.as_ref().map(Location::line)
     }
+}
 
-    #[doc(hidden)]
-    pub fn diagnostic(&self) -> Diagnostic {
-        let (location, hint) = (self.location.clone(), self.hint.map(str::to_owned));
-        Diagnostic { location, hint, ..Diagnostic::warning(&self.message) }
+impl Diagnose for Warning {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let settings = Vec::from_iter((self.kind == WarningKind::Wrapped).then_some(Setting::WordSize));
+        let (location, hint) = (self.location.clone(), self.hint.map(|text| Hint::about(settings, text)));
+        vec![Diagnostic { location, hint, ..Diagnostic::warning(&self.message) }]
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use juliet_machine::internal::Internal;
 use juliet_machine::{Cause, CheckpointError, Checkpoints, EngineKind, Error, Machine};
 
 use crate::harness::{ENGINES, expect_fault, numbers, program};

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
 
+use juliet_machine::internal::Internal;
 use juliet_machine::{
     CheckpointError, Checkpoints, Error, EvaluationKey, FileError, Machine, Mismatch, Program, SecretKey,
     WarningKind,

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use juliet_machine::internal::Internal;
 use juliet_machine::{ClearTape, Machine, Output, Program};
 
 use crate::harness::ENGINES;

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicBool;
 
 use juliet_jal::{Opcode, definitions};
+use juliet_machine::internal::Diagnose;
+use juliet_machine::internal::Internal;
 use juliet_machine::{Cause, EngineKind, Error, Limits, Machine, Program};
 
 use crate::alu::operations;
@@ -104,7 +106,7 @@ fn faults_name_the_source_and_keep_what_was_printed() {
     let program = Program::assemble("a.jal", text).unwrap().with_source("one\r\n  x = 1 / 0;\r\n");
     let found = expect_fault(Machine::new(&program).simulate(&[]));
     assert_eq!((found.file(), found.line(), numbers(found.outputs())), ("a.ejava", 2, vec![4]));
-    assert!(found.diagnostic().to_string().contains("x = 1 / 0;"));
+    assert!(found.diagnostics()[0].to_string().contains("x = 1 / 0;"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs a short program in every way that needs no key.
 
+use juliet_machine::internal::Internal;
 use juliet_machine::{EngineKind, Error, Fault, Machine, Output, Program};
 
 pub const ENGINES: [EngineKind; 2] = [EngineKind::Cmux, EngineKind::Gates];

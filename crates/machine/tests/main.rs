@@ -11,6 +11,7 @@ mod memory;
 mod operands;
 mod paper;
 mod random;
+#[allow(clippy::type_complexity, reason = "it spells out the released types")]
 mod released_api;
 mod transciphering;
 mod warnings;

@@ -1,5 +1,6 @@
 //! Calls, the stack, the heap, arrays and tapes.
 
+use juliet_machine::internal::Internal;
 use juliet_machine::{Error, Machine};
 
 use crate::harness::{ENGINES, expect_fault, numbers, outputs, program};

@@ -1,6 +1,7 @@
 //! Random programs: simulation and the planned graph agree, in windows of any size.
 
 use juliet_machine::Machine;
+use juliet_machine::internal::Internal;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

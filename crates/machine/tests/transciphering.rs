@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use juliet_machine::{Cipher, ClearRun, EngineKind, Error, Machine, TapeShape};
+use juliet_machine::internal::{ClearRun, Internal};
+use juliet_machine::{Cipher, EngineKind, Error, Machine, TapeShape};
 
 use crate::checkpoints::{from, into};
 use crate::harness::{ENGINES, numbers, program};

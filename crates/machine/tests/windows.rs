@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use juliet_machine::internal::Internal;
 use juliet_machine::{Cause, EngineKind, Machine};
 
 use crate::harness::{ENGINES, expect_fault, numbers, program};
@@ -16,7 +17,7 @@ pub const TANGLE_TAPE: [u64; 3] = [120, 9, 131];
 pub const TANGLE_OUTPUTS: [i128; 8] = [120, 3, -127, 2, 4, 1, 120, 131];
 
 #[test]
-fn different_private_tapes_give_the_same_graphs_and_plans() {
+fn different_private_tapes_give_the_same_plans() {
     let program = program(TANGLE);
     for (engine, window) in ENGINES.into_iter().flat_map(|engine| [(engine, 5), (engine, u64::MAX)]) {
         let machine = Machine::new(&program).window_instructions(window);
@@ -24,8 +25,8 @@ fn different_private_tapes_give_the_same_graphs_and_plans() {
             .map(|tape| machine.run_on_clear_bits(engine, &[("secret", &tape)]).unwrap());
         assert_eq!(numbers(&one.outputs), TANGLE_OUTPUTS);
         assert_ne!(one.outputs, other.outputs);
-        assert!(one.stats.bootstraps > 0 && one.windows.len() as u64 == one.stats.windows);
-        assert!(one.windows == other.windows);
+        assert!(one.stats.bootstraps > 0 && one.plans.len() as u64 == one.stats.windows);
+        assert!(one.plans == other.plans);
     }
 }
 
@@ -62,7 +63,7 @@ fn arrays_that_are_never_read_again_cost_neither_work_nor_memory() {
     };
     let (free, costly) = (run("exor t2, t2, t1|swx t2, v0, 1"), run("emulw t2, t2, t1|swx t2, v0, 1"));
     assert!(costly.bootstraps < free.bootstraps * 3 / 2, "{costly:?} {free:?}");
-    assert!(costly.peak_bytes < 200 * 16 * juliet_plan::BIT_BYTES, "{costly:?}");
+    assert!(costly.peak_bytes < 200 * 16 * juliet_params::BIT_BYTES, "{costly:?}");
 }
 
 #[test]
@@ -103,10 +104,37 @@ fn cost_needs_no_tape_and_counts_what_a_run_does() {
         let cost = machine.cost(engine, rayon::current_num_threads()).unwrap();
         let stats = machine.run_on_clear_bits(engine, &[("secret", &[1; 5])]).unwrap().stats;
         assert_eq!((cost.bootstraps, cost.bootstrap_depth), (stats.bootstraps, stats.bootstrap_depth));
+        assert!(cost.work == stats.work && cost.work > cost.bootstraps as f64);
         assert_eq!((cost.peak_bytes, cost.private_words, cost.steps), (stats.peak_bytes, 5, 19));
         assert_eq!(cost.lines.iter().map(|line| line.bootstraps).sum::<u64>(), cost.bootstraps);
         assert_eq!((cost.lines[0].line, cost.lines[0].text.as_deref()), (4, Some("emul t3, t2, t1")));
         assert!(cost.lines.iter().all(|line| line.line != 6), "the unused product costs nothing");
         assert!(cost.expected_seconds > 0.0 && cost.warnings.is_empty());
     }
+}
+
+#[test]
+fn barriers_end_windows_and_a_program_that_has_one_gets_larger_ones() {
+    let windows = |text: &str| {
+        let (program, public, tape) = (program(text), [4_000], [3; 4_000]);
+        let machine = Machine::new(&program).public_tape("n", &public);
+        let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("s", &tape)]).unwrap();
+        assert_eq!(numbers(&run.outputs), [12_000]);
+        run.stats.windows
+    };
+    assert!(windows(SUM) > 2);
+    assert_eq!(windows(&format!("barrier|{SUM}")), 2);
+    assert_eq!(windows(&SUM.replace("|sub", "|and t2, t0, 1023|cjmp t2, on|barrier|on: sub")), 4);
+}
+
+/// The plans of this many words outgrow what is kept between the survey and the run.
+#[test]
+fn windows_that_are_planned_again_go_on_from_those_that_were_kept() {
+    let (program, public, tape) = (program(SUM), [60_000], [1; 60_000]);
+    let machine = Machine::new(&program).public_tape("n", &public);
+    let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("s", &tape)]).unwrap();
+    assert_eq!(numbers(&run.outputs), [60_000]);
+    assert!(run.plans.iter().map(|plan| plan.steps().len()).sum::<usize>() > 1 << 20);
+    let bootstraps: u64 = run.plans.iter().map(|plan| plan.bootstraps()).sum();
+    assert_eq!((run.plans.len() as u64, run.stats.bootstraps), (run.stats.windows, bootstraps));
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::Result;
-use crate::circuit::Logic::{And, Or, Xor};
-use crate::circuit::{Driver, FlipFlop, Logic, Net, Site};
 use crate::flatten::Flattener;
 use crate::json::Signal;
+use crate::netlist::Logic::{And, Or, Xor};
+use crate::netlist::{Driver, FlipFlop, Logic, Net, Site};
 
 /// What a gate computes from its pins.
 pub(crate) enum Formula {
@@ -189,7 +189,7 @@ impl<'a> Flattener<'a> {
         controls: &[Control],
         initial: bool,
     ) -> Result<Net> {
-        let state = self.inner(site, Driver::State(self.circuit.flip_flops.len()));
+        let state = self.inner(site, Driver::State(self.netlist.flip_flops.len()));
         let (mut shown, mut next) = (state, self.pin(site, "D")?);
         for &control in controls {
             let (pin, value) = match control {
@@ -212,7 +212,7 @@ impl<'a> Flattener<'a> {
             }
         }
         let clock = letters.meanings.contains('C').then(|| self.active(site, letters, "C")).transpose()?;
-        self.circuit.flip_flops.push(FlipFlop { site, state, next, clock, initial });
+        self.netlist.flip_flops.push(FlipFlop { site, state, next, clock, initial });
         Ok(shown)
     }
 

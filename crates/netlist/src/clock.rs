@@ -1,9 +1,9 @@
 //! Finds the inputs that are clocks: the one whose edges drive every flip-flop, and any that are named.
 
-use juliet_diagnostic::Diagnostic;
+use juliet_diagnostic::{Diagnostic, Hint, Setting};
 
-use crate::circuit::{Circuit, Driver, NAMES_SHOWN, Net, Port};
-use crate::{Finding, Remedy, Result, order};
+use crate::netlist::{Driver, NAMES_SHOWN, Net, Netlist, Port};
+use crate::{Result, order};
 
 pub(crate) struct Clocks {
     nets: Vec<Net>,
@@ -12,19 +12,19 @@ pub(crate) struct Clocks {
 }
 
 impl Clocks {
-    pub fn find(circuit: &Circuit, order: &[Net], named: &[String]) -> Result<Self> {
-        let mut nets = Vec::from_iter(of_flip_flops(circuit, order)?);
+    pub fn find(netlist: &Netlist, order: &[Net], named: &[String]) -> Result<Self> {
+        let mut nets = Vec::from_iter(of_flip_flops(netlist, order)?);
         for name in named {
-            let port = circuit.input(name)?;
+            let port = netlist.input(name)?;
             let [net] = port.nets[..] else {
                 let cause = format!("the port `{name}` has {} bits, but a clock has one", port.nets.len());
-                return Err(Diagnostic::error(cause).at(circuit.locate(0, port.name)));
+                return Err(Diagnostic::error(cause).at(netlist.locate(0, port.name)));
             };
             nets.push(net);
         }
-        let live = order::live(circuit);
+        let live = order::live(netlist);
         if let Some(&net) = nets.iter().find(|net| live[net.index()]) {
-            let (name, location) = circuit.describe(net);
+            let (name, location) = netlist.describe(net);
             let cause =
                 format!("the clock `{name}` is also read as data, but it has no value within a cycle");
             return Err(Diagnostic::error(cause).at(location));
@@ -38,7 +38,7 @@ impl Clocks {
 
     /// Once synthesis has removed a clock's last flip-flop, nothing tells the clock from an unused bit of data.
     /// Beside a known clock, only its name does.
-    pub fn warnings(&self, circuit: &Circuit) -> Vec<Finding> {
+    pub fn warnings(&self, netlist: &Netlist) -> Vec<Diagnostic> {
         let is_unused_bit = |port: &&Port| matches!(port.nets[..], [net] if !self.live[net.index()]);
         let could_be_clock = |port: &&Port| {
             let name = port.name.to_ascii_lowercase();
@@ -50,9 +50,13 @@ impl Clocks {
                  if it is a clock",
                 port.name
             );
-            Remedy::NameClock.answers(Diagnostic::warning(cause).at(circuit.locate(0, port.name)))
+            let hint = Hint::about(
+                [Setting::Clock],
+                "if it is a clock, leave its value off the tape and name it as one",
+            );
+            Diagnostic::warning(cause).at(netlist.locate(0, port.name)).hint(hint)
         };
-        circuit
+        netlist
             .inputs
             .iter()
             .filter(is_unused_bit)
@@ -70,11 +74,11 @@ struct Edge {
     falling: bool,
 }
 
-fn of_flip_flops(circuit: &Circuit, order: &[Net]) -> Result<Option<Net>> {
+fn of_flip_flops(netlist: &Netlist, order: &[Net]) -> Result<Option<Net>> {
     let mut edges: Vec<_> =
-        (0..circuit.nets.len() as u32).map(|net| Edge { net: Net(net), falling: false }).collect();
+        (0..netlist.nets.len() as u32).map(|net| Edge { net: Net(net), falling: false }).collect();
     for &net in order {
-        edges[net.index()] = match circuit[net] {
+        edges[net.index()] = match netlist[net] {
             Driver::Alias(from) => edges[from.index()],
             Driver::Not(from) => Edge { falling: !edges[from.index()].falling, ..edges[from.index()] },
             _ => continue,
@@ -84,23 +88,23 @@ fn of_flip_flops(circuit: &Circuit, order: &[Net]) -> Result<Option<Net>> {
         format!(
             "the {} edge of `{}`",
             if edge.falling { "falling" } else { "rising" },
-            circuit.describe(edge.net).0
+            netlist.describe(edge.net).0
         )
     };
     let mut clock = None;
-    for flip_flop in &circuit.flip_flops {
+    for flip_flop in &netlist.flip_flops {
         let Some(edge) = flip_flop.clock.map(|net| edges[net.index()]) else { continue };
         let first = *clock.get_or_insert(edge);
-        let cause = match circuit[edge.net] {
+        let cause = match netlist[edge.net] {
             Driver::Input if edge == first => continue,
             Driver::Input => format!("acts on {}, but another acts on {}", describe(edge), describe(first)),
             _ => "has a clock that is not an input of the design".to_owned(),
         };
         return Err(Diagnostic::error(format!(
             "the flip-flop `{}` {cause}",
-            circuit.cell_name(flip_flop.site)
+            netlist.cell_name(flip_flop.site)
         ))
-        .at(circuit.locate_cell(flip_flop.site))
+        .at(netlist.locate_cell(flip_flop.site))
         .hint("use one edge of one clock, with enables in place of gated or divided clocks"));
     }
     Ok(clock.map(|edge| edge.net))

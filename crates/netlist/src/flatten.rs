@@ -1,13 +1,13 @@
 //! Picks the top module and puts a copy of each module in the place of every cell that uses it.
 
-use juliet_diagnostic::{Diagnostic, Source};
+use juliet_diagnostic::{Diagnostic, Hint, Setting, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cells::Builtin;
-use crate::circuit::{Circuit, Driver, Entry, Instance, NAMES_SHOWN, Net, Port, Site};
 use crate::json::{Design, Direction, Module, Name, Signal, Wire};
+use crate::netlist::{Driver, Entry, Instance, NAMES_SHOWN, Net, Netlist, Port, Site};
 use crate::places::{Places, Scope};
-use crate::{Finding, Remedy, Result, undefined};
+use crate::{Result, undefined};
 
 /// The most nets, cells and connections of modules that a design may have once it is flat.
 const MOST_PARTS: usize = 1 << 21;
@@ -16,11 +16,11 @@ pub(crate) fn flatten<'a>(
     places: &'a Places,
     design: &'a Design,
     (name, module): Scope<'a>,
-) -> Result<Circuit<'a>> {
+) -> Result<Netlist<'a>> {
     let definitions =
         modules(design).map(|(name, module)| (&**name, Definition::new(name, module))).collect();
     let constant = || Entry { driver: Driver::Constant, instance: 0, number: None };
-    let circuit = Circuit {
+    let netlist = Netlist {
         places,
         nets: vec![constant(), constant()],
         instances: vec![Instance { name, module, site: None }],
@@ -29,14 +29,14 @@ pub(crate) fn flatten<'a>(
         outputs: Vec::new(),
         undefined: None,
     };
-    let mut flattener = Flattener { circuit, known: FxHashMap::default(), depths: vec![0], parts: 0 };
+    let mut flattener = Flattener { netlist, known: FxHashMap::default(), depths: vec![0], parts: 0 };
     flattener.top_ports()?;
     let mut instance = 0;
-    while instance < flattener.circuit.instances.len() {
+    while instance < flattener.netlist.instances.len() {
         flattener.cells(instance, &definitions)?;
         instance += 1;
     }
-    Ok(flattener.circuit)
+    Ok(flattener.netlist)
 }
 
 fn modules<'a>(design: &'a Design) -> impl Iterator<Item = Scope<'a>> {
@@ -45,11 +45,7 @@ fn modules<'a>(design: &'a Design) -> impl Iterator<Item = Scope<'a>> {
 }
 
 /// The module that is `wanted`, or else the one that is marked, or else the only one that no other uses.
-pub(crate) fn top<'a>(
-    source: &Source,
-    design: &'a Design,
-    wanted: Option<&str>,
-) -> Result<Scope<'a>, Finding> {
+pub(crate) fn top<'a>(source: &Source, design: &'a Design, wanted: Option<&str>) -> Result<Scope<'a>> {
     let is_top =
         |(name, module): &Scope| wanted.map_or(module.attributes.top.is_set(0), |wanted| wanted == &***name);
     let mut tops: Vec<_> = modules(design).filter(is_top).collect();
@@ -67,7 +63,11 @@ pub(crate) fn top<'a>(
         ([], None) => "this design has no top module".to_owned(),
         _ => format!("any of these could be the top module: {}", list(&mut tops.iter().copied())),
     };
-    Err(Remedy::NameTop.answers(Diagnostic::error(cause).at(source.locate_line(1))))
+    Err(Diagnostic::error(cause).at(source.locate_line(1)).hint(name_top()))
+}
+
+pub(crate) fn name_top() -> Hint {
+    Hint::about([Setting::TopModule], "name the module to run")
 }
 
 /// What the instances of a module share.
@@ -94,7 +94,7 @@ impl<'a> Definition<'a> {
 }
 
 pub(crate) struct Flattener<'a> {
-    pub circuit: Circuit<'a>,
+    pub netlist: Netlist<'a>,
     /// The net of each bit of each instance.
     known: FxHashMap<(usize, u64), Net>,
     /// How many modules lie around each instance.
@@ -105,16 +105,16 @@ pub(crate) struct Flattener<'a> {
 
 impl<'a> Flattener<'a> {
     fn top_ports(&mut self) -> Result<()> {
-        for (name, wire) in self.circuit.instances[0].module.ports.iter() {
+        for (name, wire) in self.netlist.instances[0].module.ports.iter() {
             self.count(wire.bits.len())?;
             let nets = wire.bits.iter().map(|&bit| self.net(0, bit)).collect();
             let port = Port { name, wire, nets };
             if self.direction(0, name, wire)? == Direction::Input {
                 port.nets.iter().try_for_each(|&net| self.drive(net, Driver::Input))?;
-                self.circuit.inputs.push(port);
+                self.netlist.inputs.push(port);
             } else {
-                undefined::check_output(self.circuit.places, self.circuit.scope(0), name, wire)?;
-                self.circuit.outputs.push(port);
+                undefined::check_output(self.netlist.places, self.netlist.scope(0), name, wire)?;
+                self.netlist.outputs.push(port);
             }
         }
         Ok(())
@@ -125,12 +125,12 @@ impl<'a> Flattener<'a> {
             Diagnostic::error(format!(
                 "the port `{name}` must be an input or an output; `inout` is not supported"
             ))
-            .at(self.circuit.locate(instance, name))
+            .at(self.netlist.locate(instance, name))
         })
     }
 
     fn cells(&mut self, instance: usize, definitions: &Definitions<'a>) -> Result<()> {
-        let Instance { name, module, .. } = self.circuit.instances[instance];
+        let Instance { name, module, .. } = self.netlist.instances[instance];
         let ones = &definitions[&**name].ones;
         for (name, cell) in module.cells.iter() {
             self.count(1 + cell.connections.len() / 4)?;
@@ -139,7 +139,7 @@ impl<'a> Flattener<'a> {
                 (Some(builtin), _) => self.builtin(site, builtin, ones)?,
                 (None, Some(_)) if self.depths[instance] >= definitions.len() => {
                     let cause = format!("the module `{}` holds itself, or lies in one that does", cell.kind);
-                    return Err(Diagnostic::error(cause).at(self.circuit.locate_cell(site)));
+                    return Err(Diagnostic::error(cause).at(self.netlist.locate_cell(site)));
                 }
                 (None, Some(definition)) => self.instantiate(site, definition)?,
                 (None, None) => return Err(self.unknown(site)),
@@ -149,8 +149,8 @@ impl<'a> Flattener<'a> {
     }
 
     fn instantiate(&mut self, site: Site<'a>, definition: &Definition<'a>) -> Result<()> {
-        let inner = self.circuit.instances.len();
-        self.circuit.instances.push(Instance {
+        let inner = self.netlist.instances.len();
+        self.netlist.instances.push(Instance {
             name: definition.name,
             module: definition.module,
             site: Some(site),
@@ -195,16 +195,16 @@ impl<'a> Flattener<'a> {
     }
 
     pub fn fault(&self, site: Site, cause: &str) -> Diagnostic {
-        Diagnostic::error(format!("the cell `{}` {cause}", self.circuit.cell_name(site)))
-            .at(self.circuit.locate_cell(site))
+        Diagnostic::error(format!("the cell `{}` {cause}", self.netlist.cell_name(site)))
+            .at(self.netlist.locate_cell(site))
     }
 
     fn count(&mut self, parts: usize) -> Result<()> {
         self.parts += parts;
-        if self.parts + self.circuit.nets.len() > MOST_PARTS {
+        if self.parts + self.netlist.nets.len() > MOST_PARTS {
             let cause =
                 format!("this design has more than {MOST_PARTS} cells, wires and pins once it is flat");
-            return Err(Diagnostic::error(cause).at(self.circuit.locate(0, self.circuit.instances[0].name)));
+            return Err(Diagnostic::error(cause).at(self.netlist.locate(0, self.netlist.instances[0].name)));
         }
         Ok(())
     }
@@ -212,7 +212,7 @@ impl<'a> Flattener<'a> {
     /// The net that a cell's input is tied to.
     pub fn read(&mut self, site: Site<'a>, signal: Signal) -> Net {
         if signal == Signal::Undefined {
-            self.circuit.undefined.get_or_insert(site);
+            self.netlist.undefined.get_or_insert(site);
         }
         self.net(site.instance, signal)
     }
@@ -222,25 +222,25 @@ impl<'a> Flattener<'a> {
             Signal::Constant(value) => Net::constant(value),
             Signal::Undefined => Net::constant(false),
             Signal::Wire(number) => *self.known.entry((instance, number)).or_insert_with(|| {
-                self.circuit.nets.push(Entry { driver: Driver::Nothing, instance, number: Some(number) });
-                Net(self.circuit.nets.len() as u32 - 1)
+                self.netlist.nets.push(Entry { driver: Driver::Nothing, instance, number: Some(number) });
+                Net(self.netlist.nets.len() as u32 - 1)
             }),
         }
     }
 
     /// A net inside a cell.
     pub fn inner(&mut self, site: Site, driver: Driver) -> Net {
-        self.circuit.nets.push(Entry { driver, instance: site.instance, number: None });
-        Net(self.circuit.nets.len() as u32 - 1)
+        self.netlist.nets.push(Entry { driver, instance: site.instance, number: None });
+        Net(self.netlist.nets.len() as u32 - 1)
     }
 
     pub fn drive(&mut self, net: Net, driver: Driver) -> Result<()> {
-        match self.circuit[net] {
-            Driver::Nothing => self.circuit.nets[net.index()].driver = driver,
+        match self.netlist[net] {
+            Driver::Nothing => self.netlist.nets[net.index()].driver = driver,
             // Yosys may have tied an input that nothing reads to a constant.
             Driver::Constant => {}
             _ => {
-                let (name, location) = self.circuit.describe(net);
+                let (name, location) = self.netlist.describe(net);
                 return Err(
                     Diagnostic::error(format!("the wire `{name}` has more than one driver")).at(location)
                 );

@@ -3,7 +3,7 @@
 use juliet_diagnostic::Diagnostic;
 
 use crate::Result;
-use crate::circuit::{Circuit, Driver, NAMES_SHOWN, Net};
+use crate::netlist::{Driver, NAMES_SHOWN, Net, Netlist};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
@@ -15,27 +15,27 @@ enum Mark {
 /// Every net that a cell drives or that a cell or output reads.
 ///
 /// The outputs' nets come first and depth first, which keeps few values alive at once.
-pub(crate) fn order(circuit: &Circuit) -> Result<Vec<Net>> {
-    let outputs = circuit.outputs.iter().flat_map(|port| port.nets.iter().copied());
+pub(crate) fn order(netlist: &Netlist) -> Result<Vec<Net>> {
+    let outputs = netlist.outputs.iter().flat_map(|port| port.nets.iter().copied());
     let sampled =
-        circuit.flip_flops.iter().flat_map(|flip_flop| flip_flop.clock.into_iter().chain([flip_flop.next]));
+        netlist.flip_flops.iter().flat_map(|flip_flop| flip_flop.clock.into_iter().chain([flip_flop.next]));
     // A port of an inner module may be left open, as long as nothing reads it.
-    let is_cell = |&net: &Net| !matches!(circuit[net], Driver::Nothing | Driver::Alias(_));
-    let others = (0..circuit.nets.len() as u32).map(Net).filter(is_cell);
+    let is_cell = |&net: &Net| !matches!(netlist[net], Driver::Nothing | Driver::Alias(_));
+    let others = (0..netlist.nets.len() as u32).map(Net).filter(is_cell);
 
-    let (mut marks, mut order) = (vec![Mark::New; circuit.nets.len()], Vec::new());
+    let (mut marks, mut order) = (vec![Mark::New; netlist.nets.len()], Vec::new());
     let mut path = Vec::new();
     for root in outputs.chain(sampled).chain(others) {
         path.extend((marks[root.index()] == Mark::New).then_some(root));
         while let Some(&net) = path.last() {
-            if let Driver::Nothing = circuit[net] {
-                let (name, location) = circuit.describe(net);
+            if let Driver::Nothing = netlist[net] {
+                let (name, location) = netlist.describe(net);
                 return Err(Diagnostic::error(format!("the wire `{name}` is undriven")).at(location));
             }
             marks[net.index()] = Mark::Open;
-            match circuit[net].operands().iter().find(|operand| marks[operand.index()] != Mark::Done) {
+            match netlist[net].operands().iter().find(|operand| marks[operand.index()] != Mark::Done) {
                 Some(&operand) if marks[operand.index()] == Mark::Open => {
-                    return Err(loop_at(circuit, operand, &path));
+                    return Err(loop_at(netlist, operand, &path));
                 }
                 Some(&operand) => path.push(operand),
                 None => {
@@ -48,10 +48,10 @@ pub(crate) fn order(circuit: &Circuit) -> Result<Vec<Net>> {
     Ok(order)
 }
 
-fn loop_at(circuit: &Circuit, start: Net, path: &[Net]) -> Diagnostic {
+fn loop_at(netlist: &Netlist, start: Net, path: &[Net]) -> Diagnostic {
     let around = path.iter().copied().skip_while(|&net| net != start);
-    let mut wires = around.filter(|net| circuit.nets[net.index()].number.is_some());
-    let shown: Vec<_> = wires.by_ref().take(NAMES_SHOWN).map(|net| circuit.describe(net)).collect();
+    let mut wires = around.filter(|net| netlist.nets[net.index()].number.is_some());
+    let shown: Vec<_> = wires.by_ref().take(NAMES_SHOWN).map(|net| netlist.describe(net)).collect();
     let mut names: Vec<_> = shown.iter().map(|(name, _)| format!("`{name}`")).collect();
     names.extend(wires.next().map(|_| "and more".to_owned()));
     let error = Diagnostic::error(format!("a combinational loop runs through {}", names.join(", ")));
@@ -60,13 +60,13 @@ fn loop_at(circuit: &Circuit, start: Net, path: &[Net]) -> Diagnostic {
 }
 
 /// Which nets `roots` depend on. With `through_state`, also in earlier cycles.
-fn cone(circuit: &Circuit, roots: impl Iterator<Item = Net>, through_state: bool) -> Vec<bool> {
-    let mut reached = vec![false; circuit.nets.len()];
+fn cone(netlist: &Netlist, roots: impl Iterator<Item = Net>, through_state: bool) -> Vec<bool> {
+    let mut reached = vec![false; netlist.nets.len()];
     let mut pending: Vec<_> = roots.collect();
     while let Some(net) = pending.pop() {
         if !std::mem::replace(&mut reached[net.index()], true) {
-            match circuit[net] {
-                Driver::State(index) if through_state => pending.push(circuit.flip_flops[index].next),
+            match netlist[net] {
+                Driver::State(index) if through_state => pending.push(netlist.flip_flops[index].next),
                 ref driver => pending.extend(driver.operands()),
             }
         }
@@ -75,11 +75,11 @@ fn cone(circuit: &Circuit, roots: impl Iterator<Item = Net>, through_state: bool
 }
 
 /// Which nets `roots` depend on within a cycle.
-pub(crate) fn needed_now(circuit: &Circuit, roots: impl Iterator<Item = Net>) -> Vec<bool> {
-    cone(circuit, roots, false)
+pub(crate) fn needed_now(netlist: &Netlist, roots: impl Iterator<Item = Net>) -> Vec<bool> {
+    cone(netlist, roots, false)
 }
 
 /// Which nets the outputs depend on, in any cycle.
-pub(crate) fn live(circuit: &Circuit) -> Vec<bool> {
-    cone(circuit, circuit.outputs.iter().flat_map(|port| port.nets.iter().copied()), true)
+pub(crate) fn live(netlist: &Netlist) -> Vec<bool> {
+    cone(netlist, netlist.outputs.iter().flat_map(|port| port.nets.iter().copied()), true)
 }

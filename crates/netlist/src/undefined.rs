@@ -4,8 +4,8 @@ use juliet_diagnostic::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use crate::Result;
-use crate::circuit::NAMES_SHOWN;
 use crate::json::{Design, Direction, Name, Signal, Wire};
+use crate::netlist::NAMES_SHOWN;
 use crate::places::{Places, Scope};
 
 /// Checks a flat design that is not yet synthesised, and gives its warnings.

@@ -12,14 +12,14 @@ use juliet_diagnostic::{Diagnostic, Source};
 use crate::json::{self, Name};
 use crate::places::Places;
 use crate::yosys::Yosys;
-use crate::{Finding, Options, Result, Translation, flatten, undefined};
+use crate::{Options, Result, Translation, flatten, undefined};
 
 /// Without `tribuf`, a `z` would become 0 where it should be refused. Later versions of Yosys keep `$display` as `$print`.
 const SYNTHESIS: &str =
     "delete t:$print; chformal -remove; tribuf; memory_collect; setundef -zero -init -params; synth";
 
 /// Translates the Verilog or, if `path` ends in `.sv`, SystemVerilog that was read from `path`. It runs `yosys`.
-pub fn translate_verilog(source: &Source, path: &Path, options: &Options) -> Result<Translation, Finding> {
+pub fn translate_verilog(source: &Source, path: &Path, options: &Options) -> Result<Translation> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let yosys = Yosys::new(source, path);
 
@@ -41,7 +41,7 @@ pub fn translate_verilog(source: &Source, path: &Path, options: &Options) -> Res
     let design = json::parse(&synthesised.netlist)?;
     let places = Places::in_verilog(source, folder, &design);
     let translation = crate::translate_design(&places, &design, None, options)?;
-    let earlier = synthesised.warnings.into_iter().chain(undefined).map(Into::into);
+    let earlier = synthesised.warnings.into_iter().chain(undefined);
     Ok(Translation { warnings: earlier.chain(translation.warnings).collect(), included, ..translation })
 }
 

@@ -10,7 +10,7 @@ use std::process::{Command, Output};
 
 use juliet_diagnostic::{Diagnostic, Source};
 
-use crate::circuit::NAMES_SHOWN;
+use crate::netlist::NAMES_SHOWN;
 use crate::places::{self, STANDARD_INPUT};
 use crate::{MAX_SOURCE_BYTES, Result};
 

@@ -1,11 +1,17 @@
-//! Plans a netlist for the `cmux` engine: emits its lifts and CMUXes, and a refresh wherever noise demands one.
+//! Plans a bit graph for the `cmux` engine: emits its lifts and CMUXes, and a refresh wherever noise demands one.
+//!
+//! [`Selectors`] has chosen what to lift. One pass over the gates then emits the steps, and follows each result's
+//! [`Noise`]. Before a step whose result would be unsafe it *refreshes* the noisier operand: lifts it, and reads the bit
+//! back. A bit that has been lifted for any reason thereby has a quiet *stand-in*, which later steps read in its place
+//! unless they would have to wait for it.
 
-use crate::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, Noise, SelectorId, TAPE_DEVIATION};
+use crate::noise::{Noise, SelectorId};
 use crate::plan::Plan;
 use crate::selectors::Selectors;
 use crate::step::{Count, CountRow, Operand, Step};
-use crate::target::EngineKind;
-use juliet_circuit::{Bit, Counter, Gate, Netlist, Row, Source};
+use juliet_circuit::{BitGraph, BitSource, Counter, Gate, Row, Wire};
+use juliet_params::EngineKind;
+use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, TAPE_DEVIATION};
 use rustc_hash::FxHashMap;
 
 /// Past this noise a bit is read from its stand-in, even if that means waiting for it.
@@ -15,7 +21,7 @@ const WORTH_WAITING: f64 = 64.0 * CMUX_VARIANCE;
 const SPREAD: u16 = 6;
 
 /// What one window tells the next.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct History {
     /// The noise of the stored bits. One that is missing comes from a checkpoint.
     pub stored: FxHashMap<u64, Noise>,
@@ -27,45 +33,58 @@ struct Facts {
     noise: Noise,
     /// How many lifts in a row come before it.
     depth: u32,
-    /// The latest lift of this bit. Its `Unlift` is the step after it.
-    lift: Option<Operand>,
+    /// The latest lift of this bit.
+    lift: Option<Lifted>,
     /// Whether that lift selects. One that only refreshed the bit is not held, since a selector is large.
     selects: bool,
     /// The same bit, made another way with less noise.
     stand_in: Option<Operand>,
 }
 
+/// What a lift gives.
+#[derive(Clone, Copy)]
+struct Lifted {
+    selector: Operand,
+    /// The bit, as it is read back from the selector.
+    fresh: Operand,
+    /// What the noise model knows the selector by.
+    id: SelectorId,
+}
+
+impl Lifted {
+    fn negated_if(self, negate: bool) -> Self {
+        Self { selector: self.selector.negated_if(negate), fresh: self.fresh.negated_if(negate), ..self }
+    }
+}
+
 struct Emitter<'a> {
-    net: &'a Netlist,
+    circuit: &'a BitGraph,
     chosen: Selectors,
     history: &'a mut History,
     plan: Plan,
-    line: u32,
+    instruction: u32,
     facts: Vec<Facts>,
     wires: Vec<Option<Operand>>,
-    /// The number that the noise model knows each lift by.
-    selectors: FxHashMap<usize, SelectorId>,
 }
 
 /// A plan that keeps each of `outputs` under its id.
-pub(crate) fn plan(net: &Netlist, outputs: &[(u64, Bit)], history: &mut History) -> Plan {
-    let live = net.live(outputs.iter().map(|&(_, bit)| bit));
+pub(crate) fn plan(circuit: &BitGraph, outputs: &[(u64, Wire)], history: &mut History) -> Plan {
+    let live = circuit.live(outputs.iter().map(|&(_, bit)| bit));
     let mut emitter = Emitter {
-        net,
-        chosen: Selectors::choose(net, &live),
+        circuit,
+        chosen: Selectors::choose(circuit, &live),
         history,
         plan: Plan::new(EngineKind::Cmux),
-        line: 0,
+        instruction: 0,
         facts: Vec::new(),
         wires: vec![None; live.len()],
-        selectors: FxHashMap::default(),
     };
     for gate in (0..live.len()).filter(|&gate| live[gate]) {
         emitter.gate(gate, &live);
         emitter.refresh_before_spreading(gate);
     }
     for &(id, bit) in outputs {
-        emitter.line = net.line(bit.gate());
+        emitter.instruction = circuit.instruction(bit.gate());
         emitter.keep(id, bit);
     }
     emitter.plan.pruned()
@@ -73,8 +92,8 @@ pub(crate) fn plan(net: &Netlist, outputs: &[(u64, Bit)], history: &mut History)
 
 impl Emitter<'_> {
     fn gate(&mut self, gate: usize, live: &[bool]) {
-        self.line = self.net.line(gate);
-        self.wires[gate] = Some(match self.net.gates()[gate] {
+        self.instruction = self.circuit.instruction(gate);
+        self.wires[gate] = Some(match self.circuit.gates()[gate] {
             // A source is loaded by its first reader, so that it takes no memory until then.
             Gate::Source(_) => return,
             Gate::Xor(a, b) => {
@@ -83,7 +102,7 @@ impl Emitter<'_> {
             }
             Gate::And(a, b) => {
                 let (selector, data) = self.chosen.selector_first(gate, a, b);
-                let arms = [self.quieter_arm(selector, true, data), self.wire(Bit::FALSE)];
+                let arms = [self.quieter_arm(selector, true, data), self.wire(Wire::FALSE)];
                 self.select_with_room(selector, arms)
             }
             Gate::Mux([selector, if_true, if_false]) => {
@@ -109,14 +128,14 @@ impl Emitter<'_> {
         }
     }
 
-    fn wire(&mut self, bit: Bit) -> Operand {
-        let operand = match (self.wires[bit.gate()], self.net.gates()[bit.gate()]) {
+    fn wire(&mut self, bit: Wire) -> Operand {
+        let operand = match (self.wires[bit.gate()], self.circuit.gates()[bit.gate()]) {
             (Some(operand), _) => operand,
             (None, Gate::Source(source)) => {
                 let noise = match source {
-                    Source::Constant(_) => Noise::fresh(0.0),
-                    Source::Tape { .. } => Noise::fresh(TAPE_DEVIATION),
-                    Source::Stored(id) => self.history.stored.get(&id).cloned().unwrap_or(Noise::spent()),
+                    BitSource::Constant(_) => Noise::fresh(0.0),
+                    BitSource::Tape(_) => Noise::fresh(TAPE_DEVIATION),
+                    BitSource::Stored(id) => self.history.stored.get(&id).cloned().unwrap_or(Noise::spent()),
                 };
                 self.push(Step::Load(source), noise, 0)
             }
@@ -127,9 +146,9 @@ impl Emitter<'_> {
     }
 
     /// Knowing `a ^ b`, an arm that is `a` can as well be made from `b`.
-    fn quieter_arm(&mut self, selector: Bit, when: bool, arm: Bit) -> Operand {
+    fn quieter_arm(&mut self, selector: Wire, when: bool, arm: Wire) -> Operand {
         let own = self.wire(arm);
-        let other = match self.net.gates()[selector.gate()] {
+        let other = match self.circuit.gates()[selector.gate()] {
             Gate::Xor(a, b) | Gate::Xor(b, a) if a.gate() == arm.gate() => b,
             _ => return own,
         };
@@ -139,7 +158,7 @@ impl Emitter<'_> {
 
     /// An arm that would run out of room among the CMUXes of one selection is refreshed before them.
     /// Refreshing on the way would cure only a passing value, and the next selection would need it again.
-    fn select_with_room(&mut self, bit: Bit, arms: [Operand; 2]) -> Operand {
+    fn select_with_room(&mut self, bit: Wire, arms: [Operand; 2]) -> Operand {
         let cmuxes = self.chosen.cost(bit) as u16;
         let arms = arms.map(|arm| {
             if cmuxes == 1 || self.facts[arm.step()].noise.has_room_for(cmuxes) {
@@ -152,20 +171,20 @@ impl Emitter<'_> {
     }
 
     /// `bit ? arms[0] : arms[1]`.
-    fn select(&mut self, bit: Bit, [mut yes, mut no]: [Operand; 2]) -> Operand {
+    fn select(&mut self, bit: Wire, [mut yes, mut no]: [Operand; 2]) -> Operand {
         if yes == no {
             return yes;
         }
         if self.chosen.is_lifted(bit.gate()) {
-            let selector = self.selector(bit);
-            let (id, depth) = (self.selectors[&selector.step()], self.facts[selector.step()].depth);
+            let Lifted { selector, id, .. } = self.selector(bit);
+            let depth = self.facts[selector.step()].depth;
             let step = |[yes, no]: [Operand; 2]| Step::Cmux([selector, yes, no]);
             return self.combine([yes, no], depth, step, |yes, no| Noise::cmux(id, yes, no));
         }
         if bit.is_negated() {
             (yes, no) = (no, yes);
         }
-        let (outer, arms) = match self.net.gates()[bit.gate()] {
+        let (outer, arms) = match self.circuit.gates()[bit.gate()] {
             Gate::Xor(a, b) => {
                 let (outer, inner) = self.chosen.dearer_first(a, b);
                 (outer, [self.select(!inner, [yes, no]), self.select(inner, [yes, no])])
@@ -200,7 +219,7 @@ impl Emitter<'_> {
     }
 
     fn refreshed(&mut self, bit: Operand) -> Operand {
-        self.stand_in(bit).unwrap_or_else(|| unlifted(self.lift(bit), bit))
+        self.stand_in(bit).unwrap_or_else(|| self.lift(bit).fresh)
     }
 
     fn stand_in(&self, bit: Operand) -> Option<Operand> {
@@ -208,11 +227,10 @@ impl Emitter<'_> {
     }
 
     /// Once `a ^ b` is lifted, the noisier of the two can be made again from the other, with no bootstrap.
-    fn restate_noisier(&mut self, lift: Operand, a: Bit, b: Bit) {
+    fn restate_noisier(&mut self, sum: Operand, a: Wire, b: Wire) {
         let mut pair = [a, b].map(|bit| self.wire(bit)).map(|bit| (bit, self.stand_in(bit).unwrap_or(bit)));
         pair.sort_by(|a, b| self.variance(a.1).total_cmp(&self.variance(b.1)));
         let [(_, quiet), (noisy, best)] = pair;
-        let sum = unlifted(lift, lift);
         let noise = self.facts[sum.step()].noise.xor(&self.facts[quiet.step()].noise);
         if noise.is_safe() && noise.variance() + CMUX_VARIANCE < self.variance(best) {
             let depth = self.facts[sum.step()].depth.max(self.facts[quiet.step()].depth);
@@ -229,45 +247,46 @@ impl Emitter<'_> {
     }
 
     /// The selector of `bit`, which is lifted unless that has been done.
-    fn selector(&mut self, bit: Bit) -> Operand {
+    fn selector(&mut self, bit: Wire) -> Lifted {
         let operand = self.wire(bit);
         let facts = &self.facts[operand.step()];
         let held = facts.lift.filter(|_| facts.selects);
-        let lift = held.unwrap_or_else(|| self.lift(operand)).negated_if(operand.is_negated());
+        let lift = held.map_or_else(|| self.lift(operand), |held| held.negated_if(operand.is_negated()));
         self.facts[operand.step()].selects = true;
-        if let (None, Gate::Xor(a, b)) = (held, self.net.gates()[bit.gate()]) {
-            self.restate_noisier(lift.negated_if(bit.is_negated()), a, b);
+        if let (None, Gate::Xor(a, b)) = (held, self.circuit.gates()[bit.gate()]) {
+            self.restate_noisier(lift.fresh.negated_if(bit.is_negated()), a, b);
         }
         lift
     }
 
-    fn lift(&mut self, bit: Operand) -> Operand {
+    /// Lifts `bit` anew. If it has been lifted before, the quiet copy that that left is the input.
+    fn lift(&mut self, bit: Operand) -> Lifted {
         let Facts { lift: earlier, depth, .. } = self.facts[bit.step()];
-        let positive = Operand::of(bit.step());
-        let input = earlier.map_or(positive, |earlier| unlifted(earlier, positive));
+        let input = earlier.map_or(Operand::of(bit.step()), |earlier| earlier.fresh);
         let depth = depth.max(self.facts[input.step()].depth) + 1;
-        let lift = self.push(Step::Lift(input), Noise::spent(), depth);
-        let fresh = self.push(Step::Unlift(lift), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
-        (self.facts[bit.step()].lift, self.facts[bit.step()].stand_in) = (Some(lift), Some(fresh));
+        let selector = self.push(Step::Lift(input), Noise::spent(), depth);
+        let fresh = self.push(Step::Unlift(selector), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
         self.history.lifts += 1;
-        self.selectors.insert(lift.step(), SelectorId(self.history.lifts));
-        lift
+        let lifted = Lifted { selector, fresh, id: SelectorId(self.history.lifts) };
+        (self.facts[bit.step()].lift, self.facts[bit.step()].stand_in) = (Some(lifted), Some(fresh));
+        lifted.negated_if(bit.is_negated())
     }
 
     /// Emits the live digits of a counter, in as few counts as their tables have room for.
     fn count(&mut self, first_gate: usize, counter: u32, live: &[bool]) {
-        let net = self.net;
+        let circuit = self.circuit;
         let is_digit =
-            |&gate: &usize| matches!(net.gates()[gate], Gate::Digit { counter: c, .. } if c == counter);
+            |&gate: &usize| matches!(circuit.gates()[gate], Gate::Digit { counter: c, .. } if c == counter);
         let mut wanted: Vec<_> =
             (first_gate..live.len()).take_while(is_digit).filter(|&gate| live[gate]).collect();
         let mut selectors = FxHashMap::default();
         while let Some(&top) = wanted.last() {
             let end_digit = (top - first_gate + 1) as u8;
-            let first_digit = usize::from(end_digit).saturating_sub(Count::<Bit>::room(end_digit));
-            let count = digits_of(&net.counters()[counter as usize], first_digit as u8, end_digit);
+            let first_digit = usize::from(end_digit).saturating_sub(Count::<Wire>::room(end_digit));
+            let count = digits_of(&circuit.counters()[counter as usize], first_digit as u8, end_digit);
             let count = count.map(|&bit| *selectors.entry(bit).or_insert_with(|| self.selector(bit)));
-            let noise = Noise::counted(count.selectors().map(|lift| self.selectors[&lift.step()]).collect());
+            let noise = Noise::counted(count.selectors().map(|lift| lift.id).collect());
+            let count = count.map(|lift| lift.selector);
             assert!(noise.is_safe(), "the limits on counters keep them safe");
             let depth = count.selectors().map(|lift| self.facts[lift.step()].depth).max().unwrap_or(0);
             let count = self.push(Step::Count(Box::new(count)), Noise::spent(), depth);
@@ -278,7 +297,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn keep(&mut self, id: u64, bit: Bit) {
+    fn keep(&mut self, id: u64, bit: Wire) {
         let operand = self.wire(bit);
         let operand = self.quietest(operand, 0);
         self.history.stored.insert(id, self.facts[operand.step()].noise.clone());
@@ -291,17 +310,12 @@ impl Emitter<'_> {
 
     fn push(&mut self, step: Step, noise: Noise, depth: u32) -> Operand {
         self.facts.push(Facts { noise, depth, lift: None, selects: false, stand_in: None });
-        self.plan.push(step, self.line)
+        self.plan.push(step, self.instruction)
     }
 }
 
-/// The fresh copy of `bit` that `lift` left.
-fn unlifted(lift: Operand, bit: Operand) -> Operand {
-    Operand::of(lift.step() + 1).negated_if(bit.is_negated())
-}
-
 /// Some digits of a counter, without the terms that only reach higher ones.
-fn digits_of(counter: &Counter, first_digit: u8, end_digit: u8) -> Count<Bit> {
+fn digits_of(counter: &Counter, first_digit: u8, end_digit: u8) -> Count<Wire> {
     let cut = |weight: u16| weight & ((1 << end_digit) - 1);
     let row = |row: &Row| CountRow {
         guard: row.guard,

@@ -8,9 +8,8 @@
 //! selector weigh more than those through two.
 
 use crate::plan::Plan;
-use crate::step::{Count, CountRow, Operand, Step};
-use crate::target::{EngineKind, SELECTOR_BYTES};
-use juliet_circuit::COUNTER_BITS;
+use crate::step::{Count, CountRow, Operand, Step, ValueType};
+use juliet_params::cmux::{COUNTER_BITS, SELECTOR_BYTES};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -23,8 +22,8 @@ pub(crate) const LEAST_COUNT_SELECTORS: usize = 48;
 pub struct OverBudget {
     /// What it needs.
     pub needed_bytes: u64,
-    /// Where it needs it.
-    pub line: u32,
+    /// The instruction at which it needs it.
+    pub instruction: u32,
 }
 
 impl Plan {
@@ -32,14 +31,14 @@ impl Plan {
     pub fn fitted(self, memory_bytes: u64, stored_bytes: u64) -> Result<Self, OverBudget> {
         let (mut tighter, mut most_selectors) = (None, (memory_bytes / SELECTOR_BYTES) as usize);
         loop {
-            let (peak, line) = tighter.as_ref().unwrap_or(&self).peak();
+            let (peak, instruction) = tighter.as_ref().unwrap_or(&self).peak();
             let needed_bytes = peak + stored_bytes;
             if needed_bytes <= memory_bytes {
                 return Ok(tighter.unwrap_or(self));
             }
             most_selectors = most_selectors * 2 / 3;
-            if self.engine() == EngineKind::Gates || most_selectors == 0 {
-                return Err(OverBudget { needed_bytes, line });
+            if most_selectors == 0 || self.steps().all(|step| step.yields() != ValueType::Selector) {
+                return Err(OverBudget { needed_bytes, instruction });
             }
             let narrow = with_narrow_counts(&self, most_selectors.max(LEAST_COUNT_SELECTORS));
             tighter = Some(holding_at_most(&narrow, most_selectors));
@@ -49,7 +48,7 @@ impl Plan {
 
 /// Emits each load where it is read, and each lift where it is read and no longer held.
 fn holding_at_most(plan: &Plan, most_selectors: usize) -> Plan {
-    let is_lift = |step: &usize| matches!(plan.step(*step), Step::Lift(_));
+    let is_lift = |step: &usize| plan.step(*step).yields() == ValueType::Selector;
     let selectors_of =
         |step: &Step| step.operands().map(Operand::step).filter(is_lift).collect::<BTreeSet<_>>();
     // For each lift, the steps that have yet to read it, the next one last.
@@ -61,7 +60,7 @@ fn holding_at_most(plan: &Plan, most_selectors: usize) -> Plan {
     let mut copy = Copy { from: plan, to: Plan::new(plan.engine()), moved: vec![0; readers.len()] };
     let mut held_by_next_use = BTreeSet::new();
     for (index, step) in plan.steps().enumerate() {
-        if matches!(step, Step::Load(_) | Step::Lift(_)) {
+        if matches!(step, Step::Load(_)) || is_lift(&index) {
             continue;
         }
         let selectors = selectors_of(step);
@@ -96,7 +95,8 @@ impl Copy<'_> {
         let loads =
             step.operands().map(Operand::step).filter(|&read| matches!(from.step(read), Step::Load(_)));
         loads.for_each(|load| self.emit(load));
-        self.moved[index] = self.to.push(step.renumbered(|read| self.moved[read]), from.line(index)).step();
+        self.moved[index] =
+            self.to.push(step.renumbered(|read| self.moved[read]), from.instruction(index)).step();
     }
 }
 
@@ -106,15 +106,15 @@ impl Copy<'_> {
 fn with_narrow_counts(plan: &Plan, most_selectors: usize) -> Plan {
     let (mut narrow, mut moved) = (Plan::new(plan.engine()), Vec::new());
     for (index, step) in plan.steps().enumerate() {
-        let (mut step, line) = (step.renumbered(|read| moved[read]), plan.line(index));
+        let (mut step, instruction) = (step.renumbered(|read| moved[read]), plan.instruction(index));
         if let Step::Count(count) = &mut step {
             while count.selectors().map(|lift| lift.step()).collect::<FxHashSet<_>>().len() > most_selectors {
                 let head = split_off_head(count, most_selectors);
-                let terms = lifted_digits(&mut narrow, head, line);
+                let terms = lifted_digits(&mut narrow, head, instruction);
                 count.rows.insert(0, CountRow { guard: None, terms });
             }
         }
-        moved.push(narrow.push(step, line).step());
+        moved.push(narrow.push(step, instruction).step());
     }
     narrow
 }
@@ -135,16 +135,17 @@ fn split_off_head(count: &mut Count<Operand>, most_selectors: usize) -> Count<Op
 }
 
 /// Every digit of `count` from the lowest, as a selector with its weight.
-fn lifted_digits(plan: &mut Plan, mut count: Count<Operand>, line: u32) -> Vec<(Operand, u16)> {
+fn lifted_digits(plan: &mut Plan, mut count: Count<Operand>, instruction: u32) -> Vec<(Operand, u16)> {
     let mut digits = Vec::with_capacity(COUNTER_BITS as usize);
     while count.end_digit > 0 {
         count.first_digit =
             usize::from(count.end_digit).saturating_sub(Count::<()>::room(count.end_digit)) as u8;
-        let counted = plan.push(Step::Count(Box::new(count.clone())), line);
+        let counted = plan.push(Step::Count(Box::new(count.clone())), instruction);
         for digit in count.first_digit..count.end_digit {
-            digits.push((plan.push(Step::Digit(counted, digit - count.first_digit), line), 1 << digit));
+            digits
+                .push((plan.push(Step::Digit(counted, digit - count.first_digit), instruction), 1 << digit));
         }
         count.end_digit = count.first_digit;
     }
-    digits.into_iter().map(|(digit, weight)| (plan.push(Step::Lift(digit), line), weight)).collect()
+    digits.into_iter().map(|(digit, weight)| (plan.push(Step::Lift(digit), instruction), weight)).collect()
 }

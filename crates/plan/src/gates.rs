@@ -1,22 +1,22 @@
-//! Plans a netlist for the `gates` engine, where every gate bootstraps and so noise never builds up.
+//! Plans a bit graph for the `gates` engine, where every gate bootstraps and so noise never builds up.
 
 use crate::plan::Plan;
 use crate::step::{GateStep, Operand, Step};
-use crate::target::EngineKind;
-use juliet_circuit::{Bit, Gate, Netlist};
+use juliet_circuit::{BitGraph, Gate, Wire};
+use juliet_params::EngineKind;
 
 /// A plan that keeps each of `outputs` under its id.
-pub(crate) fn plan(net: &Netlist, outputs: &[(u64, Bit)]) -> Plan {
-    let live = net.live(outputs.iter().map(|&(_, bit)| bit));
+pub(crate) fn plan(circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Plan {
+    let live = circuit.live(outputs.iter().map(|&(_, bit)| bit));
     let mut plan = Plan::new(EngineKind::Gates);
     let mut wires: Vec<Option<Operand>> = vec![None; live.len()];
     let mut keeps = outputs.iter().peekable();
-    for (index, gate) in net.gates().iter().enumerate().filter(|&(index, _)| live[index]) {
-        let line = net.line(index);
+    for (index, gate) in circuit.gates().iter().enumerate().filter(|&(index, _)| live[index]) {
+        let instruction = circuit.instruction(index);
         // A source is loaded by its first reader, so that it takes no memory until then.
-        let mut wire = |bit: Bit| {
-            let load = || match net.gates()[bit.gate()] {
-                Gate::Source(source) => plan.push(Step::Load(source), line),
+        let mut wire = |bit: Wire| {
+            let load = || match circuit.gates()[bit.gate()] {
+                Gate::Source(source) => plan.push(Step::Load(source), instruction),
                 _ => unreachable!("operands come first"),
             };
             wires[bit.gate()].get_or_insert_with(load).negated_if(bit.is_negated())
@@ -31,9 +31,9 @@ pub(crate) fn plan(net: &Netlist, outputs: &[(u64, Bit)]) -> Plan {
             Gate::Mux(bits) => Step::Gate(GateStep::Mux(bits.map(&mut wire))),
             Gate::Digit { .. } => unreachable!("this engine's style has no counters"),
         };
-        let result = *wires[index].insert(plan.push(step, line));
+        let result = *wires[index].insert(plan.push(step, instruction));
         while let Some(&(id, bit)) = keeps.next_if(|(_, bit)| bit.gate() == index) {
-            plan.push(Step::Keep(id, result.negated_if(bit.is_negated())), line);
+            plan.push(Step::Keep(id, result.negated_if(bit.is_negated())), instruction);
         }
     }
     plan

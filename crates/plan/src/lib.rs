@@ -1,6 +1,6 @@
 //! The noise model, and the plan of where to lift and refresh.
 //!
-//! This crate is internal to Juliet and its API may change in any release. Use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
 //! Planning needs no key and is deterministic, so a cost report is exact.
 
@@ -13,10 +13,11 @@ mod planner;
 mod selectors;
 mod step;
 mod target;
+mod text;
 
 pub use fit::OverBudget;
-pub use juliet_circuit::{COUNTER_BITS, Settled, Source};
+pub use juliet_circuit::{BitSource, Settled, TapeBit};
 pub use plan::{MalformedPlan, Plan};
 pub use planner::Planner;
-pub use step::{Count, CountRow, GateStep, Operand, Step};
-pub use target::{Adder, BIT_BYTES, EngineKind, SELECTOR_BYTES, Target};
+pub use step::{Count, CountRow, GateStep, Operand, Step, ValueType};
+pub use target::{Adder, Target};

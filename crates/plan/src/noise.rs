@@ -1,20 +1,27 @@
 //! An upper bound on the noise in each bit of the `cmux` engine. `docs/security.md` derives it.
 //!
-//! Variances are for a modulus of 1, and a bit is wrong once its error passes 1/4.
+//! Nearly all noise comes from CMUXes. Each adds its input's digits times its *selector's* error, a product of two
+//! random numbers, whose tail is far heavier than a Gaussian's. Errors through different selectors average that out;
+//! errors through one do not. So one variance cannot say whether a bit is safe, and a [`Noise`] keeps two weights: that
+//! of all CMUX errors in the bit, and that of the heaviest selector. [`safe_weight`] turns the pair into a verdict by
+//! Chernoff's bound.
+//!
+//! The rules hold for any secret data:
+//!
+//! | Step | Its result's weights |
+//! | --- | --- |
+//! | CMUX | It passes on one arm's error, and we cannot know which: the greater of the two, plus 1 |
+//! | Exclusive or | Both errors. Those through a shared selector may be one and the same, so there the weights `a` and `b` give `(√a + √b)²`; others give `a + b` |
+//! | Count | 1 for each of its CMUXes |
+//! | Lift | None: a bootstrap forgets its input's error |
+//!
+//! A weight for each selector would make every step as slow as the plan is long. A `Noise` keeps two summaries in its
+//! place: weights by selector number modulo a prime, and the span of those numbers. Either can only show that two
+//! bits share no selector, so the bound errs upward.
 
 use juliet_circuit::CounterLimits;
+use juliet_params::noise::{CMUX_VARIANCE, LOG2_FAILURE, SWITCH_VARIANCE};
 use std::sync::LazyLock;
-
-/// What the key switch and the modulus switch add before a bootstrap. Packing a result adds less.
-pub const SWITCH_VARIANCE: f64 = 1.95e-4;
-/// What one CMUX adds, averaged over selectors.
-pub const CMUX_VARIANCE: f64 = 5.0e-8;
-/// The standard deviation of a bit that a bootstrap has just made.
-pub const BOOTSTRAPPED_DEVIATION: f32 = 3.5e-7;
-/// The standard deviation of a bit from a tape, under either key.
-pub const TAPE_DEVIATION: f32 = 4.0e-9;
-/// The promise: no bootstrap and no decrypted bit fails more often than two to this power.
-pub const LOG2_FAILURE: f64 = -128.0;
 
 /// The largest counters whose digits are always safe.
 pub(crate) const COUNTER_LIMITS: CounterLimits = CounterLimits { steps: 768, repeats: 32, bits: 768 };
@@ -48,8 +55,11 @@ pub struct SelectorId(pub u64);
 /// and the same, so a sum adds their amplitudes; errors of different selectors add as variances.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Noise {
+    /// The weight of all CMUX errors.
     total: u16,
+    /// The most that any one selector weighs.
     heaviest: u16,
+    /// The weight of the selectors in each bucket.
     by_selector: [u16; BUCKETS],
     /// No selector outside `oldest..=newest` has any weight.
     oldest: SelectorId,
@@ -86,6 +96,7 @@ impl Noise {
             return sum;
         }
         let may_share = self.oldest <= other.newest && other.oldest <= self.newest;
+        // The cross term of (√a + √b)².
         let overlap =
             |a: u16, b: u16| if may_share { 2.0 * (f32::from(a) * f32::from(b)).sqrt() } else { 0.0 };
         let joined = |a: u16, b: u16, overlap: f32| a.saturating_add(b).saturating_add(overlap.ceil() as u16);
@@ -94,6 +105,7 @@ impl Noise {
             *weight = joined(a, b, overlap(a, b));
             overlaps += overlap(a, b);
         }
+        // The buckets' cross terms and that of the totals are both bounds, so the lesser holds.
         sum.total = joined(self.total, other.total, overlaps.min(overlap(self.total, other.total)));
         if may_share {
             let heaviest = joined(self.heaviest, other.heaviest, overlap(self.heaviest, other.heaviest));
@@ -131,6 +143,7 @@ impl Noise {
         ((f64::from(self.total) * CMUX_VARIANCE).sqrt() + f64::from(self.deviation)).powi(2)
     }
 
+    /// A bound for a bit that is one or the other.
     fn either(&self, other: &Self) -> Self {
         Self {
             total: self.total.max(other.total),
@@ -144,8 +157,10 @@ impl Noise {
         }
     }
 
+    /// After one more CMUX on `selector`.
     fn through(mut self, selector: SelectorId) -> Self {
         let bucket = &mut self.by_selector[(selector.0 % BUCKETS as u64) as usize];
+        // What this selector weighs so far, at most.
         let before =
             if (self.oldest..=self.newest).contains(&selector) { self.heaviest.min(*bucket) } else { 0 };
         *bucket = bucket.saturating_add(1);

@@ -1,12 +1,12 @@
 //! A list of steps, and what it costs.
 
 use crate::step::{Count, Operand, Step};
-use crate::target::EngineKind;
-use juliet_circuit::{COUNTER_BITS, Source};
+use juliet_circuit::BitSource;
+use juliet_params::cmux::COUNTER_BITS;
+use juliet_params::{EngineKind, Work};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
-/// Steps in an order where operands come first, each with its source line. Checkpoints hold this type.
+/// Steps in an order where operands come first, each with the program's instruction that it stems from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     engine: EngineKind,
@@ -25,8 +25,8 @@ impl Plan {
     }
 
     /// Appends a step.
-    pub fn push(&mut self, step: Step, line: u32) -> Operand {
-        self.steps.push((step, line));
+    pub fn push(&mut self, step: Step, instruction: u32) -> Operand {
+        self.steps.push((step, instruction));
         Operand::of(self.steps.len() - 1)
     }
 
@@ -45,8 +45,8 @@ impl Plan {
         &self.steps[index].0
     }
 
-    /// The source line of the step at `index`.
-    pub fn line(&self, index: usize) -> u32 {
+    /// The instruction of the step at `index`.
+    pub fn instruction(&self, index: usize) -> u32 {
         self.steps[index].1
     }
 
@@ -58,6 +58,11 @@ impl Plan {
     /// Every CMUX outside a bootstrap.
     pub fn cmuxes(&self) -> u64 {
         self.steps().map(Step::cmuxes).sum()
+    }
+
+    /// What all its steps cost.
+    pub fn work(&self) -> Work {
+        self.steps().map(|step| step.work(self.engine)).sum()
     }
 
     /// The most bootstrapped steps that must run one after the other.
@@ -84,31 +89,22 @@ impl Plan {
         reads
     }
 
-    /// The bootstraps that each source line asks for.
-    pub fn bootstraps_by_line(&self) -> BTreeMap<u32, u64> {
-        let mut by_line = BTreeMap::new();
-        for (step, line) in self.steps.iter().filter(|(step, _)| step.bootstraps() > 0) {
-            *by_line.entry(*line).or_default() += step.bootstraps();
-        }
-        by_line
-    }
-
     /// The most memory that its ciphertexts take when the steps run in order.
     pub fn peak_bytes(&self) -> u64 {
         self.peak().0
     }
 
-    /// [`Self::peak_bytes`], and the line that reaches it.
+    /// [`Self::peak_bytes`], and the instruction that reaches it.
     pub(crate) fn peak(&self) -> (u64, u32) {
         let mut reads = self.reads();
         let (mut bytes, mut peak) = (0, (0, 0));
-        for (step, line) in &self.steps {
-            bytes += step.bytes();
-            peak = peak.max((bytes, *line));
+        for (step, instruction) in &self.steps {
+            bytes += step.yields().bytes();
+            peak = peak.max((bytes, *instruction));
             for operand in step.operands() {
                 reads[operand.step()] -= 1;
                 if reads[operand.step()] == 0 {
-                    bytes -= self.step(operand.step()).bytes();
+                    bytes -= self.step(operand.step()).yields().bytes();
                 }
             }
         }
@@ -125,17 +121,17 @@ impl Plan {
         }
         let mut pruned = Self::new(self.engine);
         let mut moved = Vec::with_capacity(live.len());
-        for ((step, line), live) in self.steps.into_iter().zip(live) {
+        for ((step, instruction), live) in self.steps.into_iter().zip(live) {
             moved.push(pruned.steps.len());
             if live {
-                pruned.push(step.renumbered(|index| moved[index]), line);
+                pruned.push(step.renumbered(|index| moved[index]), instruction);
             }
         }
         pruned
     }
 
     /// Vets a plan that was read from a file: `engine` can run it, and all that it loads `exists`.
-    pub fn check(&self, engine: EngineKind, exists: impl Fn(Source) -> bool) -> Result<(), MalformedPlan> {
+    pub fn check(&self, engine: EngineKind, exists: impl Fn(BitSource) -> bool) -> Result<(), MalformedPlan> {
         if engine != self.engine {
             return Err(MalformedPlan(0));
         }
@@ -143,30 +139,21 @@ impl Plan {
         malformed.map_or(Ok(()), |index| Err(MalformedPlan(index)))
     }
 
-    fn is_sound(&self, index: usize, exists: impl Fn(Source) -> bool) -> bool {
+    fn is_sound(&self, index: usize, exists: impl Fn(BitSource) -> bool) -> bool {
         let step = self.step(index);
-        let of = |operand: &Operand| self.step(operand.step());
-        let is_bit =
-            |operand: &Operand| !matches!(of(operand), Step::Keep(..) | Step::Lift(_) | Step::Count(_));
-        let is_selector = |operand: &Operand| matches!(of(operand), Step::Lift(_));
-        step.operands().all(|operand| operand.step() < index)
+        let is_readable = |(position, operand): (usize, Operand)| {
+            let read = (operand.step() < index).then(|| self.step(operand.step()));
+            read.is_some_and(|read| !matches!(read, Step::Keep(..)) && step.takes(position, read.yields()))
+        };
+        step.runs_on(self.engine)
+            && step.operands().enumerate().all(is_readable)
             && match step {
-                Step::Load(source) => matches!(source, Source::Constant(_)) || exists(*source),
-                Step::Keep(_, bit) => is_bit(bit),
-                Step::Gate(_) => self.engine == EngineKind::Gates && step.operands().all(|bit| is_bit(&bit)),
-                _ if self.engine != EngineKind::Cmux => false,
-                Step::Xor(bits) => bits.iter().all(is_bit),
-                Step::Lift(bit) => is_bit(bit),
-                Step::Unlift(selector) => is_selector(selector),
-                Step::Cmux([selector, arms @ ..]) => is_selector(selector) && arms.iter().all(is_bit),
+                Step::Load(source) => matches!(source, BitSource::Constant(_)) || exists(*source),
                 Step::Count(count) => {
                     u32::from(count.end_digit) <= COUNTER_BITS
                         && count.digits() <= Count::<Operand>::room(count.end_digit)
-                        && count.selectors().all(is_selector)
                 }
-                Step::Digit(count, place) => {
-                    matches!(of(count), Step::Count(c) if usize::from(*place) < c.digits())
-                }
+                _ => true,
             }
     }
 }

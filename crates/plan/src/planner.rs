@@ -5,12 +5,14 @@ use crate::fit::OverBudget;
 use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
-use crate::target::{BIT_BYTES, EngineKind, Target};
-use juliet_circuit::{Bit, Gate, Graph, Netlist, Root, Settled, Source, Word, lower};
+use crate::target::Target;
+use juliet_circuit::{BitGraph, BitSource, Gate, Root, Settled, Wire, Word, WordGraph, lower};
+use juliet_params::{BIT_BYTES, EngineKind};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// Plans the windows of one run, in order.
+#[derive(Clone)]
 pub struct Planner {
     target: Target,
     history: History,
@@ -53,25 +55,27 @@ impl Planner {
 
     /// Plans the work that `roots`, which are all the live words, need. Returns where each will then lie.
     /// Stored bits that none of them names are dead once the plan has run.
-    pub fn window(&mut self, graph: &Graph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
+    pub fn window(&mut self, graph: &WordGraph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
         self.refuse_the_hopeless(graph, roots)?;
         let lowered = lower(graph, roots, self.target.style(graph.width()));
         let mut ids = BTreeMap::new();
         let settle = |root| match root {
             Root::Settled(word) => word,
             Root::Bits(bits) => Settled::Bits(
-                bits.into_iter().map(|bit| self.place(&lowered.netlist, bit, &mut ids)).collect(),
+                bits.into_iter().map(|bit| self.place(&lowered.circuit, bit, &mut ids)).collect(),
             ),
         };
         let words: Vec<_> = lowered.roots.into_iter().map(settle).collect();
         let plan =
-            self.plan(&lowered.netlist, &ids.into_iter().map(|(bit, id)| (id, bit)).collect::<Vec<_>>())?;
+            self.plan(&lowered.circuit, &ids.into_iter().map(|(bit, id)| (id, bit)).collect::<Vec<_>>())?;
 
         let mut stored = FxHashSet::default();
         for word in &words {
             if let Settled::Bits(sources) = word {
                 stored.extend(
-                    sources.iter().filter_map(|&s| if let Source::Stored(id) = s { Some(id) } else { None }),
+                    sources
+                        .iter()
+                        .filter_map(|&s| if let BitSource::Stored(id) = s { Some(id) } else { None }),
                 );
             }
         }
@@ -81,21 +85,21 @@ impl Planner {
         Ok((plan, words))
     }
 
-    fn place(&mut self, net: &Netlist, bit: Bit, ids: &mut BTreeMap<Bit, u64>) -> Source {
-        match (bit.value(), net.gates()[bit.gate()]) {
-            (Some(value), _) => Source::Constant(value),
+    fn place(&mut self, circuit: &BitGraph, bit: Wire, ids: &mut BTreeMap<Wire, u64>) -> BitSource {
+        match (bit.value(), circuit.gates()[bit.gate()]) {
+            (Some(value), _) => BitSource::Constant(value),
             (None, Gate::Source(source)) if !bit.is_negated() => source,
-            _ => Source::Stored(*ids.entry(bit).or_insert_with(|| {
+            _ => BitSource::Stored(*ids.entry(bit).or_insert_with(|| {
                 self.next_stored += 1;
                 self.next_stored - 1
             })),
         }
     }
 
-    fn plan(&mut self, net: &Netlist, outputs: &[(u64, Bit)]) -> Result<Plan, OverBudget> {
+    fn plan(&mut self, circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Result<Plan, OverBudget> {
         let plan = match self.target.engine {
-            EngineKind::Cmux => cmux::plan(net, outputs, &mut self.history),
-            EngineKind::Gates => gates::plan(net, outputs),
+            EngineKind::Cmux => cmux::plan(circuit, outputs, &mut self.history),
+            EngineKind::Gates => gates::plan(circuit, outputs),
         };
         let stored_bytes = self.stored_bits * BIT_BYTES;
         let plan = plan.fitted(self.target.memory_bytes, stored_bytes)?;
@@ -103,14 +107,14 @@ impl Planner {
         Ok(plan)
     }
 
-    /// One write into a huge array makes a netlist too large to build. The estimate is from above, hence the slack.
-    fn refuse_the_hopeless(&self, graph: &Graph, roots: &[Word]) -> Result<(), OverBudget> {
+    /// One write into a huge array makes a bit graph too large to build. The estimate is from above, hence the slack.
+    fn refuse_the_hopeless(&self, graph: &WordGraph, roots: &[Word]) -> Result<(), OverBudget> {
         let distinct: FxHashSet<_> = roots.iter().copied().collect();
         let bits: u64 = distinct.iter().map(|&root| u64::from(graph.computed_bits(root))).sum();
         let needed_bytes = bits * BIT_BYTES;
         match distinct.into_iter().max() {
             Some(latest) if needed_bytes / 4 > self.target.memory_bytes.max(1 << 30) => {
-                Err(OverBudget { needed_bytes, line: graph.line(latest) })
+                Err(OverBudget { needed_bytes, instruction: graph.instruction(latest) })
             }
             _ => Ok(()),
         }

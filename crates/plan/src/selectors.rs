@@ -1,14 +1,33 @@
-//! Chooses which bits of a netlist to lift, which is what a run on `cmux` pays for.
+//! Chooses which bits of a bit graph to lift, which is what a run on `cmux` pays for.
 //!
-//! A bit that is a small function of lifted bits needs no lift of its own: a few CMUXes select by it.
+//! Every multiplexer needs its selecting bit as a selector, and every conjunction needs one of its two operands as one.
+//! There are two ways to get a selector:
+//!
+//! - *Lift* the bit, for the price of 430 CMUXes.
+//! - *Expand* it, if it is a small function of lifted bits. That is Shannon's expansion: `a ^ b ? x : y` is
+//!   `a ? (b ? y : x) : (b ? x : y)`, three CMUXes for each selection and no lift.
+//!
+//! Take the bits as vertices and the conjunctions as edges: the selectors must then be a vertex cover. The smallest is
+//! NP-hard to find, so this is greedy, in three parts:
+//!
+//! 1. Bits that counters read, and the circuit library's hubs, are lifted.
+//! 2. Adders and comparators select by `a ^ b`. In the graph whose edges are those pairs, a tree has no more edges than
+//!    vertices, so its pairs are best lifted; a denser part has more, so its bits are lifted and its pairs expanded.
+//!    Peeling off leaves until none is left finds the dense part, the 2-core.
+//! 3. One pass in the gates' order expands each bit where that is cheap. For a conjunction that is still uncovered it
+//!    lifts the end with the most uncovered edges, and then applies the pendant rule: a vertex with one uncovered edge
+//!    is never a better choice than the vertex at that edge's other end.
+//!
+//! Any choice gives right answers, since a bit that cannot be expanded is always lifted. Only the cost is at stake.
 
-use juliet_circuit::{Bit, Gate, Netlist};
+use juliet_circuit::{BitGraph, Gate, Wire};
+use juliet_params::{Costs, EngineKind};
 use std::cmp::Reverse;
 
 /// The most CMUXes that one selection by an unlifted bit may take.
 const LONGEST_EXPANSION: u32 = 24;
-/// The most CMUXes worth spending to save a lift. A lift takes about twice as long, but adds no noise.
-const CMUXES_PER_LIFT: u32 = 220;
+const COSTS: Costs = Costs::of(EngineKind::Cmux);
+/// Stands for the cost of a bit that cannot be expanded.
 const UNSELECTABLE: u32 = LONGEST_EXPANSION + 1;
 
 /// How to select by each gate.
@@ -23,11 +42,11 @@ pub(crate) struct Selectors {
 }
 
 impl Selectors {
-    pub fn choose(net: &Netlist, live: &[bool]) -> Self {
-        let mut chooser = Chooser::new(net, live);
-        chooser.lift_shared_addends(net, live);
+    pub fn choose(circuit: &BitGraph, live: &[bool]) -> Self {
+        let mut chooser = Chooser::new(circuit, live);
+        chooser.lift_shared_addends(circuit, live);
         for (gate, _) in live.iter().enumerate().filter(|&(_, &live)| live) {
-            chooser.visit(net, gate);
+            chooser.visit(circuit, gate);
         }
         chooser.chosen
     }
@@ -41,17 +60,17 @@ impl Selectors {
     }
 
     /// The most CMUXes that selecting by `bit` takes.
-    pub fn cost(&self, bit: Bit) -> u32 {
+    pub fn cost(&self, bit: Wire) -> u32 {
         self.cost[bit.gate()]
     }
 
     /// The operands of the conjunction `gate`, with the selector first.
-    pub fn selector_first(&self, gate: usize, a: Bit, b: Bit) -> (Bit, Bit) {
+    pub fn selector_first(&self, gate: usize, a: Wire, b: Wire) -> (Wire, Wire) {
         if self.second_selects[gate] { (b, a) } else { (a, b) }
     }
 
     /// Two bits, with the one that costs more to select by first.
-    pub fn dearer_first(&self, a: Bit, b: Bit) -> (Bit, Bit) {
+    pub fn dearer_first(&self, a: Wire, b: Wire) -> (Wire, Wire) {
         if self.cost(a) >= self.cost(b) { (a, b) } else { (b, a) }
     }
 }
@@ -64,9 +83,9 @@ struct Edges {
 }
 
 impl Edges {
-    fn new(gates: usize, edges: impl Iterator<Item = (Bit, Bit)>) -> Self {
+    fn new(gates: usize, edges: impl Iterator<Item = (Wire, Wire)>) -> Self {
         let both_ways =
-            |(a, b): (Bit, Bit)| [(a, b), (b, a)].map(|(a, b)| (a.gate() as u32, b.gate() as u32));
+            |(a, b): (Wire, Wire)| [(a, b), (b, a)].map(|(a, b)| (a.gate() as u32, b.gate() as u32));
         let mut pairs: Vec<_> = edges.flat_map(both_ways).collect();
         pairs.sort_unstable();
         let mut starts = vec![0; gates + 1];
@@ -96,7 +115,9 @@ struct Chooser {
     muxes: Vec<u32>,
     /// Either operand of a conjunction can select, so the lifts must cover these edges.
     conjunctions: Edges,
+    /// How many of each gate's edges have no selector at their other end.
     uncovered: Vec<u32>,
+    /// Which gates are known to be selectors, lifted or expanded.
     covers: Vec<bool>,
     /// About how many lifts in a row come before each gate.
     depth: Vec<u32>,
@@ -105,22 +126,22 @@ struct Chooser {
 }
 
 impl Chooser {
-    fn new(net: &Netlist, live: &[bool]) -> Self {
+    fn new(circuit: &BitGraph, live: &[bool]) -> Self {
         let count = live.len();
         let (mut muxes, mut lifted) = (vec![0; count], vec![false; count]);
         let (mut conjunctions, mut sums) = (Vec::new(), vec![0; count]);
-        for (gate, _) in net.gates().iter().zip(live).filter(|&(_, &live)| live) {
+        for (gate, _) in circuit.gates().iter().zip(live).filter(|&(_, &live)| live) {
             match *gate {
                 Gate::And(a, b) => conjunctions.push((a, b)),
                 Gate::Mux([selector, ..]) => muxes[selector.gate()] += 1,
                 Gate::Digit { counter, .. } => {
-                    net.counters()[counter as usize].bits().for_each(|bit| lifted[bit.gate()] = true);
+                    circuit.counters()[counter as usize].bits().for_each(|bit| lifted[bit.gate()] = true);
                 }
                 Gate::Xor(a, b) => [a, b].iter().for_each(|bit| sums[bit.gate()] += 1),
                 Gate::Source(_) => {}
             }
         }
-        net.hubs().iter().for_each(|hub| lifted[hub.gate()] = true);
+        circuit.hubs().iter().for_each(|hub| lifted[hub.gate()] = true);
         let conjunctions = Edges::new(count, conjunctions.into_iter());
         Self {
             chosen: Selectors {
@@ -138,16 +159,15 @@ impl Chooser {
         }
     }
 
-    /// Adders and comparators select by `a ^ b`. Where the same bits meet in many pairs, as when all pairs of
-    /// some words are compared, lifting the bits is cheaper than lifting the pairs. Those bits are what
-    /// remains after peeling off every bit that is in only one pair.
-    fn lift_shared_addends(&mut self, net: &Netlist, live: &[bool]) {
+    /// Part 2. It pays where the same bits meet in many pairs, as when all pairs of some words are compared.
+    /// A bit that is a selector anyway is never peeled off.
+    fn lift_shared_addends(&mut self, circuit: &BitGraph, live: &[bool]) {
         let selects = |gate: usize| live[gate] && !self.chosen.lifted[gate] && self.reads(gate) > 0;
         let pair = |(gate, node): (usize, &Gate)| match *node {
             Gate::Xor(a, b) if selects(gate) => Some((a, b)),
             _ => None,
         };
-        let pairs = Edges::new(live.len(), net.gates().iter().enumerate().filter_map(pair));
+        let pairs = Edges::new(live.len(), circuit.gates().iter().enumerate().filter_map(pair));
         let anchored = |gate: usize| self.chosen.lifted[gate] || self.muxes[gate] > 0;
         let mut degrees = pairs.degrees();
         let mut leaves: Vec<_> =
@@ -166,14 +186,15 @@ impl Chooser {
         }
     }
 
-    fn visit(&mut self, net: &Netlist, gate: usize) {
-        if let Gate::And(a, b) = net.gates()[gate] {
+    /// Part 3, for one gate. Its operands have been visited.
+    fn visit(&mut self, circuit: &BitGraph, gate: usize) {
+        if let Gate::And(a, b) = circuit.gates()[gate] {
             self.chosen.second_selects[gate] = self.second_should_select(a.gate(), b.gate());
         }
-        self.noise[gate] = self.rough_noise(net.gates()[gate]);
-        let cost = |bit: Bit| self.chosen.cost(bit);
-        let depth = |bit: Bit| self.depth[bit.gate()];
-        let (cost, depth) = match net.gates()[gate] {
+        self.noise[gate] = self.rough_noise(circuit.gates()[gate]);
+        let cost = |bit: Wire| self.chosen.cost(bit);
+        let depth = |bit: Wire| self.depth[bit.gate()];
+        let (cost, depth) = match circuit.gates()[gate] {
             Gate::Source(_) => (UNSELECTABLE, 0),
             Gate::Xor(a, b) => (cost(a) + cost(b) + cost(a).min(cost(b)), depth(a).max(depth(b))),
             Gate::And(a, b) => {
@@ -182,7 +203,7 @@ impl Chooser {
             }
             Gate::Mux([s, a, b]) => (cost(s) + cost(a) + cost(b), depth(a).max(depth(b)).max(depth(s) + 1)),
             Gate::Digit { counter, .. } => {
-                (UNSELECTABLE, net.counters()[counter as usize].bits().map(depth).max().unwrap_or(0) + 1)
+                (UNSELECTABLE, circuit.counters()[counter as usize].bits().map(depth).max().unwrap_or(0) + 1)
             }
         };
         (self.chosen.cost[gate], self.depth[gate]) = (cost.min(UNSELECTABLE), depth);
@@ -194,7 +215,7 @@ impl Chooser {
     }
 
     fn rough_noise(&self, gate: Gate) -> u16 {
-        let noise = |bit: Bit| if self.chosen.lifted[bit.gate()] { 0 } else { self.noise[bit.gate()] };
+        let noise = |bit: Wire| if self.chosen.lifted[bit.gate()] { 0 } else { self.noise[bit.gate()] };
         match gate {
             Gate::Source(_) | Gate::Digit { .. } => 0,
             Gate::Xor(a, b) => noise(a).saturating_add(noise(b)),
@@ -202,13 +223,16 @@ impl Chooser {
         }
     }
 
+    /// How many gates may select by `gate`.
     fn reads(&self, gate: usize) -> u32 {
         self.muxes[gate] + self.conjunctions.degree(gate)
     }
 
+    /// Whether `gate` is lifted, or is cheap enough to expand for all that select by it.
     fn can_select(&self, gate: usize) -> bool {
         let cost = self.chosen.cost[gate];
-        cost <= LONGEST_EXPANSION && (cost - 1).saturating_mul(self.reads(gate)) <= CMUXES_PER_LIFT
+        let extra = COSTS.mux * u64::from(cost - 1) * u64::from(self.reads(gate));
+        cost <= LONGEST_EXPANSION && extra <= COSTS.selector_avoided
     }
 
     fn second_should_select(&mut self, a: usize, b: usize) -> bool {
@@ -223,8 +247,8 @@ impl Chooser {
         price(b) < price(a)
     }
 
-    /// A neighbour left with one uncovered edge is best covered from that edge's far end, if that end has more.
-    /// Following this round a ring of conjunctions lifts every other bit.
+    /// Lifts a bit, and applies the pendant rule for as long as it holds. In the ring `a & b`, `b & c`, `c & d`, `d & a`,
+    /// lifting `a` leaves `b` with one uncovered edge, so `c` is lifted, and all four are covered.
     fn lift_and_follow(&mut self, first: usize) {
         let mut pending = vec![first];
         while let Some(gate) = pending.pop() {

@@ -1,7 +1,8 @@
-//! The instructions of an engine. Checkpoints hold these types, so variants are only ever appended.
+//! The steps that an engine runs, with the type and the cost of each.
 
-use crate::target::{BIT_BYTES, SELECTOR_BYTES};
-use juliet_circuit::{COUNTER_BITS, Source};
+use juliet_circuit::BitSource;
+use juliet_params::cmux::{COUNTER_BITS, SELECTOR_BYTES};
+use juliet_params::{BIT_BYTES, Costs, EngineKind, Work};
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
 
@@ -39,24 +40,49 @@ impl Not for Operand {
     }
 }
 
-/// One instruction. It yields a bit unless it says otherwise.
+/// The kind of ciphertext that a step yields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueType {
+    /// An LWE ciphertext of one bit.
+    Bit,
+    /// A GGSW ciphertext of one bit.
+    Selector,
+    /// Several bits that were made together, and that [`Step::Digit`] takes apart.
+    Word {
+        /// How many.
+        bits: usize,
+    },
+}
+
+impl ValueType {
+    /// The memory that a value takes.
+    pub fn bytes(self) -> u64 {
+        match self {
+            Self::Bit => BIT_BYTES,
+            Self::Selector => SELECTOR_BYTES,
+            Self::Word { bits } => bits as u64 * BIT_BYTES,
+        }
+    }
+}
+
+/// One operation on ciphertexts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     /// Fetches a bit that needs no work.
-    Load(Source),
-    /// Puts a bit in the store under an id, and yields nothing.
+    Load(BitSource),
+    /// Puts a bit in the store under an id. No step may read this one.
     Keep(u64, Operand),
     /// A bootstrapped gate of the `gates` engine.
     Gate(GateStep<Operand>),
     /// Adds two bits.
     Xor([Operand; 2]),
-    /// Bootstraps a bit, and yields a selector.
+    /// Turns a bit into a selector, by a circuit bootstrap.
     Lift(Operand),
     /// The bit that a selector holds, with the noise of a fresh bootstrap.
     Unlift(Operand),
     /// `[selector, if_true, if_false]`.
     Cmux([Operand; 3]),
-    /// Counts selectors, and yields several digits.
+    /// Counts selectors, into a word of digits.
     Count(Box<Count<Operand>>),
     /// One of a count's digits, numbered from its first.
     Digit(Operand, u8),
@@ -174,6 +200,49 @@ impl Step {
         }
     }
 
+    /// The type of its result.
+    pub fn yields(&self) -> ValueType {
+        match self {
+            Self::Lift(_) => ValueType::Selector,
+            Self::Count(count) => ValueType::Word { bits: count.digits() },
+            Self::Load(_) | Self::Keep(..) | Self::Gate(_) | Self::Xor(_) => ValueType::Bit,
+            Self::Unlift(_) | Self::Cmux(_) | Self::Digit(..) => ValueType::Bit,
+        }
+    }
+
+    /// Whether its operand at `position` may have this type.
+    pub(crate) fn takes(&self, position: usize, operand: ValueType) -> bool {
+        match (self, position) {
+            (Self::Unlift(_) | Self::Count(_), _) | (Self::Cmux(_), 0) => operand == ValueType::Selector,
+            (Self::Digit(_, place), _) => {
+                matches!(operand, ValueType::Word { bits } if usize::from(*place) < bits)
+            }
+            (
+                Self::Load(_) | Self::Keep(..) | Self::Gate(_) | Self::Xor(_) | Self::Lift(_) | Self::Cmux(_),
+                _,
+            ) => operand == ValueType::Bit,
+        }
+    }
+
+    /// Whether `engine` has this step.
+    pub(crate) fn runs_on(&self, engine: EngineKind) -> bool {
+        match self {
+            Self::Load(_) | Self::Keep(..) => true,
+            Self::Gate(_) => engine == EngineKind::Gates,
+            Self::Xor(_)
+            | Self::Lift(_)
+            | Self::Unlift(_)
+            | Self::Cmux(_)
+            | Self::Count(_)
+            | Self::Digit(..) => engine == EngineKind::Cmux,
+        }
+    }
+
+    /// What it costs on `engine`.
+    pub fn work(&self, engine: EngineKind) -> Work {
+        Costs::of(engine).bootstrap * self.bootstraps() + Work::CMUX * self.cmuxes()
+    }
+
     /// How many blind rotations it takes.
     pub fn bootstraps(&self) -> u64 {
         match self {
@@ -189,15 +258,6 @@ impl Step {
             Self::Cmux(_) => 1,
             Self::Count(count) => count.selectors().count() as u64,
             _ => 0,
-        }
-    }
-
-    /// The memory that its result takes.
-    pub fn bytes(&self) -> u64 {
-        match self {
-            Self::Lift(_) => SELECTOR_BYTES,
-            Self::Count(count) => count.digits() as u64 * BIT_BYTES,
-            _ => BIT_BYTES,
         }
     }
 }

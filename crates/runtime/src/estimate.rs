@@ -2,7 +2,7 @@
 
 use crate::execute::capacity;
 use crate::schedule::{Job, Schedule};
-use juliet_plan::{Plan, Source, Step};
+use juliet_plan::{BitSource, Plan, Step};
 
 /// What an engine's steps take on this machine, in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -39,9 +39,7 @@ pub fn estimate_seconds(plan: &Plan, timings: &Timings, threads: usize) -> f64 {
             });
             let overhead = match job {
                 Job::Batch(_) => timings.batch,
-                Job::Light(step) if matches!(plan.step(step), Step::Load(Source::Tape { .. })) => {
-                    timings.load
-                }
+                Job::Light(step) if matches!(plan.step(step), Step::Load(BitSource::Tape(_))) => timings.load,
                 Job::Light(_) => timings.light,
             };
             let seconds = work.sum::<f64>() + overhead;

@@ -1,12 +1,13 @@
 //! Runs a plan on rayon's threads. No thread ever waits: one that finds no work ends, and work starts new ones.
 
-use crate::engine::{Engine, EngineFailure};
-use crate::lanes;
+use crate::engine::{Engine, EngineFailure, runs};
+use crate::offload;
 use crate::pause::{held_selector, remainder};
 use crate::schedule::{Capacity, Job, Schedule};
-use crate::store::{Store, fetch};
+use crate::store::{Store, Tape, fetch};
 use crate::value::{Task, Value};
-use juliet_plan::{BIT_BYTES, Plan, Step};
+use juliet_params::BIT_BYTES;
+use juliet_plan::{Plan, Step};
 use rayon::Scope;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::Thread;
@@ -38,7 +39,7 @@ pub enum Outcome {
 pub(crate) struct State<'a, E: Engine> {
     pub schedule: Schedule<'a>,
     pub values: Vec<Option<Value<E>>>,
-    /// The threads at work, lanes aside.
+    /// The threads at work, other than those that wait for a device.
     pub workers: usize,
     pub paused: bool,
     pub failure: Option<EngineFailure>,
@@ -47,7 +48,7 @@ pub(crate) struct State<'a, E: Engine> {
 pub(crate) struct Run<'a, 'plan, E: Engine> {
     pub engine: &'a E,
     pub plan: &'a Plan,
-    pub tape: &'a (dyn Fn(u64, u32) -> E::Bit + Sync),
+    pub tape: Tape<'a, E::Bit>,
     pub store: &'a Store<E::Bit>,
     pub control: &'a Control<'a>,
     pub threads: usize,
@@ -56,29 +57,29 @@ pub(crate) struct Run<'a, 'plan, E: Engine> {
     pub trader: Option<Thread>,
 }
 
-/// Runs `plan` on the current rayon pool. `tape(word, bit)` loads a bit of the private tape.
+/// Runs `plan` on the current rayon pool.
 pub fn execute<E: Engine>(
     engine: &E,
     plan: &Plan,
-    tape: &(dyn Fn(u64, u32) -> E::Bit + Sync),
+    tape: Tape<E::Bit>,
     store: &mut Store<E::Bit>,
     control: &Control,
 ) -> Outcome {
-    assert!(engine.runs(plan.engine()), "the plan was made for another engine");
+    assert!(runs(engine, plan.engine()), "the plan was made for another engine");
     let threads = rayon::current_num_threads();
     let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * BIT_BYTES);
-    let capacity = match engine.lanes() {
+    let capacity = match engine.queues() {
         0 => capacity(plan, threads, engine.batch_size(), room),
-        lanes => lanes::capacity(plan, lanes, engine.batch_size(), room),
+        queues => offload::capacity(plan, queues, engine.batch_size(), room),
     };
     let (schedule, values) = (Schedule::new(plan, capacity), vec![None; plan.steps().len()]);
     let state = Mutex::new(State { schedule, values, workers: 0, paused: false, failure: None });
     let run = Run { engine, plan, tape, store, control, threads, state, trader: None };
-    if engine.lanes() == 0 {
+    if engine.queues() == 0 {
         run.lock().workers = 1;
         rayon::scope(|scope| run.work(scope));
     } else {
-        lanes::work(&run, engine.lanes(), threads);
+        offload::work(&run, engine.queues(), threads);
     }
 
     let State { schedule, values, failure, .. } =

@@ -1,12 +1,12 @@
 //! The engine trait, and the scheduler that runs a plan on it.
 //!
-//! This crate is internal to Juliet and its API may change in any release. Use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 
 mod clear;
 mod engine;
 mod estimate;
 mod execute;
-mod lanes;
+mod offload;
 mod pause;
 mod schedule;
 mod share;
@@ -14,10 +14,10 @@ mod store;
 mod value;
 
 pub use clear::ClearEngine;
-pub use engine::{Engine, EngineFailure, Polar};
+pub use engine::{Engine, EngineFailure, GateSteps, Literal, SelectorSteps};
 pub use estimate::{Timings, estimate_seconds};
 pub use execute::{Control, Outcome, execute};
 pub use pause::{first_paused_id, lifted_id};
 pub use share::{Leftovers, Port, Role, Share};
-pub use store::{Store, fetch};
+pub use store::{Store, Tape, fetch};
 pub use value::Value;

@@ -1,9 +1,9 @@
 //! Turns a half-run plan into a plan for the rest, which needs nothing but plain bits in the store.
 
-use crate::engine::Engine;
+use crate::engine::{Engine, selector_steps};
 use crate::store::Store;
 use crate::value::Value;
-use juliet_plan::{Operand, Plan, Source, Step};
+use juliet_plan::{BitSource, Operand, Plan, Step};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -26,29 +26,29 @@ pub(crate) fn remainder<E: Engine>(
     let mut rest = Plan::new(plan.engine());
     let mut moved = vec![0; values.len()];
     for (index, step) in plan.steps().enumerate() {
-        let (line, id) = (plan.line(index), first_id.saturating_add(index as u64));
+        let (instruction, id) = (plan.instruction(index), first_id.saturating_add(index as u64));
         let mut saved = |bit: Arc<E::Bit>| {
             store.share(id, bit);
-            Step::Load(Source::Stored(id))
+            Step::Load(BitSource::Stored(id))
         };
         let step = match (step, &values[index]) {
             (Step::Load(_), _) => step.clone(),
-            (Step::Keep(..), Some(_)) | (_, Some(Value::Digits(_))) => continue,
+            (Step::Keep(..), Some(_)) | (_, Some(Value::Word(_))) => continue,
             (_, Some(Value::Bit(bit))) => saved(bit.clone()),
             (_, Some(Value::Selector(selector))) => {
-                let bit = rest.push(saved(Arc::new(engine.unlift(selector))), line);
+                let bit = rest.push(saved(Arc::new(selector_steps(engine).unlift(selector))), instruction);
                 store.hold(id, selector.clone());
                 Step::Lift(bit)
             }
-            (_, Some(Value::Unlifted(bit))) => Step::Lift(rest.push(saved(bit.clone()), line)),
+            (_, Some(Value::Unlifted(bit))) => Step::Lift(rest.push(saved(bit.clone()), instruction)),
             _ if is_done(index) => continue,
             (&Step::Digit(count, place), None) => match &values[count.step()] {
-                Some(Value::Digits(digits)) => saved(Arc::new(digits[usize::from(place)].clone())),
+                Some(Value::Word(digits)) => saved(Arc::new(digits[usize::from(place)].clone())),
                 _ => step.renumbered(|operand| moved[operand]),
             },
             (_, None) => step.renumbered(|operand| moved[operand]),
         };
-        moved[index] = rest.push(step, line).step();
+        moved[index] = rest.push(step, instruction).step();
     }
     let rest = rest.pruned();
     let loaded: BTreeSet<_> =
@@ -74,5 +74,5 @@ pub fn lifted_id(plan: &Plan, step: &Step) -> Option<u64> {
 }
 
 fn stored_id(plan: &Plan, bit: Operand) -> Option<u64> {
-    if let Step::Load(Source::Stored(id)) = *plan.step(bit.step()) { Some(id) } else { None }
+    if let Step::Load(BitSource::Stored(id)) = *plan.step(bit.step()) { Some(id) } else { None }
 }

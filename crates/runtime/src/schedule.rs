@@ -4,7 +4,7 @@
 //! Among admitted steps whose operands are ready, the one that starts the longest path goes first.
 
 use crate::share::Role;
-use juliet_plan::{Operand, Plan, Step};
+use juliet_plan::{Operand, Plan};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -153,7 +153,7 @@ impl<'a> Schedule<'a> {
         self.light.pop().map(|Reverse(step)| Job::Light(step))
     }
 
-    /// Whether a lane should start on what is ready. While light steps may still uncover more bootstraps,
+    /// Whether a queue should start on what is ready. While light steps may still uncover more bootstraps,
     /// only an idle device takes less than a full batch.
     pub fn batch_is_due(&self, light_running: usize) -> bool {
         let more_may_come = light_running > 0 || self.has_light();
@@ -216,7 +216,7 @@ impl<'a> Schedule<'a> {
     fn release(&mut self, step: usize, free: &mut impl FnMut(usize)) {
         self.unfinished_readers[step] -= 1;
         if self.unfinished_readers[step] == 0 {
-            self.bytes -= self.plan.step(step).bytes();
+            self.bytes -= self.plan.step(step).yields().bytes();
             free(step);
         }
     }
@@ -229,7 +229,7 @@ impl<'a> Schedule<'a> {
                 self.admitted += 1;
                 continue;
             }
-            let bytes = self.bytes + self.plan.step(step).bytes();
+            let bytes = self.bytes + self.plan.step(step).yields().bytes();
             let wanted = self.heavy.len() < BATCHES_AHEAD * threads * batch_size
                 && self.light.len() < LIGHT_STEPS_AHEAD;
             // With nothing else open the next step always goes ahead, so the budget cannot stall a run.
@@ -247,9 +247,9 @@ impl<'a> Schedule<'a> {
     }
 
     fn make_ready(&mut self, step: usize) {
-        match self.plan.step(step) {
-            Step::Lift(_) | Step::Gate(_) => self.heavy.push((self.heights[step], Reverse(step))),
-            _ => self.light.push(Reverse(step)),
+        match self.plan.step(step).bootstraps() {
+            0 => self.light.push(Reverse(step)),
+            _ => self.heavy.push((self.heights[step], Reverse(step))),
         }
     }
 }

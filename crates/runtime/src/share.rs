@@ -1,11 +1,12 @@
 //! Runs the part of a plan that falls to one of several processes. The caller carries values between them.
 
-use crate::engine::Engine;
+use crate::engine::{Engine, runs};
 use crate::execute::{Control, Outcome, Run, State, capacity, conclude};
 use crate::schedule::{Job, Schedule};
-use crate::store::Store;
+use crate::store::{Store, Tape};
 use crate::value::Value;
-use juliet_plan::{BIT_BYTES, Plan};
+use juliet_params::BIT_BYTES;
+use juliet_plan::Plan;
 use rayon::ThreadPool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -32,7 +33,7 @@ pub struct Share<'a, E: Engine> {
     /// One for each step. The operands of a computed step are computed or fetched.
     pub roles: &'a [Role],
     /// Loads a bit of the private tape.
-    pub tape: &'a (dyn Fn(u64, u32) -> E::Bit + Sync),
+    pub tape: Tape<'a, E::Bit>,
     /// What its `Load`s name.
     pub store: &'a Store<E::Bit>,
     /// This process's budget, and its callbacks.
@@ -43,7 +44,7 @@ impl<E: Engine> Share<'_, E> {
     /// Works on `pool` while `trade` runs on this thread, which is unparked when a batch or a worker ends.
     pub fn execute(&self, pool: &ThreadPool, trade: impl FnOnce(&Port<E>)) -> Leftovers<E> {
         let Self { engine, plan, roles, tape, store, control } = *self;
-        assert!(engine.runs(plan.engine()) && engine.lanes() == 0, "the plan was made for another engine");
+        assert!(runs(engine, plan.engine()) && engine.queues() == 0, "the plan was made for another engine");
         let threads = pool.current_num_threads();
         let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * BIT_BYTES);
         let schedule = Schedule::of_share(plan, roles, capacity(plan, threads, engine.batch_size(), room));
@@ -60,7 +61,7 @@ impl<E: Engine> Share<'_, E> {
 
         let State { schedule, values, failure, .. } =
             run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        assert_eq!(failure, None, "only an engine with lanes can fail");
+        assert_eq!(failure, None, "only an engine with queues can fail");
         let is_unfinished =
             |&step: &usize| matches!(roles[step], Role::Computed { .. }) && !schedule.is_done(step);
         Leftovers { values, unfinished: (0..roles.len()).filter(is_unfinished).collect() }

@@ -1,7 +1,7 @@
 //! The bits that outlive a plan.
 
 use crate::engine::Engine;
-use juliet_plan::Source;
+use juliet_plan::{BitSource, TapeBit};
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -56,16 +56,14 @@ impl<B> Store<B> {
     }
 }
 
-/// The bit at `source`. `tape(word, bit)` loads one from the private tape.
-pub fn fetch<E: Engine>(
-    engine: &E,
-    source: Source,
-    tape: &dyn Fn(u64, u32) -> E::Bit,
-    store: &Store<E::Bit>,
-) -> E::Bit {
+/// Loads a bit of the private tape.
+pub type Tape<'a, B> = &'a (dyn Fn(TapeBit) -> B + Sync);
+
+/// The bit at `source`.
+pub fn fetch<E: Engine>(engine: &E, source: BitSource, tape: Tape<E::Bit>, store: &Store<E::Bit>) -> E::Bit {
     match source {
-        Source::Constant(value) => engine.constant(value),
-        Source::Tape { word, bit } => tape(word, bit),
-        Source::Stored(id) => store.get(id).expect("a plan loads only what was stored").clone(),
+        BitSource::Constant(value) => engine.constant(value),
+        BitSource::Tape(bit) => tape(bit),
+        BitSource::Stored(id) => store.get(id).expect("a plan loads only what was stored").clone(),
     }
 }

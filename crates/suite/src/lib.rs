@@ -1,6 +1,6 @@
 //! Our own versions of the TERMinator programs, and the rest of the Juliet paper's evaluation.
 //!
-//! This crate is internal to Juliet and may change in any release.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
 //! The programs are eJava, in `programs/`. Their tapes and expected outputs are made for each word size by
 //! `models`, which share no code with the compiler or the machine.

@@ -1,6 +1,6 @@
 //! Reads a tape of integers from text, as people, editors and spreadsheets save it.
 //!
-//! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 
 mod cells;
 mod commas;
@@ -18,6 +18,7 @@ use std::fmt;
 
 use cells::{Cell, Cells};
 use commas::Commas;
+use encoding_rs::{Encoding, UTF_8};
 use error::Cause;
 pub use error::TapeError;
 use holes::Holes;
@@ -29,6 +30,7 @@ pub use warning::TapeWarning;
 /// The words of a tape, in the clear.
 #[derive(Clone, Default)]
 pub struct ClearTape {
+    bits: u32,
     words: Vec<u64>,
     negatives: Vec<usize>,
     skipped_lines: Vec<usize>,
@@ -43,7 +45,7 @@ impl ClearTape {
     pub fn parse(bytes: &[u8], bits: u32) -> Result<Self, TapeError> {
         assert!((1..=u64::BITS).contains(&bits), "a word has 1 to 64 bits");
         let text = decode(bytes)?;
-        let mut tape = Self::default();
+        let mut tape = Self { bits, ..Self::default() };
         let mut commas = Commas::default();
         let mut holes = Holes::default();
         let mut placeholders = Placeholders::default();
@@ -123,6 +125,22 @@ impl ClearTape {
     }
 }
 
+/// A tape of `bits`-bit words that hold `values`, or else the index of the first that does not fit.
+pub fn of_values(values: &[i128], bits: u32) -> Result<ClearTape, usize> {
+    let fitting = -(1 << (bits - 1))..1 << bits;
+    if let Some(index) = values.iter().position(|value| !fitting.contains(value)) {
+        return Err(index);
+    }
+    let words = values.iter().map(|value| value.rem_euclid(fitting.end) as u64).collect();
+    let negatives = (0..values.len()).filter(|&index| values[index] < 0).collect();
+    Ok(ClearTape { bits, words, negatives, ..ClearTape::default() })
+}
+
+/// The width that a tape was read at.
+pub fn bits_of(tape: &ClearTape) -> u32 {
+    tape.bits
+}
+
 /// Warnings do not count, so that a new one never makes two equal tapes differ.
 impl PartialEq for ClearTape {
     fn eq(&self, other: &Self) -> bool {
@@ -143,14 +161,12 @@ fn decode(bytes: &[u8]) -> Result<String, TapeError> {
     let decoded = juliet_diagnostic::decode(bytes).or_else(|error| {
         // Values are ASCII, so a legacy code page can only differ in headers and comments.
         let is_control = |&byte: &u8| byte < b' ' && !byte.is_ascii_whitespace() && byte != 0x1a;
-        if bytes.iter().any(is_control)
-            || bytes.starts_with(&[0xff, 0xfe])
-            || bytes.starts_with(&[0xfe, 0xff])
+        if bytes.iter().any(is_control) || Encoding::for_bom(bytes).is_some_and(|(marked, _)| marked != UTF_8)
         {
             return Err(error);
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        juliet_diagnostic::decode(bytes.iter().map(|&byte| char::from(byte)).collect::<String>().as_bytes())
+        juliet_diagnostic::decode(encoding_rs::mem::decode_latin1(bytes).as_bytes())
     });
     decoded.map_err(|error| TapeError::new(error.line() as usize, Cause::Encoding(error)))
 }

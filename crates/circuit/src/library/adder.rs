@@ -1,31 +1,31 @@
 //! Two-operand adders, and the subtractor, comparator and overflow tests that share their carries.
 
 use super::{Builder, Carry, negated};
-use crate::netlist::{Bit, Netlist};
-use crate::operation::Sign;
+use crate::bit_graph::{BitGraph, Wire};
+use juliet_params::Sign;
 
 /// The outputs of an adder. Those that nothing reads cost nothing.
 pub(crate) struct Addition {
-    pub sum: Vec<Bit>,
+    pub sum: Vec<Wire>,
     /// The carry into each place, and last the carry out.
-    carries: Vec<Bit>,
+    carries: Vec<Wire>,
 }
 
 impl Addition {
-    pub fn carry_out(&self) -> Bit {
+    pub fn carry_out(&self) -> Wire {
         self.carries[self.sum.len()]
     }
 }
 
 impl Builder {
     /// The sum and carry of three bits. Only `a` and `b` feed a selector, so `c` may arrive late.
-    pub(super) fn full_adder(&mut self, a: Bit, b: Bit, c: Bit) -> (Bit, Bit) {
-        let propagate = self.net.xor(a, b);
-        (self.net.xor(propagate, c), self.carry(a, b, c))
+    pub(super) fn full_adder(&mut self, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) {
+        let propagate = self.circuit.xor(a, b);
+        (self.circuit.xor(propagate, c), self.carry(a, b, c))
     }
 
-    pub fn add(&mut self, a: &[Bit], b: &[Bit], carry_in: Bit) -> Addition {
-        let propagates = self.bitwise(Netlist::xor, a, b);
+    pub fn add(&mut self, a: &[Wire], b: &[Wire], carry_in: Wire) -> Addition {
+        let propagates = self.bitwise(BitGraph::xor, a, b);
         let mut carries = vec![carry_in];
         match self.style.carry {
             Carry::Ripple => {
@@ -35,67 +35,74 @@ impl Builder {
             }
             Carry::KoggeStone => carries.extend(self.kogge_stone(a, b, carry_in, propagates.clone())),
         }
-        Addition { sum: self.bitwise(Netlist::xor, &propagates, &carries), carries }
+        Addition { sum: self.bitwise(BitGraph::xor, &propagates, &carries), carries }
     }
 
     /// `a - b`. The carry out is set if nothing was borrowed.
-    pub fn subtract(&mut self, a: &[Bit], b: &[Bit]) -> Addition {
-        self.add(a, &negated(b), Bit::TRUE)
+    pub fn subtract(&mut self, a: &[Wire], b: &[Wire]) -> Addition {
+        self.add(a, &negated(b), Wire::TRUE)
     }
 
-    pub fn less(&mut self, sign: Sign, a: &[Bit], b: &[Bit]) -> Bit {
-        let biased = |word: &[Bit]| {
+    pub fn less(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> Wire {
+        let biased = |word: &[Wire]| {
             let top = word.len() - 1;
             [&word[..top], &[word[top].negated_if(sign == Sign::Signed)]].concat()
         };
         !self.subtract(&biased(a), &biased(b)).carry_out()
     }
 
-    pub fn add_overflows(&mut self, sign: Sign, a: &[Bit], b: &[Bit]) -> Bit {
-        let addition = self.add(a, b, Bit::FALSE);
+    pub fn add_overflows(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> Wire {
+        let addition = self.add(a, b, Wire::FALSE);
         if sign == Sign::Signed { self.signed_overflow(&addition) } else { addition.carry_out() }
     }
 
-    pub fn subtract_overflows(&mut self, sign: Sign, a: &[Bit], b: &[Bit]) -> Bit {
+    pub fn subtract_overflows(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> Wire {
         let addition = self.subtract(a, b);
         if sign == Sign::Signed { self.signed_overflow(&addition) } else { !addition.carry_out() }
     }
 
     /// `negate ? -word : word`. Negation flips every bit above the lowest set one.
-    pub(super) fn negate_if(&mut self, negate: Bit, word: &[Bit]) -> Vec<Bit> {
-        let mut any_below = Bit::FALSE;
-        let flipped = |&bit: &Bit| {
-            let flip = self.net.and(negate, any_below);
-            any_below = self.net.or(any_below, bit);
-            self.net.xor(bit, flip)
+    pub(super) fn negate_if(&mut self, negate: Wire, word: &[Wire]) -> Vec<Wire> {
+        let mut any_below = Wire::FALSE;
+        let flipped = |&bit: &Wire| {
+            let flip = self.circuit.and(negate, any_below);
+            any_below = self.circuit.or(any_below, bit);
+            self.circuit.xor(bit, flip)
         };
         word.iter().map(flipped).collect()
     }
 
-    fn signed_overflow(&mut self, addition: &Addition) -> Bit {
-        self.net.xor(addition.carry_out(), addition.carries[addition.sum.len() - 1])
+    fn signed_overflow(&mut self, addition: &Addition) -> Wire {
+        self.circuit.xor(addition.carry_out(), addition.carries[addition.sum.len() - 1])
     }
 
-    fn carry(&mut self, a: Bit, b: Bit, c: Bit) -> Bit {
+    fn carry(&mut self, a: Wire, b: Wire, c: Wire) -> Wire {
         match c.value() {
-            Some(false) => self.net.and(a, b),
-            Some(true) => self.net.or(a, b),
+            Some(false) => self.circuit.and(a, b),
+            Some(true) => self.circuit.or(a, b),
             None => {
-                let propagate = self.net.xor(a, b);
-                self.net.mux(propagate, c, a)
+                let propagate = self.circuit.xor(a, b);
+                self.circuit.mux(propagate, c, a)
             }
         }
     }
 
     /// The carry out of each place.
-    fn kogge_stone(&mut self, a: &[Bit], b: &[Bit], carry_in: Bit, mut propagates: Vec<Bit>) -> Vec<Bit> {
-        let incoming = |place| if place == 0 { carry_in } else { Bit::FALSE };
+    fn kogge_stone(
+        &mut self,
+        a: &[Wire],
+        b: &[Wire],
+        carry_in: Wire,
+        mut propagates: Vec<Wire>,
+    ) -> Vec<Wire> {
+        let incoming = |place| if place == 0 { carry_in } else { Wire::FALSE };
         let mut generates: Vec<_> = (0..a.len()).map(|i| self.carry(a[i], b[i], incoming(i))).collect();
         let mut span = 1;
         while span < a.len() {
             for place in (span..a.len()).rev() {
-                generates[place] = self.net.mux(propagates[place], generates[place - span], generates[place]);
-                propagates[place] = self.net.and(propagates[place], propagates[place - span]);
+                generates[place] =
+                    self.circuit.mux(propagates[place], generates[place - span], generates[place]);
+                propagates[place] = self.circuit.and(propagates[place], propagates[place - span]);
             }
             span *= 2;
         }

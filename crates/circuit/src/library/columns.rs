@@ -1,13 +1,13 @@
 //! Adds up a sum with full adders, column by column.
 
 use super::{Builder, Sum};
-use crate::netlist::Bit;
+use crate::bit_graph::Wire;
 
 /// A bit of a column, after how many full adders in a row had to select to make it.
-type Stacked = (u32, Bit);
+type Stacked = (u32, Wire);
 
 impl Builder {
-    pub(super) fn compress(&mut self, sum: &Sum) -> Vec<Bit> {
+    pub(super) fn compress(&mut self, sum: &Sum) -> Vec<Wire> {
         let mut columns = self.stack(sum);
         // The final adder takes two rows and a carry in.
         let room = |place: usize| if place == 0 { 3 } else { 2 };
@@ -29,17 +29,17 @@ impl Builder {
             next.pop();
             columns = next;
         }
-        let row = |index: usize| -> Vec<Bit> {
-            columns.iter().map(|column| column.get(index).map_or(Bit::FALSE, |&(_, bit)| bit)).collect()
+        let row = |index: usize| -> Vec<Wire> {
+            columns.iter().map(|column| column.get(index).map_or(Wire::FALSE, |&(_, bit)| bit)).collect()
         };
-        self.add(&row(0), &row(1), row(2).first().copied().unwrap_or(Bit::FALSE)).sum
+        self.add(&row(0), &row(1), row(2).first().copied().unwrap_or(Wire::FALSE)).sum
     }
 
     fn stack(&mut self, sum: &Sum) -> Vec<Vec<Stacked>> {
         let mut columns = vec![Vec::new(); sum.width as usize];
         let mut constant = sum.constant;
         for term in sum.terms() {
-            let bit = self.net.and(term.guard, term.bit);
+            let bit = self.circuit.and(term.guard, term.bit);
             let mut digits: Vec<_> = sum.signed_digits(term.weight).collect();
             // Subtracting brings in a constant, so plain binary wins a tie.
             if digits.len() == term.weight.count_ones() as usize {
@@ -53,7 +53,7 @@ impl Builder {
         }
         for (place, column) in columns.iter_mut().enumerate() {
             if constant >> place & 1 == 1 {
-                column.push((0, Bit::TRUE));
+                column.push((0, Wire::TRUE));
             }
         }
         columns

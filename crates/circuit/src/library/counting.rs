@@ -1,8 +1,23 @@
 //! Adds up a sum with counters, a group of columns at a time, so that only carries between groups are new bits.
+//!
+//! A full adder costs a new selector, and a sum needs one for every bit that it removes. A *counter* needs none
+//! beyond its terms': it is a blind rotation of a table by GGSW bits. Each term rotates the table by its weight if its
+//! bit is set, for one CMUX, and the table's entries spell the digits of the total. A term that is the product of two
+//! bits is counted under a *guard*: the row's terms rotate a copy, and the guard selects between copy and original.
+//!
+//! The table has 2^10 entries, so a wide sum is done like long addition, from the lowest column:
+//!
+//! 1. Take the widest group of columns whose terms cannot add up to 2^10, and count each term's part in that group.
+//! 2. The count's digits inside the group are bits of the result. Those above it are carries, and join the terms.
+//! 3. The last group may overflow, as the sum is taken modulo its width anyway.
+//!
+//! Where even a narrow group overflows a counter or passes its [`CounterLimits`], the terms are dealt to several
+//! counters. All their digits then become terms, far fewer than before, and the same columns are tried again.
 
 use super::sum::Term;
 use super::{Builder, CounterLimits, Sum, resized};
-use crate::netlist::{Bit, COUNTER_BITS, Counter, Row};
+use crate::bit_graph::{Counter, Row, Wire};
+use juliet_params::cmux::COUNTER_BITS;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -38,16 +53,16 @@ impl Group {
 }
 
 impl Builder {
-    pub(super) fn count_up(&mut self, sum: &Sum, limits: CounterLimits) -> Vec<Bit> {
+    pub(super) fn count_up(&mut self, sum: &Sum, limits: CounterLimits) -> Vec<Wire> {
         let width = sum.width;
         let (mut terms, mut constant) = without_negative_weights(sum);
-        let mut top = Bit::FALSE;
+        let mut top = Wire::FALSE;
         let mut bits = Vec::new();
         while bits.len() < width as usize {
             // The top column carries nowhere, so its terms need no counter.
             for term in terms.extract_if(.., |term| term.weight == 1 << (width - 1)) {
-                let bit = self.net.and(term.guard, term.bit);
-                top = self.net.xor(top, bit);
+                let bit = self.circuit.and(term.guard, term.bit);
+                top = self.circuit.xor(top, bit);
             }
             let first = bits.len() as u32;
             let (group, tallies) = widest_group(&terms, constant, first, width, limits);
@@ -66,18 +81,18 @@ impl Builder {
             }
         }
         if let Some(last) = bits.last_mut() {
-            *last = self.net.xor(*last, top);
+            *last = self.circuit.xor(*last, top);
         }
         bits
     }
 
-    fn read_tally(&mut self, tally: Tally, room: u32) -> Vec<Bit> {
+    fn read_tally(&mut self, tally: Tally, room: u32) -> Vec<Wire> {
         let digits = room.min(32 - tally.largest.leading_zeros());
         if tally.counter.rows.is_empty() {
-            return (0..digits).map(|place| Bit::constant(tally.counter.start >> place & 1 == 1)).collect();
+            return (0..digits).map(|place| Wire::constant(tally.counter.start >> place & 1 == 1)).collect();
         }
         self.expect_selectors(&tally.counter.bits().collect::<Vec<_>>());
-        self.net.count(tally.counter, digits)
+        self.circuit.count(tally.counter, digits)
     }
 }
 
@@ -85,14 +100,14 @@ impl Builder {
 fn without_negative_weights(sum: &Sum) -> (Vec<Term>, u128) {
     let is_negative = |weight: u128| sum.cut(weight.wrapping_neg()).count_ones() < weight.count_ones();
     let flipped = |term: Term| Term { bit: !term.bit, weight: sum.cut(term.weight.wrapping_neg()), ..term };
-    let mut lone: BTreeMap<Bit, u128> = BTreeMap::new();
+    let mut lone: BTreeMap<Wire, u128> = BTreeMap::new();
     let mut terms = Vec::new();
     for term in sum.terms() {
         let mut add_lone = |bit| {
             let total = lone.entry(bit).or_default();
             *total = sum.cut(total.wrapping_add(term.weight));
         };
-        if term.guard == Bit::TRUE {
+        if term.guard == Wire::TRUE {
             add_lone(term.bit);
         } else if is_negative(term.weight) {
             add_lone(term.guard);
@@ -142,8 +157,8 @@ fn fill(terms: &[Term], constant: u128, group: Group, limits: CounterLimits) -> 
     tally.largest = tally.counter.start.into();
     for term in terms.iter().filter(|term| group.part(term.weight) != 0) {
         let weight = group.part(term.weight);
-        let guard = Some(term.guard).filter(|&guard| guard != Bit::TRUE);
-        let worn = |bit: Bit| tally.repeats.get(&bit.gate()).is_some_and(|&count| count >= limits.repeats);
+        let guard = Some(term.guard).filter(|&guard| guard != Wire::TRUE);
+        let worn = |bit: Wire| tally.repeats.get(&bit.gate()).is_some_and(|&count| count >= limits.repeats);
         let overflows = !group.wraps && tally.largest + u32::from(weight) >= 1 << COUNTER_BITS;
         let crowded = tally.steps + 2 > limits.steps || tally.repeats.len() + 2 > limits.bits;
         if overflows || crowded || worn(term.bit) || guard.is_some_and(worn) {
@@ -156,7 +171,7 @@ fn fill(terms: &[Term], constant: u128, group: Group, limits: CounterLimits) -> 
 }
 
 impl Tally {
-    fn add(&mut self, guard: Option<Bit>, bit: Bit, weight: u16) {
+    fn add(&mut self, guard: Option<Wire>, bit: Wire, weight: u16) {
         self.largest += u32::from(weight);
         self.step(bit);
         match self.counter.rows.last_mut() {
@@ -168,7 +183,7 @@ impl Tally {
         }
     }
 
-    fn step(&mut self, bit: Bit) {
+    fn step(&mut self, bit: Wire) {
         self.steps += 1;
         *self.repeats.entry(bit.gate()).or_default() += 1;
     }

@@ -1,31 +1,32 @@
 //! Division and remainder. A divisor of zero gives all ones and leaves the dividend.
 
 use super::{Builder, Sum, constant, negated, resized, significant};
-use crate::netlist::Bit;
-use crate::operation::Sign;
+use crate::bit_graph::Wire;
+use juliet_params::Sign;
 
 const NARROW_STEPS: usize = 16;
 
 impl Builder {
     /// The quotient and the remainder.
-    pub fn divide(&mut self, sign: Sign, a: &[Bit], b: &[Bit]) -> [Vec<Bit>; 2] {
+    pub fn divide(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> [Vec<Wire>; 2] {
         if sign == Sign::Unsigned {
             return self.divide_unsigned(a, b);
         }
         let (a_negative, b_negative) = (a[a.len() - 1], b[b.len() - 1]);
         let (a_size, b_size) = (self.negate_if(a_negative, a), self.negate_if(b_negative, b));
         let [quotient, remainder] = self.divide_unsigned(&a_size, &b_size);
-        let (signs_differ, b_nonzero) = (self.net.xor(a_negative, b_negative), self.any(b));
-        let negative = self.net.and(signs_differ, b_nonzero);
+        let (signs_differ, b_nonzero) = (self.circuit.xor(a_negative, b_negative), self.any(b));
+        let negative = self.circuit.and(signs_differ, b_nonzero);
         [self.negate_if(negative, &quotient), self.negate_if(a_negative, &remainder)]
     }
 
-    fn divide_unsigned(&mut self, a: &[Bit], b: &[Bit]) -> [Vec<Bit>; 2] {
+    fn divide_unsigned(&mut self, a: &[Wire], b: &[Wire]) -> [Vec<Wire>; 2] {
         let width = a.len();
         let (a, b) = (significant(a), significant(b));
-        // Long division selects with about this many bits, a reciprocal with about two for each of `a`.
-        let long_cost = b.len() * a.len().saturating_sub(b.len());
-        let reciprocal_pays = self.style.counters.is_some() && a.len() < 64 && long_cost > 2 * a.len() + 4;
+        // A reciprocal has far more gates, but about two selectors for each bit of `a`.
+        let selectors = |count: usize| self.style.costs.selector * count as u64;
+        let long_cost = selectors(b.len() * a.len().saturating_sub(b.len()));
+        let reciprocal_pays = a.len() < 64 && selectors(2 * a.len() + 4) < long_cost;
         let parts = match constant(b) {
             Some(divisor) if reciprocal_pays && !divisor.is_power_of_two() => self.by_reciprocal(a, divisor),
             _ => self.long_division(a, b, width),
@@ -34,9 +35,9 @@ impl Builder {
     }
 
     /// Restoring division, with the remainder only as wide as it can be at each step.
-    fn long_division(&mut self, a: &[Bit], b: &[Bit], width: usize) -> [Vec<Bit>; 2] {
+    fn long_division(&mut self, a: &[Wire], b: &[Wire], width: usize) -> [Vec<Wire>; 2] {
         // Every step reads the whole divisor, and the early, narrow ones then select with no lift of their own.
-        b.iter().chain(a.iter().rev().take(NARROW_STEPS)).for_each(|&bit| self.net.mark_hub(bit));
+        b.iter().chain(a.iter().rev().take(NARROW_STEPS)).for_each(|&bit| self.circuit.mark_hub(bit));
         let by_zero = !self.any(b);
         let mut quotient = vec![by_zero; width];
         let mut remainder = Vec::new();
@@ -44,20 +45,20 @@ impl Builder {
         for (place, &next) in a.iter().enumerate().rev() {
             remainder.insert(0, next);
             // Carries are made of the first operand's bits, so the divisor goes first.
-            let difference = self.add(&negated(&resized(b, remainder.len())), &remainder, Bit::TRUE);
+            let difference = self.add(&negated(&resized(b, remainder.len())), &remainder, Wire::TRUE);
             let too_wide = self.any(b.get(remainder.len()..).unwrap_or(&[]));
-            quotient[place] = self.net.and(difference.carry_out(), !too_wide);
+            quotient[place] = self.circuit.and(difference.carry_out(), !too_wide);
             remainder = self.select(quotient[place], &difference.sum, &remainder);
             remainder.truncate(kept);
         }
         for &bit in &a[remainder.len()..] {
-            remainder.push(self.net.and(by_zero, bit));
+            remainder.push(self.circuit.and(by_zero, bit));
         }
         [quotient, remainder]
     }
 
     /// Multiplies by a reciprocal that is rounded up by too little to change any quotient.
-    fn by_reciprocal(&mut self, a: &[Bit], divisor: u128) -> [Vec<Bit>; 2] {
+    fn by_reciprocal(&mut self, a: &[Wire], divisor: u128) -> [Vec<Wire>; 2] {
         let (dividend_bits, divisor_bits) = (a.len() as u32, divisor.ilog2() + 1);
         let largest = (1u128 << dividend_bits) - 1;
         let excess = |point: u32| (1u128 << point).next_multiple_of(divisor) - (1 << point);

@@ -10,7 +10,8 @@ mod multiply;
 mod shift;
 mod sum;
 
-use crate::netlist::{Bit, Netlist};
+use crate::bit_graph::{BitGraph, Wire};
+use juliet_params::Costs;
 pub(crate) use keystream::Request;
 pub(crate) use multiply::NARROW_FACTOR;
 use rustc_hash::FxHashSet;
@@ -41,67 +42,73 @@ pub struct CounterLimits {
 pub struct Style {
     /// The adder.
     pub carry: Carry,
-    /// Set for an engine that pays once to select with a bit, however often it then does, and can count.
-    /// Otherwise every gate costs about the same.
+    /// What its gates cost.
+    pub costs: Costs,
+    /// Set for an engine that can count.
     pub counters: Option<CounterLimits>,
 }
 
-/// Builds circuits into a netlist.
+/// Builds circuits into a bit graph.
 pub(crate) struct Builder {
-    pub net: Netlist,
+    pub circuit: BitGraph,
     pub style: Style,
     /// Bits that something selects with anyway, so that counting them costs little.
-    selectors: FxHashSet<Bit>,
+    selectors: FxHashSet<Wire>,
 }
 
 impl Builder {
     pub fn new(style: Style) -> Self {
-        Self { net: Netlist::default(), style, selectors: FxHashSet::default() }
+        Self { circuit: BitGraph::default(), style, selectors: FxHashSet::default() }
     }
 
-    pub fn expect_selectors(&mut self, bits: &[Bit]) {
+    pub fn expect_selectors(&mut self, bits: &[Wire]) {
         self.selectors.extend(bits.iter().map(|bit| bit.positive()));
     }
 
-    pub fn bitwise(&mut self, gate: fn(&mut Netlist, Bit, Bit) -> Bit, a: &[Bit], b: &[Bit]) -> Vec<Bit> {
-        a.iter().zip(b).map(|(&a, &b)| gate(&mut self.net, a, b)).collect()
+    pub fn bitwise(
+        &mut self,
+        gate: fn(&mut BitGraph, Wire, Wire) -> Wire,
+        a: &[Wire],
+        b: &[Wire],
+    ) -> Vec<Wire> {
+        a.iter().zip(b).map(|(&a, &b)| gate(&mut self.circuit, a, b)).collect()
     }
 
-    pub fn select(&mut self, selector: Bit, if_true: &[Bit], if_false: &[Bit]) -> Vec<Bit> {
-        if_true.iter().zip(if_false).map(|(&a, &b)| self.net.mux(selector, a, b)).collect()
+    pub fn select(&mut self, selector: Wire, if_true: &[Wire], if_false: &[Wire]) -> Vec<Wire> {
+        if_true.iter().zip(if_false).map(|(&a, &b)| self.circuit.mux(selector, a, b)).collect()
     }
 
     /// Whether any bit is set.
-    pub fn any(&mut self, bits: &[Bit]) -> Bit {
+    pub fn any(&mut self, bits: &[Wire]) -> Wire {
         // A chain selects with its leaves alone, so it is the shallow form where selecting is what costs.
-        if self.style.counters.is_some() || bits.len() <= 2 {
-            return bits.iter().rfold(Bit::FALSE, |so_far, &bit| self.net.or(so_far, bit));
+        if self.style.costs.selectors_dominate() || bits.len() <= 2 {
+            return bits.iter().rfold(Wire::FALSE, |so_far, &bit| self.circuit.or(so_far, bit));
         }
         let (low, high) = bits.split_at(bits.len() / 2);
         let (low, high) = (self.any(low), self.any(high));
-        self.net.or(low, high)
+        self.circuit.or(low, high)
     }
 
-    pub fn equal(&mut self, a: &[Bit], b: &[Bit]) -> Bit {
-        let differences = self.bitwise(Netlist::xor, a, b);
+    pub fn equal(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
+        let differences = self.bitwise(BitGraph::xor, a, b);
         !self.any(&differences)
     }
 }
 
-pub(crate) fn negated(bits: &[Bit]) -> Vec<Bit> {
+pub(crate) fn negated(bits: &[Wire]) -> Vec<Wire> {
     bits.iter().map(|&bit| !bit).collect()
 }
 
 /// `bits`, cut or filled with zeros to `width`.
-pub(crate) fn resized(bits: &[Bit], width: usize) -> Vec<Bit> {
-    bits.iter().copied().chain(std::iter::repeat(Bit::FALSE)).take(width).collect()
+pub(crate) fn resized(bits: &[Wire], width: usize) -> Vec<Wire> {
+    bits.iter().copied().chain(std::iter::repeat(Wire::FALSE)).take(width).collect()
 }
 
 /// `bits` without the leading ones that are known to be zero.
-fn significant(bits: &[Bit]) -> &[Bit] {
-    &bits[..bits.iter().rposition(|&bit| bit != Bit::FALSE).map_or(0, |top| top + 1)]
+fn significant(bits: &[Wire]) -> &[Wire] {
+    &bits[..bits.iter().rposition(|&bit| bit != Wire::FALSE).map_or(0, |top| top + 1)]
 }
 
-fn constant(bits: &[Bit]) -> Option<u128> {
+fn constant(bits: &[Wire]) -> Option<u128> {
     bits.iter().try_rfold(0, |word, bit| Some(word << 1 | u128::from(bit.value()?)))
 }

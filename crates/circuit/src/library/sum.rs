@@ -1,28 +1,33 @@
 //! Many-operand sums of weighted bits and of products of two bits, and the choice of how to add them up.
 
 use super::Builder;
-use crate::netlist::{Bit, COUNTER_BITS};
+use crate::bit_graph::Wire;
+use juliet_params::cmux::COUNTER_BITS;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// A counter usually settles about this many columns, and carries about this many bits into the next group.
+const TYPICAL_GROUP_COLUMNS: u32 = 6;
+const TYPICAL_GROUP_CARRIES: usize = 3;
 
 /// `constant + Σ weight · (guard & bit)`, modulo 2^`width`, for a width of up to 128.
 pub(crate) struct Sum {
     pub(super) width: u32,
     pub(super) constant: u128,
     /// By guard, which is true for a lone bit, and bit. Neither is negated, so that equal terms merge.
-    weights: BTreeMap<(Bit, Bit), u128>,
+    weights: BTreeMap<(Wire, Wire), u128>,
 }
 
 /// `weight · (guard & bit)`.
 #[derive(Clone, Copy)]
 pub(super) struct Term {
-    pub guard: Bit,
-    pub bit: Bit,
+    pub guard: Wire,
+    pub bit: Wire,
     pub weight: u128,
 }
 
 impl Term {
-    pub fn lone(bit: Bit, weight: u128) -> Self {
-        Self { guard: Bit::TRUE, bit, weight }
+    pub fn lone(bit: Wire, weight: u128) -> Self {
+        Self { guard: Wire::TRUE, bit, weight }
     }
 }
 
@@ -31,22 +36,22 @@ impl Sum {
         Self { width, constant, weights: BTreeMap::new() }
     }
 
-    pub fn add_bit(&mut self, bit: Bit, weight: u128) {
-        self.add_pair(Bit::TRUE, bit, weight);
+    pub fn add_bit(&mut self, bit: Wire, weight: u128) {
+        self.add_pair(Wire::TRUE, bit, weight);
     }
 
-    pub fn add_word(&mut self, word: &[Bit], coefficient: u128) {
+    pub fn add_word(&mut self, word: &[Wire], coefficient: u128) {
         word.iter().enumerate().for_each(|(place, &bit)| self.add_bit(bit, coefficient << place));
     }
 
     /// Adds `weight · (a & b)`.
-    pub(super) fn add_pair(&mut self, a: Bit, b: Bit, weight: u128) {
+    pub(super) fn add_pair(&mut self, a: Wire, b: Wire, weight: u128) {
         match (a.min(b), a.max(b)) {
-            (a, b) if a == Bit::FALSE || a == !b || self.cut(weight) == 0 => {}
-            (_, Bit::TRUE) => self.constant = self.constant.wrapping_add(weight),
+            (a, b) if a == Wire::FALSE || a == !b || self.cut(weight) == 0 => {}
+            (_, Wire::TRUE) => self.constant = self.constant.wrapping_add(weight),
             (a, b) if a == b => self.add_bit(a, weight),
             (a, b) if b.is_negated() => self.add_complement(a, b, weight),
-            (a, b) if a.is_negated() && a != Bit::TRUE => self.add_complement(b, a, weight),
+            (a, b) if a.is_negated() && a != Wire::TRUE => self.add_complement(b, a, weight),
             pair => {
                 let total = self.weights.entry(pair).or_default();
                 *total = total.wrapping_add(weight);
@@ -55,7 +60,7 @@ impl Sum {
     }
 
     /// `a & b` is `a - (a & !b)`.
-    fn add_complement(&mut self, a: Bit, b: Bit, weight: u128) {
+    fn add_complement(&mut self, a: Wire, b: Wire, weight: u128) {
         self.add_bit(a, weight);
         self.add_pair(a, !b, weight.wrapping_neg());
     }
@@ -82,7 +87,7 @@ impl Sum {
 
 impl Builder {
     /// The bits of `sum`.
-    pub fn add_up(&mut self, sum: &Sum) -> Vec<Bit> {
+    pub fn add_up(&mut self, sum: &Sum) -> Vec<Wire> {
         match self.style.counters {
             Some(limits) if self.counting_pays(sum) => self.count_up(sum, limits),
             _ => self.compress(sum),
@@ -96,7 +101,7 @@ impl Builder {
         let mut new_selectors = BTreeSet::new();
         // The top column carries nowhere, so it is free either way.
         for term in sum.terms().filter(|term| term.weight.trailing_zeros() + 1 < sum.width) {
-            if term.guard != Bit::TRUE {
+            if term.guard != Wire::TRUE {
                 return true;
             }
             sum.signed_digits(term.weight).for_each(|(place, _)| heights[place] += 1);
@@ -109,7 +114,8 @@ impl Builder {
             return false;
         }
         let adders: usize = heights.iter().map(|height| height.saturating_sub(1)).sum();
-        let carries = 3 * sum.width.saturating_sub(COUNTER_BITS).div_ceil(6) as usize;
-        new_selectors.len() + carries < adders
+        let groups = sum.width.saturating_sub(COUNTER_BITS).div_ceil(TYPICAL_GROUP_COLUMNS) as usize;
+        let selectors = |count: usize| self.style.costs.selector * count as u64;
+        selectors(new_selectors.len() + groups * TYPICAL_GROUP_CARRIES) < selectors(adders)
     }
 }

@@ -2,19 +2,19 @@
 
 mod tournament;
 
-use crate::graph::{Graph, Node, Word};
 use crate::operation::Binary;
 use crate::usage::Usage;
+use crate::word_graph::{Node, Word, WordGraph};
 use tournament::Tournaments;
 
 /// A graph that computes the same roots, and their handles in it.
-pub(crate) fn rewrite(old: &Graph, roots: &[Word]) -> (Graph, Vec<Word>) {
+pub(crate) fn rewrite(old: &WordGraph, roots: &[Word]) -> (WordGraph, Vec<Word>) {
     let usage = Usage::of(old, roots);
     let tournaments = Tournaments::find(old, &usage);
-    let mut new = Graph::new(old.width());
+    let mut new = old.emptied();
     let mut copies = vec![new.constant(0); old.len()];
     for word in old.words().filter(|&word| usage.reads(word) > 0) {
-        new.set_line(old.line(word));
+        new.set_instruction(old.instruction(word));
         let renamed = |word: Word| copies[word.index()];
         copies[word.index()] = tournaments
             .as_tree(word, &mut new, &renamed)
@@ -26,10 +26,10 @@ pub(crate) fn rewrite(old: &Graph, roots: &[Word]) -> (Graph, Vec<Word>) {
 
 /// `c ? x + y : x` becomes `x + (c ? y : 0)`, so that a run of conditional updates fuses into one sum.
 fn select_addend(
-    old: &Graph,
+    old: &WordGraph,
     usage: &Usage,
     word: Word,
-    new: &mut Graph,
+    new: &mut WordGraph,
     renamed: &impl Fn(Word) -> Word,
 ) -> Option<Word> {
     let Node::Select { condition, if_true, if_false } = *old.node(word) else { return None };

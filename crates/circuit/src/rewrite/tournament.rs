@@ -3,9 +3,10 @@
 //! A round compares a holder with a challenger and selects the winner. Other selections on the same
 //! comparison carry along what belongs to the winner, such as its index. Each chain of selections is a lane.
 
-use crate::graph::{Graph, Node, Word};
-use crate::operation::{Binary, Sign};
+use crate::operation::Binary;
 use crate::usage::Usage;
+use crate::word_graph::{Node, Word, WordGraph};
+use juliet_params::Sign;
 use rustc_hash::FxHashMap;
 
 /// A tree keeps all its entrants in memory, so a longer chain becomes several trees.
@@ -34,7 +35,7 @@ pub(super) struct Tournaments {
 }
 
 impl Tournaments {
-    pub fn find(graph: &Graph, usage: &Usage) -> Self {
+    pub fn find(graph: &WordGraph, usage: &Usage) -> Self {
         let mut selections: FxHashMap<Word, Vec<Word>> = FxHashMap::default();
         for word in graph.words().filter(|&word| usage.reads(word) > 0) {
             if let Node::Select { condition, .. } = *graph.node(word) {
@@ -54,7 +55,7 @@ impl Tournaments {
     }
 
     /// Records the tree that replaces `word`, if it ends a lane of more than two rounds.
-    pub fn as_tree(&self, word: Word, new: &mut Graph, renamed: &impl Fn(Word) -> Word) -> Option<Word> {
+    pub fn as_tree(&self, word: Word, new: &mut WordGraph, renamed: &impl Fn(Word) -> Word) -> Option<Word> {
         let &(chain, lane) = self.ends.get(&word)?;
         let Chain { shape, lanes, .. } = &self.chains[chain];
         let entrants: Vec<_> =
@@ -62,7 +63,14 @@ impl Tournaments {
         (entrants.len() > 3).then(|| play(new, *shape, &entrants)[1])
     }
 
-    fn add_round(&mut self, graph: &Graph, usage: &Usage, sign: Sign, sides: [Word; 2], selections: &[Word]) {
+    fn add_round(
+        &mut self,
+        graph: &WordGraph,
+        usage: &Usage,
+        sign: Sign,
+        sides: [Word; 2],
+        selections: &[Word],
+    ) {
         let swapped = [sides[1], sides[0]];
         let Some(&winner) = selections.iter().find(|&&word| [sides, swapped].contains(&arms(graph, word)))
         else {
@@ -88,7 +96,7 @@ impl Tournaments {
     }
 
     /// Adds a round to the chain that its holders end, if only this round reads them.
-    fn extend(&mut self, graph: &Graph, usage: &Usage, shape: Shape, selections: &[Word]) -> bool {
+    fn extend(&mut self, graph: &WordGraph, usage: &Usage, shape: Shape, selections: &[Word]) -> bool {
         let holder = |word| shape.holder_first(arms(graph, word))[0];
         let Some(&(index, 0)) = self.ends.get(&holder(selections[0])) else { return false };
         let chain = &mut self.chains[index];
@@ -119,7 +127,7 @@ impl Shape {
     }
 }
 
-fn arms(graph: &Graph, selection: Word) -> [Word; 2] {
+fn arms(graph: &WordGraph, selection: Word) -> [Word; 2] {
     match *graph.node(selection) {
         Node::Select { if_true, if_false, .. } => [if_true, if_false],
         _ => unreachable!("only selections are listed"),
@@ -127,7 +135,7 @@ fn arms(graph: &Graph, selection: Word) -> [Word; 2] {
 }
 
 /// The winner among pairs of a compared word and the word that goes with it.
-fn play(graph: &mut Graph, shape: Shape, entrants: &[[Word; 2]]) -> [Word; 2] {
+fn play(graph: &mut WordGraph, shape: Shape, entrants: &[[Word; 2]]) -> [Word; 2] {
     if let [only] = entrants {
         return *only;
     }

@@ -1,9 +1,11 @@
 //! `juliet compile`.
 
-use crate::arguments::{Compile, Emit};
+use juliet::internal::{self, Language};
+
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
-use crate::program::{self, Language};
+use crate::flags::{Compile, Emit};
+use crate::{input, terminal};
 
 pub fn compile(arguments: &Compile) -> Result {
     let path = &arguments.program;
@@ -19,12 +21,13 @@ pub fn compile(arguments: &Compile) -> Result {
             path.display()
         )));
     }
-    let source = Language::EJava.read(path)?;
+    let source = input::program_text(path)?;
     let (emit, default_output) = match arguments.emit {
-        Emit::Jal => (juliet_ejava::Emit::Jal, path.with_extension("jal")),
-        Emit::Ir => (juliet_ejava::Emit::Ir, "-".into()),
+        Emit::Jal => (internal::Emit::Jal, path.with_extension("jal")),
+        Emit::Ir => (internal::Emit::Ir, "-".into()),
     };
     let destination = Destination::check(arguments.output.as_ref().unwrap_or(&default_output), &[path])?;
-    let text = program::compile(&source, &arguments.translation, emit)?;
+    let (text, warnings) = internal::translate(&arguments.translation.compiler(), path, &source, emit)?;
+    terminal::show_compiler_warnings(&warnings);
     destination.write(|file| file.write_all(text.as_bytes()))
 }

@@ -2,8 +2,8 @@
 
 use clap::CommandFactory;
 
-use crate::arguments::{Arguments, Completions};
 use crate::failure::Result;
+use crate::flags::{Arguments, Completions};
 use crate::terminal;
 
 pub fn completions(arguments: &Completions) -> Result {

@@ -1,14 +1,14 @@
 //! `juliet devices`.
 
+use juliet::{DeviceChoice, DeviceInfo};
 use juliet_diagnostic::printable;
-use juliet_machine::device_tools::{DeviceReport, Inventory, examine};
-use juliet_machine::{DeviceChoice, DeviceInfo};
+use juliet_fhe::device::{DeviceReport, Inventory, examine};
 
-use crate::arguments::Devices;
 use crate::failure::Result;
+use crate::flags::Devices;
+use crate::flags::units::Bytes;
 use crate::progress::Bar;
-use crate::units::Bytes;
-use crate::{device, terminal};
+use crate::{device, terminal, threads};
 
 pub fn devices(arguments: &Devices) -> Result {
     let lines = arguments.check.map_or_else(|| Ok(list()), check)?;
@@ -25,7 +25,7 @@ fn list() -> Vec<String> {
         format!("{:10}{name} ({details})", choice.to_string())
     };
     let Inventory { cuda, opencl } = Inventory::take();
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = threads::cores();
     let mut lines = vec![format!("{:10}this processor ({cores} threads)", "cpu")];
     for (driver, devices) in [("cuda", cuda), ("opencl", opencl)] {
         match devices {

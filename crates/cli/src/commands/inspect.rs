@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use juliet::FileInfo;
 use juliet_diagnostic::printable;
-use juliet_machine::FileInfo;
 
-use crate::arguments::Inspect;
 use crate::failure::{Failure, Result};
+use crate::flags::Inspect;
 use crate::input::{self, Input};
+use crate::paths;
 use crate::terminal;
 
 pub fn inspect(arguments: &Inspect) -> Result {
@@ -27,7 +28,7 @@ pub fn inspect(arguments: &Inspect) -> Result {
 
 fn describe(path: &Path, info: &FileInfo) -> impl Iterator<Item = String> {
     let rows = [
-        ("file:", Some(printable(&input::name(path)).into_owned())),
+        ("file:", Some(printable(&paths::name(path)).into_owned())),
         ("kind:", Some(info.kind().to_string())),
         ("format version:", Some(info.version().to_string())),
         ("engine:", Some(info.engine().to_string())),

@@ -2,17 +2,17 @@
 
 use std::fs::{self, File};
 
-use juliet_machine::SecretKey;
+use juliet::SecretKey;
 
-use crate::arguments::Keygen;
 use crate::destination::{self, Access, Target};
 use crate::failure::{Failure, Result};
+use crate::flags::Keygen;
 use crate::progress::Bar;
 use crate::terminal;
 
 pub fn keygen(arguments: &Keygen) -> Result {
     let folder = &arguments.output;
-    if crate::input::is_standard(folder) {
+    if crate::paths::is_standard(folder) {
         return Err(Failure::usage("keys are never printed: name a folder with -o"));
     }
     fs::create_dir_all(folder)

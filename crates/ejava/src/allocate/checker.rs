@@ -1,6 +1,18 @@
 //! Proves an allocation against its contract, sharing no analysis with the allocator.
 //!
-//! It follows which of the original's values each register and slot is known to hold, on every path.
+//! An allocator's mistakes are rare and quiet: a value is overwritten on one path only, and a test's output shows it
+//! only if its input takes that path. So the tests check each allocation itself, for all inputs, by *abstract
+//! interpretation* (this is translation validation):
+//!
+//! 1. [`pair`] matches the allocated code with the original, instruction by instruction. Only spills and reloads may
+//!    be new, so the two have the same control flow, and all that can be wrong is where values are kept.
+//! 2. [`apply`] runs an instruction on a [`State`], which says for each register and slot which of the original's
+//!    values it is known to hold. That is a set, as a copy leaves two values in one register. A read must find its value
+//!    there. A write makes every older copy of its value stale.
+//! 3. Where paths meet, only what holds on all of them is known, so the sets are intersected. [`check`] passes over the
+//!    code until no label's state changes. Sets only shrink, so it ends.
+//!
+//! If every read then finds its value, each instruction gets the operands that the original would have given it.
 
 use std::collections::{BTreeMap, BTreeSet};
 

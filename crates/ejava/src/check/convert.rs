@@ -1,6 +1,6 @@
 //! The rules for putting a value of one type where another is wanted.
 
-use juliet_diagnostic::{Diagnostic, Span};
+use juliet_diagnostic::{Diagnostic, Hint, Setting, Span};
 use juliet_jal::{Opcode, Operation};
 
 use super::Checker;
@@ -24,7 +24,7 @@ pub enum Demand {
 }
 
 impl<'a> Checker<'a, '_> {
-    /// Reports an error, or under `--lenient` a warning; says whether the program may go on.
+    /// Reports an error, or in the lenient dialect a warning; says whether the program may go on.
     pub(super) fn tolerate(&mut self, span: Span, fault: Diagnostic, warning: &str) -> bool {
         let is_lenient = self.dialect == Dialect::Lenient;
         let milder = |fault: Diagnostic| Diagnostic { hint: fault.hint, ..Diagnostic::warning(warning) };
@@ -105,7 +105,7 @@ impl<'a> Checker<'a, '_> {
         } else if self.tolerate(
             span,
             fault,
-            "this private value is revealed, which only `--simulate` can run",
+            "this private value is revealed, which only a simulation can run",
         ) {
             return Expr::new(ExprKind::Apply(Opcode::Reveal, vec![value]), ty, span);
         }
@@ -186,8 +186,8 @@ impl<'a> Checker<'a, '_> {
         if !allowed.contains(&value) {
             let name = sign.type_name();
             let hint = match fitting.contains(&value) {
-                true => self.other_sign_hint(&operand, value, demand),
-                false => "use a smaller value, or raise `--word-size`".into(),
+                true => self.other_sign_hint(&operand, value, demand).into(),
+                false => Hint::about([Setting::WordSize], "use a smaller value, or raise the word size"),
             };
             let what = if demand == Demand::Fits { "an encrypted word".into() } else { format!("`{name}`") };
             let (low, high) = allowed.into_inner();
@@ -226,13 +226,19 @@ impl<'a> Checker<'a, '_> {
         let (span, bits) = (operand.span, self.widths.int);
         let (low, high) = Sign::Signed.range(bits).into_inner();
         if (low..=high).contains(&value) {
-            self.report.unsupported(span, "`long`", "drop the `L`; `int` has 64 bits under `--int-size 64`");
+            self.report.unsupported(
+                span,
+                "`long`",
+                Hint::about([Setting::IntSize], "drop the `L`; `int` can be given 64 bits"),
+            );
         } else {
             let message =
                 format!("{value} does not fit `int`, which at {bits} bits runs from {low} to {high}");
             let hint = match Sign::Unsigned.range(bits).contains(&value) {
-                true => format!("write `{value:#x}` for the `int` with these bits"),
-                false => "use a smaller value, or raise `--int-size`".into(),
+                true => format!("write `{value:#x}` for the `int` with these bits").into(),
+                false => {
+                    Hint::about([Setting::IntSize], "use a smaller value, or raise the size of an `int`")
+                }
             };
             self.report.error(span, message, hint);
         }

@@ -1,6 +1,6 @@
 //! Checks expressions: the dispatch over their kinds, assignments and arrays.
 
-use juliet_diagnostic::Span;
+use juliet_diagnostic::{Hint, Setting, Span};
 
 use super::Checker;
 use super::convert::is_private_read;
@@ -176,7 +176,7 @@ impl<'a> Checker<'a, '_> {
         } else if elements.len() as i128 > most {
             let message =
                 format!("with {}-bit `int`s an array is limited to {most} elements", self.widths.int);
-            self.report.error(span, message, "raise `--int-size`");
+            self.report.error(span, message, Hint::about([Setting::IntSize], "raise the size of an `int`"));
         }
         let element = ty.element().unwrap_or(Type::UNKNOWN);
         let elements = elements.iter().map(|value| self.value_for(value, element)).collect();

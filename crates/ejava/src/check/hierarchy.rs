@@ -1,7 +1,7 @@
 //! Declares the classes, orders them by inheritance, and resolves the names of types.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use juliet_diagnostic::Diagnostic;
+use juliet_diagnostic::{Diagnostic, Hint, Setting};
 
 use super::Checker;
 use super::table::Class;
@@ -13,13 +13,15 @@ const RESERVED: [&str; 7] =
     ["EncInt", "EncSigned", "PublicTape", "PrivateTape", "Processor", "System", "var"];
 
 /// What to write in place of one of Java's own types or classes.
-fn replacement(java: &str) -> Option<&'static str> {
-    Some(match java {
+fn replacement(java: &str) -> Option<Hint> {
+    Some(Hint::from(match java {
         "String" | "StringBuilder" | "StringBuffer" => "print numbers, and keep text in an `int[]`",
         "float" | "double" | "Float" | "Double" | "BigDecimal" => {
             "use fixed point: hold 1.25 as 125 hundredths"
         }
-        "long" | "Long" | "BigInteger" => "use `int`, which has 64 bits under `--int-size 64`",
+        "long" | "Long" | "BigInteger" => {
+            return Some(Hint::about([Setting::IntSize], "use `int`, which can be given 64 bits"));
+        }
         "byte" | "short" | "char" | "Byte" | "Short" | "Character" => {
             "use `int`, and mask it, as in `x & 0xff`"
         }
@@ -34,7 +36,7 @@ fn replacement(java: &str) -> Option<&'static str> {
         "Exception" | "RuntimeException" => "return a value that says what went wrong",
         "Thread" => "write sequential code: encrypted work uses every core",
         _ => return None,
-    })
+    }))
 }
 
 impl Checker<'_, '_> {
@@ -136,7 +138,11 @@ impl Checker<'_, '_> {
         if let Some(&excess) = order.get(most) {
             let message =
                 format!("with {}-bit `int`s a program is limited to {most} classes", self.widths.int);
-            self.report.error(self.table.classes[excess].syntax.name.span, message, "raise `--int-size`");
+            self.report.error(
+                self.table.classes[excess].syntax.name.span,
+                message,
+                Hint::about([Setting::IntSize], "raise the size of an `int`"),
+            );
         }
         order
     }

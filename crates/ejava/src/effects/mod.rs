@@ -9,7 +9,6 @@ use std::collections::VecDeque;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use juliet_diagnostic::{Diagnostic, Span};
-use juliet_jal::Opcode;
 use origin::{CallSite, Flow, Node, Origins, Rule};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -257,18 +256,12 @@ impl Analysis {
                 }
                 return value;
             }
-            ExprKind::Apply(
-                Opcode::ReadPublic | Opcode::ReadPrivate | Opcode::SeekPublic | Opcode::SeekPrivate,
-                _,
-            ) => {
-                self.act(unit, span, self.outside, Cause::Direct(Act::Read));
-            }
-            ExprKind::Apply(
-                Opcode::Print | Opcode::PrintSigned | Opcode::Answer | Opcode::AnswerSigned,
-                _,
-            ) => {
-                self.act(unit, span, self.outside, Cause::Direct(Act::Output));
-            }
+            ExprKind::Apply(opcode, _) => match opcode.effect() {
+                juliet_jal::Effect::Input => self.act(unit, span, self.outside, Cause::Direct(Act::Read)),
+                juliet_jal::Effect::Output => self.act(unit, span, self.outside, Cause::Direct(Act::Output)),
+                // Only the stand-in for an expression with an error stops, and that has had its report.
+                juliet_jal::Effect::Internal | juliet_jal::Effect::Stop => {}
+            },
             ExprKind::Choose(_) if expr.ty.is_reference() => {
                 let either = self.flow.derive(Rule::Copy(operands[1]));
                 self.flow.add(either, Rule::Copy(operands[2]));

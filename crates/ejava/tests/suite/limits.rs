@@ -118,8 +118,6 @@ fn long_chains_of_constants_and_calls_need_no_stack() {
 fn impossible_options_are_refused() {
     let refusal = |options| compile(&in_main("return 1;"), &options).unwrap_err();
     assert!(refusal(Options { registers: Some(2), ..Options::default() }).contains("at least 3 registers"));
-    assert!(refusal(Options { word_bits: 0, ..Options::default() }).contains("0 bits"));
-    assert!(refusal(Options { int_bits: Some(65), ..Options::default() }).contains("65 bits"));
 }
 
 #[test]
@@ -130,5 +128,5 @@ fn names_and_comments_stay_text_in_the_assembly() {
     assert!(!jal.contains(['\x1b', '\u{2028}']));
     let program =
         juliet_jal::assemble(&juliet_diagnostic::Source::new("a.jal", jal), Default::default()).unwrap();
-    assert_eq!((program.file.as_deref(), program.instructions.len()), (Some(source.name()), 1));
+    assert_eq!((program.header.file.as_deref(), program.instructions.len()), (Some(source.name()), 1));
 }

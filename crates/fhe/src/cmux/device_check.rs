@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use juliet_gpu::{DeviceError, Gpu, Lifter, Stages};
-use juliet_kernel::parameters::{DEGREE, SELECTOR};
 use juliet_kernel::{Bit, Exponents, Selector};
-use juliet_plan::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE};
+use juliet_params::cmux::{DEGREE, SELECTOR};
+use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE};
 use rayon::prelude::*;
 
 use super::evaluator::CmuxEvaluator;
@@ -67,7 +67,7 @@ pub fn quick(gpu: &Gpu) -> Result<(), DeviceError> {
 pub fn thorough(gpu: &Gpu) -> Result<DeviceReport, DeviceError> {
     let trial = Trial::new();
     let lifter = Lifter::new(gpu, &trial.cpu.0)?;
-    let (batch_size, lanes) = (lifter.batch_size(), lifter.lanes());
+    let (batch_size, queues) = (lifter.batch_size(), lifter.queues());
     let lifts = THOROUGH_BATCHES * batch_size;
     let (noise, stages) = trial.check(gpu, &lifter, lifts)?;
 
@@ -77,12 +77,12 @@ pub fn thorough(gpu: &Gpu) -> Result<DeviceReport, DeviceError> {
     let latency = started.elapsed().as_secs_f64();
 
     let started = Instant::now();
-    let keep_busy = || (0..THOROUGH_BATCHES / lanes).try_for_each(|_| lifter.lift(&batch).map(drop));
+    let keep_busy = || (0..THOROUGH_BATCHES / queues).try_for_each(|_| lifter.lift(&batch).map(drop));
     let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(lanes).build().map_err(|error| gpu.failure(error))?;
+        rayon::ThreadPoolBuilder::new().num_threads(queues).build().map_err(|error| gpu.failure(error))?;
     pool.broadcast(|_| keep_busy()).into_iter().collect::<Result<(), _>>()?;
     let lifts_per_second =
-        (THOROUGH_BATCHES / lanes * lanes * batch_size) as f64 / started.elapsed().as_secs_f64();
+        (THOROUGH_BATCHES / queues * queues * batch_size) as f64 / started.elapsed().as_secs_f64();
     Ok(DeviceReport { lifts, noise, batch_size, stages, latency, lifts_per_second })
 }
 

@@ -1,9 +1,9 @@
 //! Makes and expands the evaluation key: a seed, the key-switching bodies, then the bodies of the GLWE rows.
 
-use juliet_kernel::parameters::{
+use juliet_kernel::{Glwe, KeyRows, Keys};
+use juliet_params::cmux::{
     DEGREE, Gadget, RANK, ROTATION, SALTS, SCHEME_SWITCH, SMALL_DIMENSION, SWITCH_LEVELS, TRACE, TRACE_STEPS,
 };
-use juliet_kernel::{Glwe, KeyRows, Keys};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
 

@@ -2,8 +2,8 @@
 //!
 //! Encryption is modulo 2^64. Files keep the top halves of the result, which gives nothing away.
 
-use juliet_kernel::parameters::{DEGREE, RANK};
 use juliet_kernel::{Bit, Glwe};
+use juliet_params::cmux::{DEGREE, RANK};
 use rayon::prelude::*;
 
 use super::MASK_WORDS;

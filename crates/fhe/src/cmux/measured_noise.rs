@@ -5,15 +5,15 @@
 
 use std::sync::LazyLock;
 
-use juliet_circuit::{Binary, Graph, Sign, Word};
+use juliet_circuit::{Binary, Word, WordGraph};
 use juliet_gpu::{Gpu, Lifter};
-use juliet_kernel::parameters::DEGREE;
 use juliet_kernel::{Bit, Selector};
-use juliet_plan::noise::{
-    BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, Noise, SWITCH_VARIANCE, SelectorId, TAPE_DEVIATION,
-};
-use juliet_plan::{Adder, Count, CountRow, EngineKind, Planner, Source, Target};
-use juliet_runtime::{Control, Engine, Polar, Store, execute};
+use juliet_params::cmux::DEGREE;
+use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, SWITCH_VARIANCE, TAPE_DEVIATION};
+use juliet_params::{EngineKind, Sign, WordSize};
+use juliet_plan::noise::{Noise, SelectorId};
+use juliet_plan::{Adder, BitSource, Count, CountRow, Planner, TapeBit, Target};
+use juliet_runtime::{Control, Literal, SelectorSteps, Store, execute};
 use rayon::prelude::*;
 
 use super::evaluator::CmuxEvaluator;
@@ -34,7 +34,7 @@ static LIFTED: LazyLock<Vec<Selector>> = LazyLock::new(|| {
         let gpu = Gpu::open(choice.parse().unwrap()).unwrap();
         return Lifter::new(&gpu, &engine.0).unwrap().lift(&bits.iter().collect::<Vec<_>>()).unwrap();
     }
-    alone(|| bits.par_chunks(8).flat_map(|bits| engine.lift(&bits.iter().collect::<Vec<_>>())).collect())
+    alone(|| bits.par_chunks(8).flat_map(|bits| engine.0.lift(&bits.iter().collect::<Vec<_>>())).collect())
 });
 
 /// Runs on a pool of its own, since the shared one may be full of tests that wait for the result.
@@ -146,7 +146,7 @@ fn a_loop_on_one_selector_and_one_difference_adds_variances() {
 fn a_count_is_quieter_than_the_model() {
     let (engine, lifted) = (&*ENGINE, &*LIFTED);
     let trial = |first: usize| {
-        let polar = |index: usize| Polar {
+        let literal = |index: usize| Literal {
             selector: &lifted[(first + index) % SELECTORS],
             negated: index.is_multiple_of(3),
         };
@@ -158,7 +158,7 @@ fn a_count_is_quieter_than_the_model() {
         let count = Count { first_digit: 0, end_digit: 7, start: 100, rows: (0..6).map(row).collect() };
         let row_total: usize = (6..12).filter(|&bit| is_set(bit)).map(|bit| bit + 1).sum();
         let total = 100 + (0..6).filter(|&guard| is_set(guard)).count() * row_total;
-        let digits = engine.count(&count.map(|&index| polar(index)));
+        let digits = engine.count(&count.map(|&index| literal(index)));
         let bound =
             Noise::counted(count.selectors().map(|&index| SelectorId(index as u64)).collect()).variance();
         digits
@@ -175,10 +175,10 @@ fn a_count_is_quieter_than_the_model() {
 type Known = (Word, u64);
 
 /// Values fan out and meet again for many rounds, through sums, products and a few selectors used over and over.
-fn tangle(graph: &mut Graph, inputs: &[u64]) -> Vec<Known> {
+fn tangle(graph: &mut WordGraph, inputs: &[u64]) -> Vec<Known> {
     let mut words: Vec<Known> =
         (0..).zip(inputs).map(|(index, &value)| (graph.input(index), value)).collect();
-    let apply = |graph: &mut Graph, op: Binary, a: Known, b: Known| {
+    let apply = |graph: &mut WordGraph, op: Binary, a: Known, b: Known| {
         (graph.binary(op, a.0, b.0), op.apply(a.1, b.1, 8))
     };
     let three = (graph.constant(3), 3);
@@ -202,7 +202,7 @@ fn deep_reconverging_circuits_stay_under_the_model() {
     let target = Target { engine: EngineKind::Cmux, adder: Adder::Auto, threads: 2, memory_bytes: 1 << 30 };
     let (mut shares, mut noisiest) = (Vec::new(), 0.0f64);
     for inputs in [[201, 7, 99, 130, 58], [3, 60, 61, 100, 255], [90, 80, 70, 60, 1]] {
-        let mut graph = Graph::new(8);
+        let mut graph = WordGraph::new(WordSize::holding(8));
         let roots = tangle(&mut graph, &inputs);
         let mut planner = Planner::new(target);
         let (plan, words) =
@@ -210,13 +210,16 @@ fn deep_reconverging_circuits_stay_under_the_model() {
         let bits: Vec<_> =
             inputs.iter().flat_map(|word| (0..8).map(move |bit| word >> bit & 1 == 1)).collect();
         let (engine, tape, mut store) = (&*ENGINE, Cmux::encrypt(&SECRET, &bits), Store::new());
-        let load = |word, bit| engine.tape_bit(Sealer::Secret, &tape, 8 * word as usize + bit as usize);
+        let load = |bit| {
+            let TapeBit::Word { word, bit } = bit else { unreachable!() };
+            engine.tape_bit(Sealer::Secret, &tape, 8 * word as usize + bit as usize)
+        };
         let control =
             Control { memory_bytes: target.memory_bytes, on_bootstraps: &|_| {}, should_pause: &|| false };
         execute(engine, &plan, &load, &mut store, &control);
         for (word, (_, value)) in words.iter().zip(roots) {
             for (place, source) in word.sources(8).into_iter().enumerate() {
-                let Source::Stored(id) = source else { continue };
+                let BitSource::Stored(id) = source else { continue };
                 let noise = planner.noise(id).unwrap();
                 assert!(noise.is_safe());
                 noisiest = noisiest.max(noise.variance());

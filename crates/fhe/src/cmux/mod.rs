@@ -1,17 +1,19 @@
 //! The `cmux` engine: its keys, tapes and results. It is evaluated by `juliet-kernel`.
 
+#[cfg(feature = "gpu")]
 pub mod device_check;
 mod evaluation_key;
 mod evaluator;
 mod input;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod measured_noise;
+#[cfg(feature = "gpu")]
 pub mod on_device;
 mod packed;
 mod secret;
 mod seeded;
 
-use juliet_kernel::parameters::{DEGREE, RANK, SMALL_DIMENSION};
+use juliet_params::cmux::{DEGREE, RANK, SMALL_DIMENSION};
 use juliet_runtime::Timings;
 use zeroize::Zeroizing;
 

@@ -1,7 +1,7 @@
 //! Results: every `DEGREE` bits are the coefficients of one GLWE ciphertext, rounded to 12 bits.
 
-use juliet_kernel::parameters::DEGREE;
 use juliet_kernel::{Bit, Keys};
+use juliet_params::cmux::DEGREE;
 use zeroize::Zeroizing;
 
 use super::MASK_WORDS;

@@ -1,7 +1,7 @@
 //! The secret keys, and encryption under them.
 
 use juliet_kernel::Bit;
-use juliet_kernel::parameters::{DEGREE, SMALL_DIMENSION};
+use juliet_params::cmux::{DEGREE, SMALL_DIMENSION};
 use tfhe::core_crypto::algorithms::slice_algorithms::slice_wrapping_dot_product;
 use tfhe::core_crypto::commons::noise_formulas::secure_noise::minimal_lwe_variance_for_132_bits_security_gaussian;
 use tfhe::core_crypto::prelude::LweDimension;

@@ -1,7 +1,7 @@
 //! Evaluates gates.
 
-use juliet_plan::{EngineKind, GateStep};
-use juliet_runtime::{Engine, Timings};
+use juliet_plan::GateStep;
+use juliet_runtime::{Engine, GateSteps, Timings};
 use tfhe::boolean::prelude::{BinaryBooleanGates, Ciphertext, ServerKey};
 use tfhe::core_crypto::prelude::*;
 
@@ -37,9 +37,10 @@ impl GateEvaluator {
 impl Engine for GateEvaluator {
     type Bit = GateBit;
     type Selector = ();
+    const SAVED_BIT_BYTES: usize = 4 * (LONG + 1);
 
-    fn runs(&self, kind: EngineKind) -> bool {
-        kind == EngineKind::Gates
+    fn gate_steps(&self) -> Option<&dyn GateSteps<GateBit>> {
+        Some(self)
     }
 
     fn constant(&self, value: bool) -> GateBit {
@@ -52,6 +53,16 @@ impl Engine for GateEvaluator {
         GateBit(self.0.not(&bit.0))
     }
 
+    fn write_bit(&self, bit: &GateBit, out: &mut Vec<u8>) {
+        out.extend(to_bytes(bit.values()));
+    }
+
+    fn read_bit(&self, bytes: &[u8]) -> GateBit {
+        GateBit::new(from_bytes(bytes))
+    }
+}
+
+impl GateSteps<GateBit> for GateEvaluator {
     fn gates(&self, batch: &[GateStep<&GateBit>]) -> Vec<GateBit> {
         let evaluate = |gate: &GateStep<&GateBit>| match gate {
             GateStep::Xor([a, b]) => self.0.xor(&a.0, &b.0),
@@ -63,8 +74,6 @@ impl Engine for GateEvaluator {
 }
 
 impl Evaluator for GateEvaluator {
-    const BIT_BYTES: usize = 4 * (LONG + 1);
-
     fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> GateBit {
         GateBit(Ciphertext::Encrypted(input::load(sealer, tape, index)))
     }
@@ -72,14 +81,6 @@ impl Evaluator for GateEvaluator {
     fn pack(&self, bits: &[GateBit]) -> Vec<u8> {
         let top_half = |value: &u32| ((value.wrapping_add(1 << 15) >> 16) as u16).to_le_bytes();
         bits.iter().flat_map(GateBit::values).flat_map(top_half).collect()
-    }
-
-    fn save(&self, bit: &GateBit, out: &mut Vec<u8>) {
-        out.extend(to_bytes(bit.values()));
-    }
-
-    fn restore(&self, bytes: &[u8]) -> GateBit {
-        GateBit::new(from_bytes(bytes))
     }
 }
 

@@ -1,6 +1,6 @@
 //! One cycle: it works out every instruction, and keeps the effects of the one that was fetched.
 
-use juliet_jal::{Opcode, Operation};
+use juliet_jal::{Opcode, Operation, put};
 
 use super::memory::Memory;
 use super::writer::{Term, Writer};
@@ -34,23 +34,23 @@ impl Core {
 
         w.stage("fetch and decode");
         let [op, a_field, b_field, c_field] = rom.map(|field| memory.read(w, field, counter));
-        let op = &std::array::from_fn(|place| w.with("eand", op, 1 << place));
+        let op = &std::array::from_fn(|place| w.with(Operation::And, op, 1 << place));
         let [a_cell, b_cell, c_cell] = [a_field, b_field, c_field].map(|field| {
-            let cell = w.with("eand", field, shape.cells() - 1);
-            w.with("eor", cell, shape.ram_words() - shape.cells())
+            let cell = w.with(Operation::And, field, shape.cells() - 1);
+            w.with(Operation::Or, cell, shape.ram_words() - shape.cells())
         });
         let [a, b, c] = [a_cell, b_cell, c_cell].map(|cell| memory.read(w, ram, cell));
 
         w.stage("arithmetic");
         let mut compute = |operation| {
-            let definition = Opcode::Encrypted(operation).definition();
-            (operation, w.apply(definition.names[0], &[a, b][..definition.operands.len() - 1]))
+            let opcode = Opcode::Encrypted(operation);
+            (operation, w.apply(opcode, &[a, b][..opcode.definition().operands.len() - 1]))
         };
         let results: Vec<_> = TESTS.into_iter().chain(ARITHMETIC).map(&mut compute).collect();
         let result =
             |wanted| results.iter().find(|&&(operation, _)| operation == wanted).map(|found| found.1);
         let sum = result(Operation::AddWrapping).expect("the processor adds");
-        let is_null = w.with("eseq", a, 0);
+        let is_null = w.with(Operation::Equal, a, 0);
 
         w.stage("stacks");
         let top = w.decode(op, |op| match op {
@@ -58,45 +58,47 @@ impl Core {
             Call | Return | Keep | Restore => Some(return_top),
             _ => None,
         });
-        let below = w.with("esubw", top, 2);
-        let below = w.with("eand", below, last_word);
-        let depth = w.with("eand", b_field, MAX_DEPTH);
-        let depth = w.with("esll", depth, 1);
-        let slot = w.apply("eaddw", &[top, depth]);
-        let (wraps, is_past_base) = (w.apply("eaddc", &[top, depth]), w.apply("esge", &[slot, base]));
-        let underflows = w.apply("eor", &[wraps, is_past_base]);
-        let popped = w.with("eaddw", slot, 2);
-        let lowest = w.apply("emin", &[floor, below]);
+        let below = w.with(Operation::SubWrapping, top, 2);
+        let below = w.with(Operation::And, below, last_word);
+        let depth = w.with(Operation::And, b_field, MAX_DEPTH);
+        let depth = w.with(Operation::ShiftLeft, depth, 1);
+        let slot = w.compute(Operation::AddWrapping, top, depth);
+        let (wraps, is_past_base) =
+            (w.compute(Operation::AddCarry, top, depth), w.compute(Operation::GreaterOrEqual, slot, base));
+        let underflows = w.compute(Operation::Or, wraps, is_past_base);
+        let popped = w.with(Operation::AddWrapping, slot, 2);
+        let lowest = w.compute(Operation::Min, floor, below);
         let new_floor =
             w.decode(op, |op| Some(if matches!(op, Push | Call | Keep) { lowest } else { floor }));
 
         // The heap never takes a word that a stack has reached, so new memory is always zero.
         w.stage("heap");
-        let free = w.with("eaddw", heap_last, 1);
-        let (allocated, is_vast) = (w.apply("eaddw", &[free, a]), w.apply("eaddc", &[free, a]));
+        let free = w.with(Operation::AddWrapping, heap_last, 1);
+        let (allocated, is_vast) =
+            (w.compute(Operation::AddWrapping, free, a), w.compute(Operation::AddCarry, free, a));
         let claimed = w.decode(op, |op| match op {
             Allocate => Some(allocated),
             Load | Store => Some(sum),
             _ => Some(FALSE),
         });
-        let is_at_bottom = w.with("eslt", top, 2);
+        let is_at_bottom = w.with(Operation::Less, top, 2);
         let wraps = w.decode(op, |op| match op {
             Allocate => Some(is_vast),
             Push | Call | Keep => Some(is_at_bottom),
             _ => Some(FALSE),
         });
-        let is_outside = w.with("esgt", claimed, last_word);
-        let claimed = w.with("eand", claimed, last_word);
-        let new_heap_last = w.apply("emax", &[heap_last, claimed]);
-        let collides = w.apply("esge", &[new_heap_last, new_floor]);
-        let is_full = w.apply("eor", &[wraps, is_outside]);
-        let is_full = w.apply("eor", &[is_full, collides]);
+        let is_outside = w.with(Operation::Greater, claimed, last_word);
+        let claimed = w.with(Operation::And, claimed, last_word);
+        let new_heap_last = w.compute(Operation::Max, heap_last, claimed);
+        let collides = w.compute(Operation::GreaterOrEqual, new_heap_last, new_floor);
+        let is_full = w.compute(Operation::Or, wraps, is_outside);
+        let is_full = w.compute(Operation::Or, is_full, collides);
 
         w.stage("load");
-        let array = w.with("eand", a, last_word);
+        let array = w.with(Operation::And, a, last_word);
         let length = memory.read(w, ram, array);
-        let is_inside = w.apply("eslt", &[b, length]);
-        let element = w.with("eaddw", sum, 1);
+        let is_inside = w.compute(Operation::Less, b, length);
+        let element = w.with(Operation::AddWrapping, sum, 1);
         let address = w.decode(op, |op| match op {
             Load | Store => Some(sum),
             LoadElement | Read | Lookup | StoreElement | Update => Some(element),
@@ -104,12 +106,12 @@ impl Core {
             Pop | Peek | Poke | Return | Restore => Some(slot),
             _ => None,
         });
-        let address = w.with("eand", address, last_word);
+        let address = w.with(Operation::And, address, last_word);
         let loaded = memory.read(w, ram, address);
 
         w.stage("store");
-        let next = w.with("eaddw", counter, 1);
-        let next = w.with("eand", next, last_instruction);
+        let next = w.with(Operation::AddWrapping, counter, 1);
+        let next = w.with(Operation::And, next, last_instruction);
         let (moved, mark) = (w.select(is_null, c, b), w.select(is_null, FALSE, free));
         let found = w.select(is_inside, loaded, FALSE);
         let value_of = |op| match op {
@@ -137,7 +139,7 @@ impl Core {
         memory.write(w, writes, target, value);
 
         w.stage("events");
-        let named = w.with("eand", b_field, Event::MASK);
+        let named = w.with(Operation::And, b_field, Event::MASK);
         let required = w.select(is_null, named, FALSE);
         let null = w.select(is_null, raise(Event::Null), FALSE);
         let index = w.select(is_inside, FALSE, raise(Event::Index));
@@ -183,7 +185,7 @@ impl Core {
         let shape = self.memory.shape;
         let ends = std::iter::once(shape.instructions()).chain(std::iter::repeat(shape.ram_words()));
         for ((pointer, value), end) in self.pointers.into_iter().zip(values).zip(ends) {
-            writer.put(format!("eand {pointer}, {value}, {}", end - 1));
+            put!(writer.jal, Opcode::Encrypted(Operation::And), pointer, value, end - 1);
         }
     }
 }

@@ -1,5 +1,9 @@
 //! Reads and writes the processor's memories, and keeps the noise in its RAM down.
 
+use juliet_jal::Opcode::*;
+use juliet_jal::Operation::*;
+use juliet_jal::put;
+
 use super::writer::{Term, Writer};
 use crate::Shape;
 
@@ -32,95 +36,94 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(writer: &mut Writer, shape: Shape, access: Access, one: Term) -> Self {
-        let ram = writer.apply("array", &[Term::Number(shape.ram_words())]);
-        let columns = writer.apply("array", &[Term::Number(1 << column_bits(shape))]);
+        let ram = writer.apply(NewArray, &[Term::Number(shape.ram_words())]);
+        let columns = writer.apply(NewArray, &[Term::Number(1 << column_bits(shape))]);
         Self { shape, access, ram, one, columns, debt: writer.register(), cursor: writer.register() }
     }
 
     pub fn read(self, writer: &mut Writer, array: Term, address: Term) -> Term {
         match self.access {
-            Access::Oblivious => writer.apply("elookup", &[array, address]),
+            Access::Oblivious => writer.apply(Lookup, &[array, address]),
             Access::Direct => {
-                let address = writer.apply("reveal", &[address]);
-                writer.apply("lwx", &[array, address])
+                let address = writer.apply(Reveal, &[address]);
+                writer.apply(LoadElement, &[array, address])
             }
         }
     }
 
     /// A flag for each row and each column costs two CMUXes a bit, where `estore` takes one for each address bit.
-    pub fn write(self, writer: &mut Writer, enabled: Term, address: Term, value: Term) {
+    pub fn write(self, w: &mut Writer, enabled: Term, address: Term, value: Term) {
         let Self { ram, columns, .. } = self;
         if self.access == Access::Direct {
-            let [enabled, address] = [enabled, address].map(|word| writer.apply("reveal", &[word]));
-            return writer.put(format!("beq {enabled}, 0, written\nswx {value}, {ram}, {address}\nwritten:"));
+            let [enabled, address] = [enabled, address].map(|word| w.apply(Reveal, &[word]));
+            put!(w.jal, Branch(Equal), enabled, 0, "written");
+            put!(w.jal, StoreElement, value, ram, address);
+            return w.jal.label("written");
         }
         // Every word takes on the noise of the value, whether it is hit or not.
-        let value = self.refreshed(writer, value, "value");
+        let value = self.refreshed(w, value, "next_bit_of_value");
         let (bits, words) = (column_bits(self.shape), self.shape.ram_words());
-        let (row, column) =
-            (writer.with("esrl", address, bits), writer.with("eand", address, (1 << bits) - 1));
-        let [index, place] = [(); 2].map(|()| writer.apply("mov", &[Term::Number(0)]));
-        let [in_row, in_column, old, new] = [(); 4].map(|()| writer.register());
-        writer.put(format!(
-            "next_flag:
-                eseq {in_column}, {column}, {place}
-                swx {in_column}, {columns}, {place}
-                add {place}, {place}, 1
-                blt {place}, {width}, next_flag
-            next_row:
-                srl {place}, {index}, {bits}
-                eseq {in_row}, {row}, {place}
-                eand {in_row}, {in_row}, {enabled}
-                mov {place}, 0
-            next_word:
-                lwx {old}, {ram}, {index}
-                lwx {in_column}, {columns}, {place}
-                emux {new}, {in_column}, {value}, {old}
-                emux {new}, {in_row}, {new}, {old}
-                swx {new}, {ram}, {index}
-                add {index}, {index}, 1
-                add {place}, {place}, 1
-                blt {place}, {width}, next_word
-                blt {index}, {words}, next_row",
-            width = 1 << bits,
-        ));
+        let width: u64 = 1 << bits;
+        let (row, column) = (w.with(ShiftRight, address, bits), w.with(And, address, width - 1));
+        let [index, place] = [(); 2].map(|()| w.apply(Move, &[Term::Number(0)]));
+        let [in_row, in_column, old, new] = [(); 4].map(|()| w.register());
+
+        w.jal.label("next_flag");
+        put!(w.jal, Encrypted(Equal), in_column, column, place);
+        put!(w.jal, StoreElement, in_column, columns, place);
+        w.increment(place);
+        put!(w.jal, Branch(Less), place, width, "next_flag");
+
+        w.jal.label("next_row");
+        put!(w.jal, Plain(ShiftRight), place, index, bits);
+        put!(w.jal, Encrypted(Equal), in_row, row, place);
+        put!(w.jal, Encrypted(And), in_row, in_row, enabled);
+        put!(w.jal, Move, place, 0);
+
+        w.jal.label("next_word");
+        put!(w.jal, LoadElement, old, ram, index);
+        put!(w.jal, LoadElement, in_column, columns, place);
+        put!(w.jal, Select, new, in_column, value, old);
+        put!(w.jal, Select, new, in_row, new, old);
+        put!(w.jal, StoreElement, new, ram, index);
+        w.increment(index);
+        w.increment(place);
+        put!(w.jal, Branch(Less), place, width, "next_word");
+        put!(w.jal, Branch(Less), index, words, "next_row");
     }
 
     /// Refreshes the words whose turn it is. Left to itself, the planner would wait until reads ran out of
     /// room, and then refresh their passing values as well.
-    pub fn refresh_some(self, writer: &mut Writer) {
+    pub fn refresh_some(self, w: &mut Writer) {
         let Self { ram, debt, cursor, .. } = self;
         let words = self.shape.ram_words();
-        writer.put(format!("add {debt}, {debt}, {words}\nnext_due:\nblt {debt}, {REFRESH_PERIOD}, none_due"));
-        let word = writer.apply("lwx", &[ram, cursor]);
-        let word = self.refreshed(writer, word, "due");
-        writer.put(format!(
-            "swx {word}, {ram}, {cursor}
-            add {cursor}, {cursor}, 1
-            mod {cursor}, {cursor}, {words}
-            sub {debt}, {debt}, {REFRESH_PERIOD}
-            jmp next_due
-            none_due:"
-        ));
+        put!(w.jal, Plain(Add), debt, debt, words);
+        w.jal.label("next_due");
+        put!(w.jal, Branch(Less), debt, REFRESH_PERIOD, "none_due");
+        let word = w.apply(LoadElement, &[ram, cursor]);
+        let word = self.refreshed(w, word, "next_bit_due");
+        put!(w.jal, StoreElement, word, ram, cursor);
+        w.increment(cursor);
+        put!(w.jal, Plain(Rem), cursor, cursor, words);
+        put!(w.jal, Plain(Sub), debt, debt, REFRESH_PERIOD);
+        put!(w.jal, Jump, "next_due");
+        w.jal.label("none_due");
     }
 
     /// Each bit selects between an encrypted 1 and 0, so it is lifted, and its noise is left behind.
-    fn refreshed(self, writer: &mut Writer, word: Term, label: &str) -> Term {
-        let shifted = writer.with("esrl", self.one, 1);
-        let [one, zero] = [self.one, shifted].map(|word| writer.with("eand", word, 1));
-        let [fresh, place] = [(); 2].map(|()| writer.apply("mov", &[Term::Number(0)]));
-        let bit = writer.register();
-        writer.put(format!(
-            "next_bit_{label}:
-                esrl {bit}, {word}, {place}
-                eand {bit}, {bit}, 1
-                emux {bit}, {bit}, {one}, {zero}
-                esll {bit}, {bit}, {place}
-                exor {fresh}, {fresh}, {bit}
-                add {place}, {place}, 1
-                blt {place}, {}, next_bit_{label}",
-            self.shape.word_bits
-        ));
+    fn refreshed(self, w: &mut Writer, word: Term, next_bit: &str) -> Term {
+        let shifted = w.with(ShiftRight, self.one, 1);
+        let [one, zero] = [self.one, shifted].map(|word| w.with(And, word, 1));
+        let [fresh, place] = [(); 2].map(|()| w.apply(Move, &[Term::Number(0)]));
+        let bit = w.register();
+        w.jal.label(next_bit);
+        put!(w.jal, Encrypted(ShiftRight), bit, word, place);
+        put!(w.jal, Encrypted(And), bit, bit, 1);
+        put!(w.jal, Select, bit, bit, one, zero);
+        put!(w.jal, Encrypted(ShiftLeft), bit, bit, place);
+        put!(w.jal, Encrypted(Xor), fresh, fresh, bit);
+        w.increment(place);
+        put!(w.jal, Branch(Less), place, self.shape.word_bits(), next_bit);
         fresh
     }
 }

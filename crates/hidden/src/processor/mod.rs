@@ -4,7 +4,11 @@ mod cycle;
 mod memory;
 mod writer;
 
-use juliet_machine::{Machine, Program};
+use juliet_jal::Opcode::*;
+use juliet_jal::Operation::*;
+use juliet_jal::{Header, put};
+use juliet_machine::Program;
+use juliet_params::WordSize;
 
 use self::cycle::Core;
 use self::memory::{Access, Memory};
@@ -16,7 +20,6 @@ use crate::instruction::Event;
 pub const MAX_CYCLES: u64 = 1_000_000;
 /// Each window's outputs start a new block of the result, so those of this many cycles go out together.
 const CYCLES_PER_BLOCK: u64 = 32;
-const CYCLE_END: &str = "cycle_end";
 
 /// Where a run takes its pointers and RAM from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,80 +35,103 @@ pub fn processor(shape: Shape, cycles: u64, start: Start) -> Program {
     generate(shape, cycles, start, Access::Oblivious)
 }
 
-/// Has a machine plan a [`processor`] a cycle at a time, so that no lift is lost between windows.
-pub fn machine_for(machine: Machine<'_>) -> Machine<'_> {
-    machine.windows_end_at(CYCLE_END)
-}
-
 /// The same for a simulation: it stops when the program does.
 pub(crate) fn simulator(shape: Shape, cycles: u64) -> Program {
     generate(shape, cycles, Start::Fresh, Access::Direct)
 }
 
 fn generate(shape: Shape, cycles: u64, start: Start, access: Access) -> Program {
-    let writer = &mut Writer::default();
-    writer.put(format!(".word {}\n.int 64\n.file \"processor\"", shape.word_bits));
-    let core = load(writer, shape, start, access);
-    let log = writer.apply("array", &[Term::Number(2 * CYCLES_PER_BLOCK)]);
-    let [done, logged] = [(); 2].map(|()| writer.register());
-    writer.put("next_cycle:");
-    writer.scope(|writer| {
-        let [event, value] = core.cycle(writer);
-        if access == Access::Direct {
-            let seen = writer.apply("reveal", &[event]);
-            let last_print = Event::PrintSigned as u64;
-            return writer.put(format!("print {event}\nprint {value}\nbgt {seen}, {last_print}, stop"));
-        }
-        for word in [event, value] {
-            writer.put(format!("swx {word}, {log}, {logged}\nadd {logged}, {logged}, 1"));
-        }
-        writer.stage("refresh the RAM");
-        core.memory.refresh_some(writer);
+    let mut writer = Writer::new(&Header {
+        file: Some("processor".into()),
+        ..Header::new(shape.word_size, WordSize::MAX)
     });
-    writer.put(format!(
-        "add {done}, {done}, 1\nbeq {done}, {cycles}, flush\nblt {logged}, {}, flushed\nflush:",
-        2 * CYCLES_PER_BLOCK
-    ));
-    for_each(writer, "print", logged, |index, word| format!("lwx {word}, {log}, {index}\nprint {word}"));
-    writer.put(format!(
-        "mov {logged}, 0\nflushed:\nbeq {done}, {cycles}, finish\n{CYCLE_END}: econst zero, 0\njmp next_cycle\nfinish:"
-    ));
-    let (ram, words) = (core.memory.ram, shape.ram_words());
-    for_each(writer, "keep", Term::Number(words), |index, word| {
-        format!("sub {word}, {}, {index}\nlwx {word}, {ram}, {word}\npush {word}", words - 1)
-    });
-    core.pointers.iter().rev().for_each(|pointer| writer.put(format!("push {pointer}")));
-    writer.put("stop: halt");
-    Program::assemble("processor.jal", &writer.text)
-        .expect("the processor is sound JAL")
-        .with_source(&writer.stages)
+    let core = load(&mut writer, shape, start, access);
+    run(&mut writer, &core, cycles);
+    leave_state(&mut writer, &core);
+    writer.jal.label("stop");
+    put!(writer.jal, Halt);
+    let program = Program::assemble("processor.jal", writer.jal.finish());
+    program.expect("the processor is sound JAL").with_source(&writer.stages)
 }
 
-fn load(writer: &mut Writer, shape: Shape, start: Start, access: Access) -> Core {
-    let [one, base] = [(); 2].map(|()| writer.apply("eread", &[]));
-    let (base, instructions) =
-        (writer.with("eand", base, shape.ram_words() - 1), Term::Number(shape.instructions()));
-    let rom = [(); _].map(|()| writer.apply("array", &[instructions]));
-    for_each(writer, "rom", instructions, |index, word| {
-        rom.map(|field| format!("eread {word}\nswx {word}, {field}, {index}")).join("\n")
+fn load(w: &mut Writer, shape: Shape, start: Start, access: Access) -> Core {
+    let [one, base] = [(); 2].map(|()| w.apply(ReadPrivate, &[]));
+    let (base, instructions) = (w.with(And, base, shape.ram_words() - 1), Term::Number(shape.instructions()));
+    let rom = [(); _].map(|()| w.apply(NewArray, &[instructions]));
+    for_each(w, "rom", instructions, |w, index, word| {
+        for field in rom {
+            put!(w.jal, ReadPrivate, word);
+            put!(w.jal, StoreElement, word, field, index);
+        }
     });
-    let take = if start == Start::Fresh { "eread" } else { "pop" };
-    let pointers = [(); _].map(|()| writer.apply(take, &[]));
-    let core = Core { memory: Memory::new(writer, shape, access, one), rom, base, pointers };
-    core.set_pointers(writer, pointers);
-    for_each(writer, "ram", Term::Number(shape.ram_words()), |index, word| {
-        format!("{take} {word}\nswx {word}, {}, {index}", core.memory.ram)
+    let take = if start == Start::Fresh { ReadPrivate } else { Pop };
+    let pointers = [(); _].map(|()| w.apply(take, &[]));
+    let core = Core { memory: Memory::new(w, shape, access, one), rom, base, pointers };
+    core.set_pointers(w, pointers);
+    for_each(w, "ram", Term::Number(shape.ram_words()), |w, index, word| {
+        put!(w.jal, take, word);
+        put!(w.jal, StoreElement, word, core.memory.ram, index);
     });
     core
 }
 
+fn run(w: &mut Writer, core: &Core, cycles: u64) {
+    let log = w.apply(NewArray, &[Term::Number(2 * CYCLES_PER_BLOCK)]);
+    let [done, logged] = [(); 2].map(|()| w.register());
+    w.jal.label("next_cycle");
+    w.scope(|w| {
+        let [event, value] = core.cycle(w);
+        if core.memory.access == Access::Direct {
+            let seen = w.apply(Reveal, &[event]);
+            put!(w.jal, Print, event);
+            put!(w.jal, Print, value);
+            return put!(w.jal, Branch(Greater), seen, Event::PrintSigned as u64, "stop");
+        }
+        for word in [event, value] {
+            put!(w.jal, StoreElement, word, log, logged);
+            w.increment(logged);
+        }
+        w.stage("refresh the RAM");
+        core.memory.refresh_some(w);
+    });
+    w.increment(done);
+    put!(w.jal, Branch(Equal), done, cycles, "flush");
+    put!(w.jal, Branch(Less), logged, 2 * CYCLES_PER_BLOCK, "flushed");
+    w.jal.label("flush");
+    for_each(w, "print", logged, |w, index, word| {
+        put!(w.jal, LoadElement, word, log, index);
+        put!(w.jal, Print, word);
+    });
+    put!(w.jal, Move, logged, 0);
+    w.jal.label("flushed");
+    put!(w.jal, Branch(Equal), done, cycles, "finish");
+    // A window that ended inside a cycle would lose the selectors that the rest of it needs.
+    put!(w.jal, Barrier);
+    put!(w.jal, Jump, "next_cycle");
+    w.jal.label("finish");
+}
+
+/// Pushes the RAM and the pointers, so that [`load`] pops them in its own order.
+fn leave_state(w: &mut Writer, core: &Core) {
+    let words = core.memory.shape.ram_words();
+    for_each(w, "keep", Term::Number(words), |w, index, word| {
+        put!(w.jal, Plain(Sub), word, words - 1, index);
+        put!(w.jal, LoadElement, word, core.memory.ram, word);
+        put!(w.jal, Push, word);
+    });
+    core.pointers.iter().rev().for_each(|&pointer| put!(w.jal, Push, pointer));
+}
+
 /// A plaintext loop, whose body gets the index and a spare register.
-fn for_each(writer: &mut Writer, label: &str, count: Term, body: impl FnOnce(Term, Term) -> String) {
-    writer.scope(|writer| {
-        let [index, spare] = [(); 2].map(|()| writer.register());
-        writer.put(format!(
-            "{label}_next:\nbeq {index}, {count}, {label}_end\n{}\nadd {index}, {index}, 1\njmp {label}_next\n{label}_end:",
-            body(index, spare)
-        ));
+fn for_each(writer: &mut Writer, name: &str, count: Term, body: impl FnOnce(&mut Writer, Term, Term)) {
+    let (next, end) = (format!("{name}_next"), format!("{name}_end"));
+    writer.scope(|w| {
+        let [index, spare] = [(); 2].map(|()| w.register());
+        w.jal.label(&next);
+        put!(w.jal, Branch(Equal), index, count, &*end);
+        body(w, index, spare);
+        w.increment(index);
+        put!(w.jal, Jump, &*next);
+        w.jal.label(&end);
     });
 }

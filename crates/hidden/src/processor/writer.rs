@@ -1,8 +1,6 @@
 //! Writes straight-line JAL as expressions, with a register for each value.
 
-use std::fmt::{self, Display};
-
-use juliet_jal::Register;
+use juliet_jal::{Argument, Builder, Header, Opcode, Operation, Register, put};
 
 use crate::instruction::Op;
 
@@ -13,11 +11,11 @@ pub(super) enum Term {
     Number(u64),
 }
 
-impl Display for Term {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Register(register) => register.fmt(formatter),
-            Self::Number(number) => number.fmt(formatter),
+impl From<Term> for Argument<'_> {
+    fn from(term: Term) -> Self {
+        match term {
+            Term::Register(register) => register.into(),
+            Term::Number(number) => number.into(),
         }
     }
 }
@@ -29,43 +27,52 @@ fn spares() -> impl Iterator<Item = Register> {
     all.skip(first)
 }
 
-#[derive(Default)]
 pub(super) struct Writer {
-    pub text: String,
+    pub jal: Builder,
     /// The names of the stages, one a line, which cost reports quote.
     pub stages: String,
     registers: usize,
 }
 
 impl Writer {
-    pub fn put(&mut self, lines: impl Display) {
-        self.text += &format!("{lines}\n");
+    pub fn new(header: &Header) -> Self {
+        Self { jal: Builder::new(header), stages: String::new(), registers: 0 }
     }
 
     pub fn stage(&mut self, name: &str) {
         self.stages += &format!("{name}\n");
-        self.put(format!(".line {}", self.stages.lines().count()));
+        self.jal.origin(self.stages.lines().count() as u32, || None);
     }
 
     pub fn register(&mut self) -> Term {
         self.registers += 1;
-        Term::Register(Register::numbered().nth(self.registers - 1).expect("the processor is of one size"))
+        Term::Register(Register::nth(self.registers - 1))
     }
 
     /// A new register, with the result of an instruction in it.
-    pub fn apply(&mut self, mnemonic: &str, operands: &[Term]) -> Term {
+    pub fn apply(&mut self, opcode: Opcode, operands: &[Term]) -> Term {
         let result = self.register();
-        let operands: String = operands.iter().map(|operand| format!(", {operand}")).collect();
-        self.put(format!("{mnemonic} {result}{operands}"));
+        let operands: Vec<_> = [result].iter().chain(operands).map(|&term| term.into()).collect();
+        self.jal.put(opcode, &operands);
         result
     }
 
-    pub fn with(&mut self, mnemonic: &str, a: Term, number: u64) -> Term {
-        self.apply(mnemonic, &[a, Term::Number(number)])
+    /// An operation of the encrypted ALU.
+    pub fn compute(&mut self, operation: Operation, a: Term, b: Term) -> Term {
+        self.apply(Opcode::Encrypted(operation), &[a, b])
+    }
+
+    pub fn with(&mut self, operation: Operation, a: Term, number: u64) -> Term {
+        self.compute(operation, a, Term::Number(number))
+    }
+
+    /// Adds 1 to a plaintext counter.
+    pub fn increment(&mut self, counter: Term) {
+        put!(self.jal, Opcode::Plain(Operation::Add), counter, counter, 1);
     }
 
     pub fn select(&mut self, condition: Term, if_true: Term, if_false: Term) -> Term {
-        self.apply("emux", &[condition, if_true, if_false])
+        self.apply(Opcode::Select, &[condition, if_true, if_false])
     }
 
     /// Runs `body`, then zeroes its registers, so that no ciphertext is kept for them.
@@ -73,7 +80,7 @@ impl Writer {
         let first = self.registers;
         body(self);
         for register in Register::numbered().take(self.registers).skip(first).chain(spares()) {
-            self.put(format!("mov {register}, 0"));
+            put!(self.jal, Opcode::Move, register, 0);
         }
     }
 
@@ -83,7 +90,7 @@ impl Writer {
             Op::all().map(choice).chain(std::iter::repeat(None)).take(1 << Op::BITS).collect();
         let result = self.register();
         let chosen = self.tree(bits, &choices, result);
-        self.put(format!("mov {result}, {}", chosen.unwrap_or(Term::Number(0))));
+        put!(self.jal, Opcode::Move, result, chosen.unwrap_or(Term::Number(0)));
         result
     }
 
@@ -94,9 +101,9 @@ impl Writer {
         let (low, high) = (self.tree(rest, low, result), self.tree(rest, high, spare));
         match (low, high) {
             (Some(low), Some(high)) if low != high => {
-                self.put(format!("emux {result}, {top}, {high}, {low}"))
+                put!(self.jal, Opcode::Select, result, *top, high, low)
             }
-            (None, Some(high)) if high == spare => self.put(format!("mov {result}, {spare}")),
+            (None, Some(high)) if high == spare => put!(self.jal, Opcode::Move, result, spare),
             _ => return low.or(high),
         }
         Some(result)

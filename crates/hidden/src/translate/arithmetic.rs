@@ -1,7 +1,7 @@
 //! JAL's operations, in terms of those that the processor has.
 
-use juliet_circuit::mask;
 use juliet_jal::Operation::{self, *};
+use juliet_params::mask;
 
 use super::code::{Cell, Code, X, Y, Z, ZERO};
 use super::routines::Routine;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use juliet_circuit::mask;
 use juliet_jal::{Operation, Register};
+use juliet_params::mask;
 
 use super::routines::Routine;
 use crate::instruction::{Event, Op};

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use juliet_diagnostic::{Diagnostic, Location};
+use juliet_diagnostic::{Diagnostic, Hint, Location, Setting};
 use juliet_jal::{Opcode, Operand, Program};
 
 use super::Tapes;
@@ -17,10 +17,9 @@ use crate::{Image, Shape};
 /// Each empty stack's pointer needs an address to stand at.
 const LEAST_STATIC_WORDS: u64 = 2;
 
-fn too_small(what: &str, needed: u64, has: u64) -> Diagnostic {
-    let flag = what.to_lowercase();
+fn too_small(what: &str, setting: Setting, needed: u64, has: u64) -> Diagnostic {
     Diagnostic::error(format!("it needs {needed} bytes of {what}, and there are {has}"))
-        .hint(format!("raise `--{flag}`, or make the program smaller"))
+        .hint(Hint::about([setting], format!("make the program smaller, or the {what} larger")))
 }
 
 pub(super) fn lay_out(
@@ -31,7 +30,12 @@ pub(super) fn lay_out(
     locate: &dyn Fn(usize) -> Location,
 ) -> Result<Image, Diagnostic> {
     if code.emitted.len() as u64 > shape.instructions() {
-        return Err(too_small("ROM", Shape::bytes_of_code(code.emitted.len()), shape.rom_bytes));
+        return Err(too_small(
+            "ROM",
+            Setting::RomSize,
+            Shape::bytes_of_code(code.emitted.len()),
+            shape.rom_bytes,
+        ));
     }
     let (mut cells, mut numbers) = (Vec::new(), HashMap::new());
     for field in code.emitted.iter().flat_map(|emitted| emitted.fields) {
@@ -52,18 +56,24 @@ pub(super) fn lay_out(
     };
     let tables: usize = cells.iter().filter_map(|&cell| table_of(cell)).map(|table| 1 + table.len()).sum();
     let (static_words, reserved) =
-        (LEAST_STATIC_WORDS.max((cells.len() + tables) as u64), program.reserved.max(1));
+        (LEAST_STATIC_WORDS.max((cells.len() + tables) as u64), program.header.reserved.max(1));
     let needed = static_words.saturating_add(reserved);
     if needed > shape.ram_words() {
-        return Err(too_small("RAM", needed.saturating_mul(shape.word_bytes()), shape.ram_bytes)
-            .note("the RAM holds its registers, its constants and both tapes"));
+        return Err(too_small(
+            "RAM",
+            Setting::RamSize,
+            needed.saturating_mul(shape.word_bytes()),
+            shape.ram_bytes,
+        )
+        .note("the RAM holds its registers, its constants and both tapes"));
     }
     if cells.len() as u64 > shape.cells() {
         let message =
             format!("it has {} registers and constants, and may have {}", cells.len(), shape.cells());
-        return Err(
-            Diagnostic::error(message).hint("raise `--rom`, which allows up to 256, or lower `--registers`")
-        );
+        return Err(Diagnostic::error(message).hint(Hint::about(
+            [Setting::RomSize, Setting::Registers],
+            "make the ROM larger, which allows up to 256, or use fewer registers",
+        )));
     }
 
     let mut ram = vec![0; shape.ram_words() as usize];

@@ -6,7 +6,7 @@ mod layout;
 mod routines;
 mod select;
 
-use juliet_diagnostic::{Diagnostic, Location, Source};
+use juliet_diagnostic::{Diagnostic, Hint, Location, Setting, Source};
 use juliet_jal::{Opcode, Operand, Program};
 
 use self::code::{Code, Label, ZERO};
@@ -28,17 +28,20 @@ pub struct Tapes<'a> {
 /// # Panics
 /// If the shape's words are not the program's.
 pub fn translate(program: &Program, text: &Source, tapes: Tapes, shape: Shape) -> Result<Image, Diagnostic> {
-    let (word_bits, end) = (program.word_bits, program.instructions.len());
-    assert_eq!(word_bits, shape.word_bits);
-    if program.int_bits != word_bits {
+    let (word_bits, end) = (program.header.word_size.bits(), program.instructions.len());
+    assert_eq!(word_bits, shape.word_bits());
+    if program.header.int_size != program.header.word_size {
         let message = format!(
             "{}: its plaintext words have {} bits, but in a hidden program all words have {word_bits}",
             text.name(),
-            program.int_bits
+            program.header.int_size
         );
-        return Err(Diagnostic::error(message).hint("compile it with `--hide-program`, and no `--int-size`"));
+        return Err(Diagnostic::error(message).hint(Hint::about(
+            [Setting::Hiding, Setting::IntSize],
+            "compile it as hidden, with no size of plaintext word",
+        )));
     }
-    let locate = |position: usize| match (program.instructions[position].origin, &program.file) {
+    let locate = |position: usize| match (program.instructions[position].origin, &program.header.file) {
         (Some(line), Some(file)) => match text.line_text(line).filter(|_| file == text.name()) {
             Some(quoted) => Location::with_text(file, line, quoted),
             None => Location::new(file, line),

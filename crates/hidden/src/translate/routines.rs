@@ -1,7 +1,7 @@
 //! The subroutines for what the processor has no instruction for. One is in the ROM only if it is called.
 
-use juliet_circuit::mask;
 use juliet_jal::Operation::*;
+use juliet_params::mask;
 
 use super::code::{Cell, Code, Label, ONE, UNUSED, X, Y, Z, ZERO};
 use crate::instruction::Op;

@@ -1,8 +1,8 @@
 //! Picks the processor's instructions for each of JAL's.
 
-use juliet_circuit::mask;
 use juliet_jal::Operation::{self, *};
 use juliet_jal::{Instruction, Opcode, Operand, OperandKind, Program, Register};
+use juliet_params::mask;
 
 use super::arithmetic::comparison;
 use super::code::{Cell, Code, Field, Label, ONE, Table, UNUSED, X, Y, ZERO};
@@ -99,6 +99,7 @@ impl<'a> Selector<'a> {
             }
             Jal::Call => self.transfer(operand(0), |code, to| code.emit(Op::Call, to, UNUSED, UNUSED)),
             Jal::Return => code.emit(Op::Return, UNUSED, UNUSED, UNUSED),
+            Jal::Barrier => {}
             Jal::Halt => code.emit(Op::Output, UNUSED, ZERO, Event::Halt),
             Jal::Trap => code.require(ZERO, Event::Trap),
 

@@ -1,8 +1,9 @@
 //! The encrypted ALU's instructions, as compositions of the graph's operations.
 
-use juliet_circuit::Sign::{Signed, Unsigned};
-use juliet_circuit::{Binary, Sign, Unary, mask};
-use juliet_jal::Operation;
+use juliet_circuit::{Binary, Unary};
+use juliet_jal::{Operation, Reading};
+use juliet_params::Sign::{Signed, Unsigned};
+use juliet_params::{Sign, mask};
 
 use super::marks::{Operand, raises_marks};
 use super::operands::Rule;
@@ -17,7 +18,7 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn compute_encrypted(&mut self, operation: Operation, instruction: &Decoded) -> Step<A::Word> {
         use Operation as Op;
         let [dest, left, right, last] = instruction.slots;
-        let sign = sign_of(operation);
+        let sign = operation.sign();
         let (left_rule, right_rule) = match operation {
             Op::ClearField => {
                 let kept = self.alu.constant(!field_mask(self.plain(left)?, self.plain(right)?));
@@ -31,8 +32,8 @@ impl<A: Alu> Processor<'_, A> {
                 return Ok(insert_field(&mut self.alu, word, field, low, width));
             }
             Op::ShiftRight | Op::ShiftRightSigned | Op::ShiftRightWrapping => (Rule::Fits, Rule::Wraps(sign)),
-            Op::Equal | Op::NotEqual if !self.setting.program.jal().signed => (Rule::Fits, Rule::Fits),
-            _ if wraps(operation) => (Rule::Wraps(sign), Rule::Wraps(sign)),
+            Op::Equal | Op::NotEqual if !self.context.program.jal().header.signed => (Rule::Fits, Rule::Fits),
+            _ if operation.reading() == Reading::Bits => (Rule::Wraps(sign), Rule::Wraps(sign)),
             _ => (Rule::Within(sign), Rule::Within(sign)),
         };
         let (a, b) = (self.word(left, left_rule)?, self.word(right, right_rule)?);
@@ -59,7 +60,7 @@ impl<A: Alu> Processor<'_, A> {
             return Ok(result);
         }
         let operands = [Operand { slot: left, word: a }, Operand { slot: right, word: b }];
-        if is_marked && !wraps(operation) {
+        if is_marked && operation.reading() == Reading::Number {
             self.watch_operands(operation, sign, operands);
         }
         // A wrap has had its warning.
@@ -68,7 +69,7 @@ impl<A: Alu> Processor<'_, A> {
 
     /// Such a plaintext may have bit K - 1 set, which is not its sign.
     fn is_positive_plaintext(&self, slot: Slot) -> bool {
-        self.setting.program.jal().signed
+        self.context.program.jal().header.signed
             && matches!(self.get(slot), Value::Plain(plain) if Signed.read(plain, self.bits_of(slot)) > 0)
     }
 
@@ -88,31 +89,6 @@ impl<A: Alu> Processor<'_, A> {
     }
 }
 
-#[inline]
-fn sign_of(operation: Operation) -> Sign {
-    use Operation::*;
-    match operation {
-        AddSigned | SubSigned | MulSigned | MulHighSigned | DivSigned | RemSigned => Signed,
-        ShiftRightSigned | Abs | MinSigned | MaxSigned | AddOverflow | SubOverflow | MulOverflow => Signed,
-        EqualSigned | NotEqualSigned | LessSigned | LessOrEqualSigned | GreaterSigned => Signed,
-        GreaterOrEqualSigned | ShiftLeftSigned => Signed,
-        _ => Unsigned,
-    }
-}
-
-/// Whether the result is the same for operands that differ by a multiple of 2^K.
-#[inline]
-fn wraps(operation: Operation) -> bool {
-    use Operation::*;
-    matches!(
-        operation,
-        And | Nand | Or | Nor | OrNot | Xor | Xnor | Not | ShiftLeft | RotateLeft | RotateRight
-    ) || matches!(operation, ReverseBits | ReverseBytes | CountOnes | Negate | Add | AddSigned | AddWrapping)
-        || matches!(operation, ShiftLeftSigned | ShiftLeftWrapping)
-        || matches!(operation, Sub | SubSigned | SubWrapping | Mul | MulSigned | MulWrapping)
-        || matches!(operation, AddNegative | AddZero | SubNegative | SubZero | MulNegative | MulZero)
-}
-
 /// Any operation but those on bit fields. One that takes a single operand ignores `b`.
 #[inline]
 pub(super) fn compose<A: Alu>(
@@ -123,7 +99,7 @@ pub(super) fn compose<A: Alu>(
     bits: u32,
 ) -> A::Word {
     use Operation as Op;
-    let sign = sign_of(operation);
+    let sign = operation.sign();
     let (binary, a, b) = match operation {
         Op::Not => return alu.unary(Unary::Not, a),
         Op::ReverseBits => return alu.unary(Unary::ReverseBits, a),

@@ -1,6 +1,6 @@
 //! Tape reads, outputs and stopping: all that the server can observe.
 
-use juliet_circuit::Sign;
+use juliet_params::Sign;
 
 use super::{Processor, Step, fail};
 use crate::Cause;
@@ -31,13 +31,13 @@ impl<A: Alu> Processor<'_, A> {
         let index = self.fetch_private(dest, self.quantity(index)?)?;
         self.private_sought.insert(index);
         // A cost report has no tape whose length would bound this record.
-        let limit = self.setting.machine.limits.memory_words;
+        let limit = self.context.machine.limits.memory_words;
         if self.private_sought.blocks() as u64 > limit { fail(Cause::MemoryLimit(limit)) } else { Ok(()) }
     }
 
     fn fetch_public(&mut self, dest: Slot, index: i128) -> Step<u64> {
         self.expect_no_guard()?;
-        let machine = self.setting.machine;
+        let machine = self.context.machine;
         let index = machine.public_layout.check(index)?;
         self.set(dest, Value::Plain(machine.public_words[index as usize]));
         Ok(index)
@@ -45,8 +45,8 @@ impl<A: Alu> Processor<'_, A> {
 
     fn fetch_private(&mut self, dest: Slot, index: i128) -> Step<u64> {
         self.expect_no_guard()?;
-        let index = self.setting.private.check(index)?;
-        let word = match self.setting.private.enciphered_part(index) {
+        let index = self.context.private.check(index)?;
+        let word = match self.context.private.enciphered_part(index) {
             Some(part) => self.alu.enciphered_input(part, index, self.state.control.steps),
             None => self.alu.input(index),
         };
@@ -57,7 +57,7 @@ impl<A: Alu> Processor<'_, A> {
 
     pub(super) fn print(&mut self, source: Slot, sign: Sign) -> Step {
         self.expect_no_guard()?;
-        let limit = self.setting.machine.limits.outputs;
+        let limit = self.context.machine.limits.outputs;
         if self.state.control.outputs >= limit {
             return fail(Cause::OutputLimit(limit));
         }

@@ -8,8 +8,8 @@
 //! A dry pass knows no encrypted value. It marks what stems from a negative plaintext, and drops a mark
 //! wherever a secret could have made the word right.
 
-use juliet_circuit::Sign::{self, Signed, Unsigned};
 use juliet_jal::Operation;
+use juliet_params::Sign::{self, Signed, Unsigned};
 
 use super::Processor;
 use crate::alu::Alu;

@@ -1,6 +1,6 @@
 //! Memory, the heap, arrays and the stack.
 
-use juliet_circuit::Sign;
+use juliet_params::Sign;
 
 use super::operands::Rule;
 use super::{Processor, Step, fail};
@@ -13,13 +13,13 @@ impl<A: Alu> Processor<'_, A> {
     /// Checks that memory may reach up to `end` beside a stack of `stack` words.
     #[inline(always)]
     fn check_room(&self, end: u64, stack: u64) -> Step {
-        let limit = self.setting.machine.limits.memory_words;
+        let limit = self.context.machine.limits.memory_words;
         if end.checked_add(stack).is_some_and(|words| words <= limit) { Ok(()) } else { self.no_room() }
     }
 
     #[cold]
     fn no_room<T>(&self) -> Step<T> {
-        fail(Cause::MemoryLimit(self.setting.machine.limits.memory_words))
+        fail(Cause::MemoryLimit(self.context.machine.limits.memory_words))
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Warns where a word with a [`Mark`] is read as a number that it does not hold.
 
-use juliet_circuit::Sign::{self, Signed, Unsigned};
 use juliet_jal::Operation;
+use juliet_params::Sign::{self, Signed, Unsigned};
 
 use super::Processor;
 use super::marks::Operand;
@@ -65,7 +65,7 @@ impl<A: Alu> Processor<'_, A> {
         if known.is_none() && !self.state.guards.is_empty() {
             return;
         }
-        let (Line::Origin(line) | Line::Text(line)) = self.setting.program.line_of(mark.origin as usize);
+        let (Line::Origin(line) | Line::Text(line)) = self.context.program.line_of(mark.origin as usize);
         let (kind, hint) = match mark.doubt {
             Doubt::NegativePlaintext | Doubt::Negative => (
                 WarningKind::NegativeAsUnsigned,

@@ -10,9 +10,9 @@ mod operands;
 mod plain;
 mod warnings;
 
-use juliet_circuit::Sign::{Signed, Unsigned};
-use juliet_circuit::mask;
 use juliet_jal::{Opcode, Register};
+use juliet_params::Sign::{Signed, Unsigned};
+use juliet_params::mask;
 
 use self::operands::Rule;
 use self::warnings::Warnings;
@@ -38,7 +38,7 @@ fn fail<T>(cause: Cause) -> Step<T> {
 
 /// What stays the same throughout a run.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
+pub(crate) struct Context<'a> {
     pub machine: &'a Machine<'a>,
     /// The machine's program, or the one that a checkpoint was saved with.
     pub program: &'a Program,
@@ -46,7 +46,7 @@ pub(crate) struct Setting<'a> {
 }
 
 pub(crate) struct Processor<'a, A: Alu> {
-    setting: Setting<'a>,
+    context: Context<'a>,
     alu: A,
     state: State<A::Word>,
     int_bits: u32,
@@ -62,18 +62,18 @@ pub(crate) struct Processor<'a, A: Alu> {
 }
 
 impl<'a, A: Alu> Processor<'a, A> {
-    pub fn new(setting: Setting<'a>, alu: A, mut state: State<A::Word>) -> Self {
-        let program = setting.program;
+    pub fn new(context: Context<'a>, alu: A, mut state: State<A::Word>) -> Self {
+        let program = context.program;
         state.registers.resize(Slot::FIRST_CONSTANT, Value::ZERO);
         state.registers.extend(program.code().constants.iter().map(|constant| Value::Plain(constant.value)));
         Self {
-            setting,
+            context,
             alu,
             state,
             int_bits: program.int_bits(),
             int_mask: mask(program.int_bits()),
             word_bits: program.word_bits(),
-            watches: program.jal().watch,
+            watches: program.jal().header.watch,
             pause_at: 0,
             public_sought: Sought::default(),
             private_sought: Sought::default(),
@@ -83,7 +83,7 @@ impl<'a, A: Alu> Processor<'a, A> {
 
     /// Runs until the program stops or the ALU is full.
     pub fn run(&mut self) -> Result<(), Error> {
-        let (machine, program) = (self.setting.machine, self.setting.program);
+        let (machine, program) = (self.context.machine, self.context.program);
         while !self.state.control.halted {
             machine.poll()?;
             let outcome = if self.state.control.steps < machine.limits.steps {
@@ -105,8 +105,8 @@ impl<'a, A: Alu> Processor<'a, A> {
     pub fn take_warnings(&mut self) -> [Vec<Warning>; 2] {
         let (control, mut warnings) = (&self.state.control, std::mem::take(&mut self.warnings).into_list());
         warnings
-            .extend(self.setting.machine.public_layout.unread(control.public_cursor, &self.public_sought));
-        [warnings, self.setting.private.unread(control.private_cursor, &self.private_sought).collect()]
+            .extend(self.context.machine.public_layout.unread(control.public_cursor, &self.public_sought));
+        [warnings, self.context.private.unread(control.private_cursor, &self.private_sought).collect()]
     }
 
     /// How long the private tape had to be.
@@ -116,7 +116,7 @@ impl<'a, A: Alu> Processor<'a, A> {
 
     pub fn finish(mut self) -> (A, State<A::Word>) {
         self.state.registers.truncate(Register::COUNT);
-        let kept = self.setting.machine.last_stack.map(|_| std::mem::take(&mut self.state.stack));
+        let kept = self.context.machine.keeps_stack.then(|| std::mem::take(&mut self.state.stack));
         self.state.forget_if_halted();
         self.state.stack.extend(kept.into_iter().flatten());
         (self.alu, self.state)
@@ -236,10 +236,11 @@ impl<'a, A: Alu> Processor<'a, A> {
             Opcode::AnswerSigned => self.answer(a, Signed)?,
             Opcode::AnswerIf => self.plain(a).and_then(|_| self.answer_if(a, b))?,
             Opcode::AnswerEncryptedIf => self.answer_if(a, b)?,
+            Opcode::Barrier => self.alu.barrier(),
             Opcode::Halt => self.halt()?,
             Opcode::Trap => {
                 return fail(Cause::Trap(
-                    self.setting.program.jal().messages[self.plain(a)? as usize].clone(),
+                    self.context.program.jal().messages[self.plain(a)? as usize].clone(),
                 ));
             }
             opcode => unreachable!("`execute` runs {opcode:?}"),
@@ -255,7 +256,7 @@ impl<'a, A: Alu> Processor<'a, A> {
         let target = self.plain(slot)?;
         // The assembler has checked labels and numbers, and a label may stand after the last instruction.
         if slot.index() < Slot::FIRST_CONSTANT
-            && target >= self.setting.program.code().instructions.len() as u64
+            && target >= self.context.program.code().instructions.len() as u64
         {
             return fail(Cause::BadTarget(target));
         }
@@ -285,11 +286,11 @@ impl<'a, A: Alu> Processor<'a, A> {
 
     #[inline(always)]
     fn check_depth(&self, depth: usize) -> Step {
-        let limit = self.setting.machine.limits.call_depth;
+        let limit = self.context.machine.limits.call_depth;
         if (depth as u64) < limit { Ok(()) } else { fail(Cause::DepthLimit(limit)) }
     }
 
     fn mnemonic(&self) -> &'static str {
-        self.setting.program.code().instructions[self.state.control.position].opcode.mnemonic()
+        self.context.program.code().instructions[self.state.control.position].opcode.mnemonic()
     }
 }

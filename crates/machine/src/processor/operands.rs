@@ -1,6 +1,6 @@
 //! Reads operands, and holds a plaintext one beside an encrypted one to its range.
 
-use juliet_circuit::Sign;
+use juliet_params::Sign;
 
 use super::{Processor, Step, fail};
 use crate::Cause;
@@ -59,7 +59,7 @@ impl<A: Alu> Processor<'_, A> {
     #[inline]
     pub(super) fn bits_of(&self, slot: Slot) -> u32 {
         match slot.index().checked_sub(Slot::FIRST_CONSTANT) {
-            Some(index) => self.setting.program.code().constants[index].bits,
+            Some(index) => self.context.program.code().constants[index].bits,
             None => self.int_bits,
         }
     }
@@ -67,7 +67,7 @@ impl<A: Alu> Processor<'_, A> {
     /// The number that a plaintext word stands for beside a word of this sign.
     #[inline]
     pub(super) fn number(&self, plain: u64, bits: u32, sign: Sign) -> i128 {
-        if self.setting.program.jal().signed { Sign::Signed } else { sign }.read(plain, bits)
+        if self.context.program.jal().header.signed { Sign::Signed } else { sign }.read(plain, bits)
     }
 
     /// An operand of the encrypted ALU.

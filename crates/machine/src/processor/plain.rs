@@ -1,7 +1,7 @@
 //! The plaintext ALU.
 
-use juliet_circuit::Sign;
 use juliet_jal::Operation;
+use juliet_params::Sign;
 
 use super::encrypted::{compose, field_mask, insert_field};
 use super::{Processor, Step, fail};

@@ -1,6 +1,7 @@
 //! A run's warnings: once a line, and only on the path that was chosen.
 
-use juliet_circuit::{Binary, Sign};
+use juliet_circuit::Binary;
+use juliet_params::Sign;
 use rustc_hash::FxHashSet;
 
 use super::Processor;
@@ -46,12 +47,12 @@ impl<A: Alu> Processor<'_, A> {
             && exact(other).is_some()
         {
             let bits = self.word_bits;
-            let hint = match self.setting.program.line_of(self.state.control.position) {
+            let hint = match self.context.program.line_of(self.state.control.position) {
                 Line::Origin(_) => {
-                    "raise --word-size, use EncSigned, or wrap on purpose with @SuppressWarnings(\"wrap\")"
+                    "use EncSigned, wrap on purpose with @SuppressWarnings(\"wrap\"), or raise the word size"
                 }
                 Line::Text(_) => {
-                    "raise the word size, or write `eaddw`, `esubw` or `emulw` to wrap on purpose"
+                    "write `eaddw`, `esubw` or `emulw` to wrap on purpose, or raise the word size"
                 }
             };
             self.warn(WarningKind::Wrapped, Some(hint), || {
@@ -88,7 +89,7 @@ impl<A: Alu> Processor<'_, A> {
         hint: Option<&'static str>,
         message: impl FnOnce() -> String,
     ) {
-        let (program, position) = (self.setting.program, self.state.control.position);
+        let (program, position) = (self.context.program, self.state.control.position);
         let chosen = self.state.guards.last().is_none_or(|guard| A::reveal(guard.chosen) != Some(0));
         if chosen && self.warnings.seen.insert((program.line_of(position), kind)) {
             let location = Some(program.locate(position));

@@ -1,7 +1,8 @@
 //! Bootstrap counts, which are exact and so can be tested.
 
 use crate::harness::*;
-use juliet_circuit::{Binary, Sign, Unary};
+use juliet_circuit::{Binary, Unary};
+use juliet_params::Sign;
 use juliet_plan::{Plan, Target};
 
 fn plan(target: Target, build: impl FnOnce(&mut Recorder) -> Vec<Known>) -> Plan {

@@ -1,8 +1,10 @@
 //! Records a computation beside its meaning in the clear, and runs the plans made of it.
 
-use juliet_circuit::{Binary, Graph, Settled, Sign, Source, Unary, Word, mask};
-use juliet_plan::{Adder, EngineKind, Plan, Planner, Step, Target};
-use juliet_runtime::{ClearEngine, Control, Outcome, Store, execute, fetch};
+use juliet_circuit::{Binary, BitSource, Settled, Unary, Word, WordGraph};
+use juliet_params::EngineKind;
+use juliet_params::{Sign, mask};
+use juliet_plan::{Adder, Plan, Planner, Step, TapeBit, Target};
+use juliet_runtime::{ClearEngine, Control, Outcome, Store, Tape, execute, fetch};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -46,7 +48,7 @@ pub fn word() -> impl Strategy<Value = u64> {
 pub struct Known(pub Word, pub u64);
 
 pub struct Recorder {
-    pub graph: Graph,
+    pub graph: WordGraph,
     pub tape: Vec<u64>,
     pub width: u32,
     pub planner: Planner,
@@ -56,7 +58,7 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(width: u32, target: Target) -> Self {
         Self {
-            graph: Graph::new(width),
+            graph: WordGraph::new(juliet_params::WordSize::holding(width as usize)),
             tape: Vec::new(),
             width,
             planner: Planner::new(target),
@@ -117,15 +119,15 @@ impl Recorder {
     pub fn check_with(
         &mut self,
         roots: &mut [Known],
-        run: impl FnOnce(&Plan, &(dyn Fn(u64, u32) -> bool + Sync), &mut Store<bool>),
+        run: impl FnOnce(&Plan, Tape<bool>, &mut Store<bool>),
     ) -> Plan {
         let words: Vec<_> = roots.iter().map(|root| root.0).collect();
         let (plan, settled) = self.planner.window(&self.graph, &words).unwrap();
         plan.check(plan.engine(), |_| true).unwrap();
         let words = &self.tape;
-        let tape = |word: u64, bit: u32| words[word as usize] >> bit & 1 == 1;
+        let tape = |bit| matches!(bit, TapeBit::Word { word, bit } if words[word as usize] >> bit & 1 == 1);
         run(&plan, &tape, &mut self.store);
-        self.graph = Graph::new(self.width);
+        self.graph = WordGraph::new(juliet_params::WordSize::holding(self.width as usize));
         for (index, (root, word)) in roots.iter_mut().zip(&settled).enumerate() {
             let bits =
                 word.sources(self.width).into_iter().map(|bit| fetch(&ClearEngine, bit, &tape, &self.store));
@@ -142,9 +144,10 @@ pub fn run_sliced(plan: &Plan, word: &Settled, width: u32, tape: impl Fn(u64, u3
     let mut kept = std::collections::HashMap::new();
     let mut values: Vec<u64> = Vec::new();
     let source = |source, kept: &std::collections::HashMap<u64, u64>| match source {
-        Source::Constant(value) => u64::from(value).wrapping_neg(),
-        Source::Tape { word, bit } => tape(word, bit),
-        Source::Stored(id) => kept[&id],
+        BitSource::Constant(value) => u64::from(value).wrapping_neg(),
+        BitSource::Tape(TapeBit::Word { word, bit }) => tape(word, bit),
+        BitSource::Tape(TapeBit::CipherKey { .. }) => unreachable!(),
+        BitSource::Stored(id) => kept[&id],
     };
     let mut digits = std::collections::HashMap::new();
     for (index, step) in plan.steps().enumerate() {

@@ -2,7 +2,7 @@
 
 mod costs;
 mod harness;
-mod lanes;
+mod offload;
 mod operations;
 mod programs;
 mod rewrites;

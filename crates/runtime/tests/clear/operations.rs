@@ -1,7 +1,8 @@
 //! Each circuit against integer arithmetic.
 
 use crate::harness::*;
-use juliet_circuit::{Binary, Graph, Sign, Word};
+use juliet_circuit::{Binary, Word, WordGraph};
+use juliet_params::Sign;
 use juliet_plan::{Planner, Target};
 use proptest::prelude::*;
 
@@ -9,10 +10,10 @@ use proptest::prelude::*;
 fn exhaust(
     target: Target,
     pairs: bool,
-    build: impl Fn(&mut Graph) -> Word,
+    build: impl Fn(&mut WordGraph) -> Word,
     expected: impl Fn(u64, u64) -> u64,
 ) {
-    let mut graph = Graph::new(8);
+    let mut graph = WordGraph::new(juliet_params::WordSize::holding(8));
     let root = build(&mut graph);
     let (plan, words) = Planner::new(target).window(&graph, &[root]).unwrap();
     for first in (0..if pairs { 1 << 16 } else { 1 << 8 }).step_by(64) {
@@ -72,14 +73,14 @@ fn the_meaning_of_each_operation_is_that_of_rust_bytes() {
 fn every_operation_holds_on_all_bytes() {
     for target in TARGETS {
         for op in binaries() {
-            let build = |graph: &mut Graph| {
+            let build = |graph: &mut WordGraph| {
                 let (a, b) = (graph.input(0), graph.input(1));
                 graph.binary(op, a, b)
             };
             exhaust(target, true, build, |a, b| op.apply(a, b, 8));
         }
         for op in UNARIES {
-            let build = |graph: &mut Graph| {
+            let build = |graph: &mut WordGraph| {
                 let a = graph.input(0);
                 graph.unary(op, a)
             };
@@ -94,7 +95,7 @@ fn every_operation_holds_on_all_bytes_beside_every_constant() {
         [CMUX, GATES].into_iter().flat_map(|target| binaries().into_iter().map(move |op| (target, op)))
     {
         for (constant, swap) in (0..256).flat_map(|constant| [(constant, false), (constant, true)]) {
-            let build = |graph: &mut Graph| {
+            let build = |graph: &mut WordGraph| {
                 let (a, b) = (graph.input(0), graph.constant(constant));
                 if swap { graph.binary(op, b, a) } else { graph.binary(op, a, b) }
             };
@@ -111,9 +112,9 @@ proptest! {
     #[test]
     fn every_operation_holds_at_every_width(pairs in prop::collection::vec((word(), word()), 64)) {
         for (width, target) in WIDTHS.into_iter().flat_map(|width| TARGETS.map(|target| (width, target))) {
-            let mask = juliet_circuit::mask(width);
+            let mask = juliet_params::mask(width);
             for op in binaries() {
-                let mut graph = Graph::new(width);
+                let mut graph = WordGraph::new(juliet_params::WordSize::holding(width as usize));
                 let (a, b) = (graph.input(0), graph.input(1));
                 let root = graph.binary(op, a, b);
                 let (plan, words) = Planner::new(target).window(&graph, &[root]).unwrap();

@@ -1,7 +1,8 @@
 //! Random programs, which mix every operation with narrow words, shared values, memory and windows.
 
 use crate::harness::*;
-use juliet_circuit::{Binary, Sign};
+use juliet_circuit::Binary;
+use juliet_params::Sign;
 use proptest::prelude::*;
 
 const REGISTERS: usize = 6;

@@ -1,7 +1,8 @@
 //! The shapes that each rewrite looks for, at every width, against word arithmetic.
 
 use crate::harness::*;
-use juliet_circuit::{Binary, Sign};
+use juliet_circuit::Binary;
+use juliet_params::Sign;
 use proptest::collection::vec;
 use proptest::prelude::*;
 

@@ -2,9 +2,12 @@
 
 use crate::harness::*;
 use juliet_circuit::Binary;
-use juliet_plan::{Count, EngineKind, Operand, Plan, Planner, SELECTOR_BYTES, Source, Step, Target};
+use juliet_params::EngineKind;
+use juliet_params::cmux::SELECTOR_BYTES;
+use juliet_plan::{BitSource, Count, Operand, Plan, Planner, Step, Target};
 use juliet_runtime::{
-    ClearEngine, Control, Engine, Outcome, Polar, Store, Timings, estimate_seconds, execute,
+    ClearEngine, Control, Engine, EngineFailure, Literal, Outcome, SelectorSteps, Store, Timings,
+    estimate_seconds, execute,
 };
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
@@ -40,7 +43,7 @@ fn a_run_paused_at_any_pace_gives_the_same_answers() {
                     store.iter().for_each(|(id, &bit)| loaded.insert(id, bit));
                     *store = loaded;
                 }
-                let exists = |source| !matches!(source, Source::Stored(id) if store.get(id).is_none());
+                let exists = |source| !matches!(source, BitSource::Stored(id) if store.get(id).is_none());
                 plan.check(target.engine, exists).unwrap();
                 (rest, pauses) = (plan, pauses + 1);
             }
@@ -75,9 +78,10 @@ struct WeighingEngine;
 impl Engine for WeighingEngine {
     type Bit = bool;
     type Selector = Weighed;
+    const SAVED_BIT_BYTES: usize = 1;
 
-    fn runs(&self, kind: EngineKind) -> bool {
-        kind == EngineKind::Cmux
+    fn selector_steps(&self) -> Option<&dyn SelectorSteps<bool, Weighed>> {
+        Some(self)
     }
     fn batch_size(&self) -> usize {
         8
@@ -88,11 +92,26 @@ impl Engine for WeighingEngine {
     fn not(&self, bit: &bool) -> bool {
         !bit
     }
+    fn write_bit(&self, _: &bool, _: &mut Vec<u8>) {
+        unreachable!()
+    }
+    fn read_bit(&self, _: &[u8]) -> bool {
+        unreachable!()
+    }
+}
+
+impl SelectorSteps<bool, Weighed> for WeighingEngine {
+    fn write_selector(&self, _: &Weighed, _: &mut Vec<u8>) {
+        unreachable!()
+    }
+    fn read_selector(&self, _: &[u8]) -> Weighed {
+        unreachable!()
+    }
     fn xor(&self, a: &bool, b: &bool) -> bool {
         a ^ b
     }
-    fn lift(&self, batch: &[&bool]) -> Vec<Weighed> {
-        batch.iter().map(|&&bit| Weighed::new(bit, SELECTOR_BYTES)).collect()
+    fn lift(&self, batch: &[&bool]) -> Result<Vec<Weighed>, EngineFailure> {
+        Ok(batch.iter().map(|&&bit| Weighed::new(bit, SELECTOR_BYTES)).collect())
     }
     fn unlift(&self, selector: &Weighed) -> bool {
         selector.0
@@ -100,8 +119,8 @@ impl Engine for WeighingEngine {
     fn cmux(&self, selector: &Weighed, a: &bool, b: &bool) -> bool {
         ClearEngine.cmux(&selector.0, a, b)
     }
-    fn count(&self, count: &Count<Polar<'_, Weighed>>) -> Vec<bool> {
-        ClearEngine.count(&count.map(|bit| Polar { selector: &bit.selector.0, negated: bit.negated }))
+    fn count(&self, count: &Count<Literal<'_, Weighed>>) -> Vec<bool> {
+        ClearEngine.count(&count.map(|bit| Literal { selector: &bit.selector.0, negated: bit.negated }))
     }
 }
 
@@ -125,11 +144,11 @@ fn a_small_budget_is_kept_by_lifting_again() {
 #[test]
 fn work_that_cannot_fit_is_refused_with_its_line() {
     let mut run = Recorder::new(16, CMUX);
-    run.graph.set_line(7);
+    run.graph.set_instruction(7);
     let roots: Vec<_> = products(&mut run, 4).iter().map(|root| root.0).collect();
     let refusal =
         Planner::new(Target { memory_bytes: 100_000, ..CMUX }).window(&run.graph, &roots).unwrap_err();
-    assert!(refusal.line == 7 && refusal.needed_bytes > 100_000);
+    assert!(refusal.instruction == 7 && refusal.needed_bytes > 100_000);
 }
 
 #[test]
@@ -140,10 +159,10 @@ fn malformed_plans_are_refused() {
         Step::Cmux([bit; 3]),
         Step::Digit(bit, 0),
         Step::Lift(Operand::of(1)),
-        Step::Load(Source::Stored(1)),
+        Step::Load(BitSource::Stored(1)),
     ] {
         let mut plan = Plan::new(EngineKind::Cmux);
-        plan.push(Step::Load(Source::Constant(true)), 1);
+        plan.push(Step::Load(BitSource::Constant(true)), 1);
         assert!(
             plan.check(EngineKind::Cmux, |_| false).is_ok()
                 && plan.check(EngineKind::Gates, |_| true).is_err()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use juliet_machine::{Adder, EngineKind};
+use juliet::{Adder, EngineKind};
 use juliet_suite::{BENCHMARKS, Benchmark};
 
 use super::trial::Trial;

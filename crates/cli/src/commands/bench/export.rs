@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::trial::Trial;
 use crate::destination::{Access, Target};
 use crate::failure::{Failure, Result};
-use crate::{input, terminal};
+use crate::paths;
+use crate::terminal;
 
 pub fn export(trials: &[Trial], folder: &Path) -> Result {
-    if input::is_standard(folder) {
+    if paths::is_standard(folder) {
         return Err(Failure::usage("--export writes several files, so it needs a folder"));
     }
     let files: Vec<_> = trials.iter().flat_map(|trial| files(trial, folder)).collect();

@@ -1,31 +1,29 @@
 //! `juliet bench`.
 
-mod arguments;
 mod choose;
 mod export;
 mod report;
 mod trial;
 
-use std::num::NonZero;
+use std::sync::Arc;
 
-pub use arguments::Bench;
 use clap::ValueEnum;
-use juliet_diagnostic::Diagnostic;
-use juliet_machine::{Adder, EngineKind, SecretKey};
+use juliet::{Adder, Client, EngineKind, SecretKey};
 use serde_json::{Value, json};
 use trial::{Measure, Trial};
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
+use crate::flags::Bench;
 use crate::progress::Bar;
-use crate::{input, stats};
+use crate::{paths, threads};
 
 pub fn bench(arguments: &Bench) -> Result {
     let mut trials = choose::trials(&arguments.names, &arguments.word_size)?;
     if let Some(folder) = &arguments.export {
         return export::export(&trials, folder);
     }
-    if arguments.stats.as_deref().is_some_and(input::is_standard) {
+    if arguments.stats.as_deref().is_some_and(paths::is_standard) {
         return Err(Failure::usage("--stats needs a file: --json prints the same"));
     }
     let stats_file = arguments.stats.as_deref().map(|path| Destination::check(path, &[])).transpose()?;
@@ -50,16 +48,14 @@ pub fn bench(arguments: &Bench) -> Result {
     if arguments.names.is_empty() && !is_usual {
         trials = choose::within_ten_minutes(trials, engine, adder)?;
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool =
-        pool.map_err(|error| Diagnostic::error(format!("{threads} threads cannot be started: {error}")))?;
+    let pool = threads::pool(arguments.threads)?;
     pool.install(|| {
         let bar = Bar::new("making keys");
-        let secret = SecretKey::generate(engine);
-        let key = secret.evaluation_key();
+        let client = Client::new(SecretKey::generate(engine));
+        let key = Arc::new(client.evaluation_key());
         key.prepare();
         drop(bar);
-        sheet.fill(&trials, |trial| trial.run(&secret, &key, adder))
+        sheet.fill(&trials, |trial| trial.run(&client, &key, adder))
     })
 }
 
@@ -76,8 +72,7 @@ impl Sheet<'_> {
     }
 
     fn threads(&self) -> usize {
-        let every_core = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        self.arguments.threads.map_or_else(every_core, usize::from)
+        threads::count(self.arguments.threads)
     }
 
     fn list(&self, trials: &[Trial]) -> Result {
@@ -118,13 +113,13 @@ impl Sheet<'_> {
     }
 
     fn deliver(&self, json: &Value) -> Result {
-        self.json.iter().try_for_each(|destination| stats::write(Some(destination), json))
+        self.json.iter().try_for_each(|destination| destination.write_json(json))
     }
 }
 
 #[test]
 fn a_wrong_or_missing_answer_fails_the_command() {
-    use crate::arguments::{Arguments, Command};
+    use crate::flags::{Arguments, Command};
 
     let Command::Bench(arguments) = <Arguments as clap::Parser>::parse_from(["juliet", "bench"]).command
     else {

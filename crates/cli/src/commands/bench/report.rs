@@ -36,6 +36,7 @@ pub fn row_json(trial: &Trial, measure: &Measure) -> Value {
         "name": trial.benchmark.name,
         "word_size": trial.word_bits,
         "evaluate_seconds": measure.seconds,
+        "work": measure.work,
         "bootstraps": measure.bootstraps,
         "bootstrap_depth": measure.bootstrap_depth,
         "cmuxes": measure.cmuxes,

@@ -1,17 +1,16 @@
 //! One benchmark at one word size, and the ways to run it.
 
-use std::time::Instant;
+use std::sync::Arc;
 
-use juliet_diagnostic::{Diagnostic, Source};
-use juliet_ejava::Options;
-use juliet_machine::{Adder, EngineKind, EvaluationKey, Machine, Output, Program, SecretKey};
+use juliet::internal::Planned;
+use juliet::{
+    Adder, Client, Compiler, EngineKind, EvaluationKey, Inputs, Output, Program, RunOptions, Server,
+};
 use juliet_suite::{Benchmark, Case};
 
-use crate::failure::{Failure, Result};
-use crate::job;
+use crate::failure::Result;
 use crate::progress::Bar;
-
-const PRIVATE: &str = "the private tape";
+use crate::terminal;
 
 pub struct Trial {
     pub benchmark: &'static Benchmark,
@@ -22,6 +21,7 @@ pub struct Trial {
 /// What a trial took. A count of its cost has neither time nor answers.
 pub struct Measure {
     pub seconds: Option<f64>,
+    pub work: f64,
     pub bootstraps: u64,
     pub bootstrap_depth: u64,
     pub cmuxes: u64,
@@ -44,57 +44,39 @@ impl Trial {
     }
 
     pub fn simulate(&self) -> Result<Measure> {
-        let program = self.compile()?;
-        let start = Instant::now();
-        let simulation =
-            self.machine(&program).simulate(&[(PRIVATE, &self.case.private)]).map_err(job::explain)?;
-        let seconds = Some(start.elapsed().as_secs_f64());
-        job::show_warnings(&simulation.warnings);
-        let verdict = Some(self.judge(&simulation.outputs));
-        Ok(Measure { seconds, bootstraps: 0, bootstrap_depth: 0, cmuxes: 0, verdict })
+        let simulation = self.compile()?.simulate(&self.inputs())?;
+        terminal::show_warnings(&simulation.warnings);
+        let (seconds, verdict) =
+            (Some(simulation.stats.evaluate_seconds), Some(self.judge(&simulation.outputs)));
+        Ok(Measure { seconds, work: 0.0, bootstraps: 0, bootstrap_depth: 0, cmuxes: 0, verdict })
     }
 
     pub fn cost(&self, engine: EngineKind, adder: Adder, threads: usize) -> Result<Measure> {
-        let cost =
-            self.machine(&self.compile()?).adder(adder).counts(engine, threads).map_err(job::explain)?;
-        Ok(Measure {
-            seconds: None,
-            bootstraps: cost.bootstraps,
-            bootstrap_depth: cost.bootstrap_depth,
-            cmuxes: cost.cmuxes,
-            verdict: None,
-        })
+        let (program, inputs) = (&self.compile()?.adder(adder), &self.inputs());
+        let juliet::Cost { work, bootstraps, bootstrap_depth, cmuxes, .. } =
+            Planned { program, inputs, engine, threads }.cost(None)?;
+        Ok(Measure { seconds: None, work, bootstraps, bootstrap_depth, cmuxes, verdict: None })
     }
 
-    pub fn run(&self, secret: &SecretKey, key: &EvaluationKey, adder: Adder) -> Result<Measure> {
-        let program = self.compile()?;
+    pub fn run(&self, client: &Client, key: &Arc<EvaluationKey>, adder: Adder) -> Result<Measure> {
+        let program = self.compile()?.adder(adder);
         let bar = Bar::new("planning");
-        let tape = secret.encrypt(&self.case.private, self.word_bits);
-        let tape = tape.map_err(|error| Diagnostic::error(error.to_string()))?;
-        let machine = self.machine(&program).adder(adder).on_progress(|progress| bar.count(progress));
-        let evaluation = machine.run(key, &[(PRIVATE, &tape)]).map_err(job::explain)?;
-        let outputs =
-            secret.decrypt(&evaluation.result).map_err(|error| Diagnostic::error(error.to_string()))?;
-        Ok(Measure {
-            seconds: Some(evaluation.stats.evaluate_seconds),
-            bootstraps: evaluation.stats.bootstraps,
-            bootstrap_depth: evaluation.stats.bootstrap_depth,
-            cmuxes: evaluation.stats.cmuxes,
-            verdict: Some(self.judge(&outputs)),
-        })
+        let inputs = client.encrypt(&program, self.inputs())?;
+        let options = RunOptions::new().on_progress(|progress| bar.count(progress));
+        let evaluation = Server::new(program, key.clone()).run_with(&inputs, options)?;
+        let verdict = Some(self.judge(&client.decrypt(&evaluation.result)?.outputs));
+        let juliet::Stats { evaluate_seconds, work, bootstraps, bootstrap_depth, cmuxes, .. } =
+            evaluation.stats;
+        Ok(Measure { seconds: Some(evaluate_seconds), work, bootstraps, bootstrap_depth, cmuxes, verdict })
     }
 
     fn compile(&self) -> Result<Program> {
         let Benchmark { program, source, .. } = self.benchmark;
-        let source = Source::from_bytes(format!("{program}.ejava"), source.as_bytes())?;
-        let options = Options { word_bits: self.word_bits, ..Options::default() };
-        let compiled = juliet_ejava::compile(&source, &options).map_err(Failure::Fault)?;
-        let program = Program::assemble(source.name(), compiled.text);
-        Ok(program.map_err(|error| Failure::Fault(error.diagnostics().to_vec()))?.with_source(source.text()))
+        Ok(Compiler::new().word_bits(self.word_bits).compile(format!("{program}.ejava"), source)?)
     }
 
-    fn machine<'a>(&'a self, program: &'a Program) -> Machine<'a> {
-        Machine::new(program).public_tape("the public tape", &self.case.public)
+    fn inputs(&self) -> Inputs {
+        Inputs::new().public(self.case.public.iter().copied()).private(self.case.private.iter().copied())
     }
 
     fn judge(&self, outputs: &[Output]) -> Verdict {
@@ -112,13 +94,20 @@ impl Trial {
 
 #[test]
 fn every_benchmark_survives_planning_for_the_default_engine() {
+    use juliet_machine::internal::Internal;
+
     for benchmark in juliet_suite::BENCHMARKS {
         let trial = Trial::new(benchmark, benchmark.usual_word_size()).unwrap();
-        let program = trial.compile().ok().unwrap();
-        let run = trial
-            .machine(&program)
-            .run_on_clear_bits(EngineKind::Cmux, &[(PRIVATE, &trial.case.private)])
-            .unwrap();
+        let (compiler, name) = (Compiler::new().word_bits(trial.word_bits), "benchmark.ejava".as_ref());
+        let jal = juliet::internal::translate(
+            &compiler,
+            name,
+            benchmark.source.as_bytes(),
+            juliet::internal::Emit::Jal,
+        );
+        let program = juliet_machine::Program::assemble("benchmark.jal", jal.unwrap().0).unwrap();
+        let machine = juliet_machine::Machine::new(&program).public_tape("public", &trial.case.public);
+        let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("private", &trial.case.private)]).unwrap();
         assert!(matches!(trial.judge(&run.outputs), Verdict::Right), "{}", trial.title());
         assert!(run.stats.bootstraps > 0, "{} computes nothing on its secrets", trial.title());
     }

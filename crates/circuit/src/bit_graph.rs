@@ -1,0 +1,255 @@
+//! The graph of bits, with constants folded and equal gates shared.
+
+use crate::settled::BitSource;
+use rustc_hash::FxHashMap;
+use std::ops::Not;
+
+/// The output of a gate, or its negation, which is free on every engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Wire(u32);
+
+impl Wire {
+    /// The constant 0.
+    pub const FALSE: Self = Self(0);
+    /// The constant 1.
+    pub const TRUE: Self = Self(1);
+
+    /// The constant `value`.
+    pub fn constant(value: bool) -> Self {
+        Self(value.into())
+    }
+
+    /// The index of the gate in [`BitGraph::gates`].
+    pub fn gate(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    /// Whether this is the negation of the gate's output.
+    pub fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    /// The value, if it is a constant.
+    pub fn value(self) -> Option<bool> {
+        (self.gate() == 0).then_some(self.is_negated())
+    }
+
+    /// This bit, negated if `negate` is set.
+    pub fn negated_if(self, negate: bool) -> Self {
+        Self(self.0 ^ u32::from(negate))
+    }
+
+    pub(crate) fn positive(self) -> Self {
+        Self(self.0 & !1)
+    }
+}
+
+impl Not for Wire {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.negated_if(true)
+    }
+}
+
+/// One node of a [`BitGraph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gate {
+    /// A bit that needs no work. The only constant is gate 0, which is false.
+    Source(BitSource),
+    /// Exclusive or.
+    Xor(Wire, Wire),
+    /// Conjunction.
+    And(Wire, Wire),
+    /// `[selector, if_true, if_false]`.
+    Mux([Wire; 3]),
+    /// A binary digit of a count. The digits of one counter are adjacent gates, lowest first.
+    Digit {
+        /// The index in [`BitGraph::counters`].
+        counter: u32,
+        /// Which digit.
+        place: u32,
+    },
+}
+
+/// A weighted sum of bits, modulo 2^[`COUNTER_BITS`](juliet_params::cmux::COUNTER_BITS).
+#[derive(Clone, Debug, Default)]
+pub struct Counter {
+    /// The constant term.
+    pub start: u16,
+    /// The other terms.
+    pub rows: Vec<Row>,
+}
+
+impl Counter {
+    /// Every guard and counted bit.
+    pub fn bits(&self) -> impl Iterator<Item = Wire> + '_ {
+        self.rows.iter().flat_map(|row| row.guard.into_iter().chain(row.terms.iter().map(|&(bit, _)| bit)))
+    }
+}
+
+/// Terms of a [`Counter`] that count only if a guard is set.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// Without one, the terms always count.
+    pub guard: Option<Wire>,
+    /// Each bit, with what it adds when set.
+    pub terms: Vec<(Wire, u16)>,
+}
+
+/// Gates in an order where operands come first.
+#[derive(Debug)]
+pub struct BitGraph {
+    gates: Vec<Gate>,
+    instructions: Vec<u32>,
+    counters: Vec<Counter>,
+    hubs: Vec<Wire>,
+    known: FxHashMap<Gate, Wire>,
+    instruction: u32,
+}
+
+impl Default for BitGraph {
+    fn default() -> Self {
+        let gates = vec![Gate::Source(BitSource::Constant(false))];
+        Self {
+            gates,
+            instructions: vec![0],
+            counters: Vec::new(),
+            hubs: Vec::new(),
+            known: FxHashMap::default(),
+            instruction: 0,
+        }
+    }
+}
+
+impl BitGraph {
+    /// Every gate, live or not.
+    pub fn gates(&self) -> &[Gate] {
+        &self.gates
+    }
+
+    /// The counters that [`Gate::Digit`] names.
+    pub fn counters(&self) -> &[Counter] {
+        &self.counters
+    }
+
+    /// Bits from which many selectors are derived, so that an engine does well to prepare them for selecting.
+    pub fn hubs(&self) -> &[Wire] {
+        &self.hubs
+    }
+
+    /// The instruction that first needed a gate.
+    pub fn instruction(&self, gate: usize) -> u32 {
+        self.instructions[gate]
+    }
+
+    /// Sets the instruction of the gates made from now on.
+    pub fn set_instruction(&mut self, instruction: u32) {
+        self.instruction = instruction;
+    }
+
+    /// Which gates `outputs` depend on.
+    pub fn live(&self, outputs: impl IntoIterator<Item = Wire>) -> Vec<bool> {
+        let mut live = vec![false; self.gates.len()];
+        let mut counted = vec![false; self.counters.len()];
+        outputs.into_iter().for_each(|bit| live[bit.gate()] = true);
+        for (index, gate) in self.gates.iter().enumerate().rev() {
+            if !live[index] {
+                continue;
+            }
+            let keep = |bit: Wire| live[bit.gate()] = true;
+            match *gate {
+                Gate::Source(_) => {}
+                Gate::Xor(a, b) | Gate::And(a, b) => [a, b].into_iter().for_each(keep),
+                Gate::Mux(bits) => bits.into_iter().for_each(keep),
+                Gate::Digit { counter, .. } => {
+                    if !std::mem::replace(&mut counted[counter as usize], true) {
+                        self.counters[counter as usize].bits().for_each(keep);
+                    }
+                }
+            }
+        }
+        live
+    }
+
+    /// A bit that needs no work.
+    pub fn source(&mut self, source: BitSource) -> Wire {
+        match source {
+            BitSource::Constant(value) => Wire::constant(value),
+            _ => self.share(Gate::Source(source)),
+        }
+    }
+
+    /// `a ^ b`.
+    pub fn xor(&mut self, a: Wire, b: Wire) -> Wire {
+        let negate = a.is_negated() != b.is_negated();
+        let (a, b) = (a.positive().min(b.positive()), a.positive().max(b.positive()));
+        let result = match self.gates[b.gate()] {
+            _ if a == b => Wire::FALSE,
+            _ if a == Wire::FALSE => b,
+            Gate::Xor(x, y) if x == a => y,
+            Gate::Xor(x, y) if y == a => x,
+            _ => self.share(Gate::Xor(a, b)),
+        };
+        result.negated_if(negate)
+    }
+
+    /// `a & b`.
+    pub fn and(&mut self, a: Wire, b: Wire) -> Wire {
+        match (a.min(b), a.max(b)) {
+            (Wire::TRUE, b) => b,
+            (a, b) if a == Wire::FALSE || a == !b => Wire::FALSE,
+            (a, b) if a == b => a,
+            (a, b) => self.share(Gate::And(a, b)),
+        }
+    }
+
+    /// `a | b`.
+    pub fn or(&mut self, a: Wire, b: Wire) -> Wire {
+        !self.and(!a, !b)
+    }
+
+    /// `selector ? if_true : if_false`.
+    pub fn mux(&mut self, selector: Wire, if_true: Wire, if_false: Wire) -> Wire {
+        if selector.is_negated() {
+            return self.mux(!selector, if_false, if_true);
+        }
+        let knowing = |arm: Wire, selector_value: bool| {
+            if arm.positive() == selector { Wire::constant(selector_value != arm.is_negated()) } else { arm }
+        };
+        match (knowing(if_true, true), knowing(if_false, false)) {
+            _ if selector == Wire::FALSE => if_false,
+            (a, b) if a == b => a,
+            (a, b) if a == !b => self.xor(selector, b),
+            (Wire::TRUE, b) => self.or(selector, b),
+            (Wire::FALSE, b) => self.and(!selector, b),
+            (a, Wire::TRUE) => self.or(!selector, a),
+            (a, Wire::FALSE) => self.and(selector, a),
+            (a, b) => {
+                let negate = a.is_negated();
+                self.share(Gate::Mux([selector, a.positive(), b.negated_if(negate)])).negated_if(negate)
+            }
+        }
+    }
+
+    /// The low `digits` bits of a count.
+    pub(crate) fn count(&mut self, counter: Counter, digits: u32) -> Vec<Wire> {
+        self.counters.push(counter);
+        let counter = self.counters.len() as u32 - 1;
+        (0..digits).map(|place| self.share(Gate::Digit { counter, place })).collect()
+    }
+
+    pub(crate) fn mark_hub(&mut self, bit: Wire) {
+        if bit.value().is_none() {
+            self.hubs.push(bit);
+        }
+    }
+
+    fn share(&mut self, gate: Gate) -> Wire {
+        *self.known.entry(gate).or_insert_with(|| {
+            self.gates.push(gate);
+            self.instructions.push(self.instruction);
+            Wire((self.gates.len() as u32 - 1) << 1)
+        })
+    }
+}

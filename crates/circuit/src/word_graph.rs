@@ -1,0 +1,351 @@
+//! The graph of word operations that a machine records, with constants folded and equal nodes shared.
+
+use crate::operation::{Binary, Unary};
+use crate::range::Range;
+use crate::settled::{BitSource, Settled};
+use juliet_params::{Sign, WordSize, mask};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Roughly the bit operations in one window. It bounds the memory that planning takes.
+const WINDOW_WEIGHT: u64 = 1 << 15;
+/// Less than a bit of keystream takes, so that a window holds up to 16 blocks to run side by side.
+const KEYSTREAM_BIT_WEIGHT: u64 = 32;
+
+/// A handle to an encrypted word of one [`WordGraph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Word(u32);
+
+impl Word {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    Constant(u64),
+    Input(u64),
+    Bits(Arc<[BitSource]>),
+    Unary(Unary, Word),
+    Binary(Binary, Word, Word),
+    Select {
+        condition: Word,
+        if_true: Word,
+        if_false: Word,
+    },
+    Lookup {
+        index: Word,
+        entries: Arc<[Word]>,
+    },
+    /// Whether `guard` holds and `index` equals `cell`, which has at most `address_bits` bits.
+    Hit {
+        guard: Word,
+        index: Word,
+        cell: u64,
+        address_bits: u32,
+    },
+    /// The mask of word `word` of the enciphered tape that starts at word `tape` of the private one.
+    Keystream {
+        tape: u64,
+        word: u64,
+    },
+}
+
+impl Node {
+    /// The words that this node reads, once for each time that it reads them.
+    pub fn operands(&self) -> impl Iterator<Item = Word> + '_ {
+        let (fixed, entries): ([Option<Word>; 3], &[Word]) = match *self {
+            Self::Constant(_) | Self::Input(_) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
+            Self::Unary(_, a) => ([Some(a), None, None], &[]),
+            Self::Binary(_, a, b) | Self::Hit { guard: a, index: b, .. } => ([Some(a), Some(b), None], &[]),
+            Self::Select { condition, if_true, if_false } => ([condition, if_true, if_false].map(Some), &[]),
+            Self::Lookup { index, ref entries } => ([Some(index), None, None], entries),
+        };
+        fixed.into_iter().flatten().chain(entries.iter().copied())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Entry {
+    node: Node,
+    range: Range,
+    instruction: u32,
+}
+
+/// One window of recorded work. A node's operands always come before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WordGraph {
+    width: u32,
+    instruction: u32,
+    entries: Vec<Entry>,
+    known: FxHashMap<Node, Word>,
+    weight: u64,
+    carried: u64,
+}
+
+impl WordGraph {
+    /// An empty graph.
+    pub fn new(size: WordSize) -> Self {
+        let width = size.bits();
+        Self {
+            width,
+            instruction: 0,
+            entries: Vec::new(),
+            known: FxHashMap::default(),
+            weight: 0,
+            carried: 0,
+        }
+    }
+
+    /// An empty graph of the same words.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::new(WordSize::holding(self.width as usize))
+    }
+
+    /// The bits in a word.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Sets the instruction of the nodes made from now on.
+    pub fn set_instruction(&mut self, instruction: u32) {
+        self.instruction = instruction;
+    }
+
+    /// The instruction that first computed `word`.
+    pub fn instruction(&self, word: Word) -> u32 {
+        self.entries[word.index()].instruction
+    }
+
+    /// Whether it holds the work of so many usual windows. Words carried into it widen it, which pays for carrying them.
+    pub fn holds_windows(&self, windows: u64) -> bool {
+        self.weight > windows * (WINDOW_WEIGHT + 8 * self.carried)
+    }
+
+    /// At most how many ciphertexts evaluating `word` leaves behind.
+    pub fn computed_bits(&self, word: Word) -> u32 {
+        match self.node(word) {
+            Node::Constant(_) | Node::Input(_) | Node::Bits(_) => 0,
+            _ => self.range(word).bits(),
+        }
+    }
+
+    /// Word `index` of the private tape.
+    pub fn input(&mut self, index: u64) -> Word {
+        self.push(Node::Input(index), Range::up_to(mask(self.width)), 1)
+    }
+
+    /// What masks word `word` of a tape under [Simon](crate::simon), whose first word is input `tape`.
+    pub fn keystream(&mut self, tape: u64, word: u64) -> Word {
+        let weight = KEYSTREAM_BIT_WEIGHT * u64::from(self.width);
+        self.push(Node::Keystream { tape, word }, Range::up_to(mask(self.width)), weight)
+    }
+
+    /// A word that the server knows, cut to the width.
+    pub fn constant(&mut self, value: u64) -> Word {
+        let value = value & mask(self.width);
+        self.push(Node::Constant(value), Range::exactly(value), 1)
+    }
+
+    /// A word from an earlier window.
+    pub fn settled(&mut self, word: &Settled) -> Word {
+        self.carried += 1;
+        match word {
+            Settled::Constant(value) => self.constant(*value),
+            Settled::Input(index) => self.input(*index),
+            Settled::Bits(sources) => self.bits(sources.as_slice().into()),
+        }
+    }
+
+    /// Records `op a`.
+    pub fn unary(&mut self, op: Unary, a: Word) -> Word {
+        match (op, self.node(a)) {
+            (_, &Node::Constant(value)) => self.constant(op.apply(value, self.width)),
+            (Unary::Not, &Node::Unary(Unary::Not, original)) => original,
+            _ => {
+                self.push(Node::Unary(op, a), Range::unary(op, self.range(a), self.width), self.width.into())
+            }
+        }
+    }
+
+    /// Records `a op b`.
+    pub fn binary(&mut self, op: Binary, mut a: Word, mut b: Word) -> Word {
+        if op.commutes() && (self.value(a).is_some(), a) > (self.value(b).is_some(), b) {
+            (a, b) = (b, a);
+        }
+        let op = self.unsigned_if_alike(op, a, b);
+        if let Some(word) = self.fold(op, a, b) {
+            return word;
+        }
+        let width = u64::from(self.width);
+        let weight = match op {
+            Binary::Mul => width * width / 8,
+            Binary::MulHigh(_) | Binary::MulOverflows(_) => width * width / 4,
+            Binary::Div(_) | Binary::Rem(_) => width * width / 2,
+            Binary::And | Binary::Or | Binary::Xor => self.widest([a, b]),
+            _ => width,
+        };
+        self.push(Node::Binary(op, a, b), Range::binary(op, self.range(a), self.range(b), self.width), weight)
+    }
+
+    /// Records `condition != 0 ? if_true : if_false`.
+    pub fn select(&mut self, mut condition: Word, mut if_true: Word, mut if_false: Word) -> Word {
+        while let Some(opposite) = self.opposite(condition) {
+            (condition, if_true, if_false) = (opposite, if_false, if_true);
+        }
+        // An arm that asks the same question again already knows the answer.
+        if let Node::Select { condition: inner, if_true: arm, .. } = *self.node(if_true)
+            && inner == condition
+        {
+            if_true = arm;
+        }
+        if let Node::Select { condition: inner, if_false: arm, .. } = *self.node(if_false)
+            && inner == condition
+        {
+            if_false = arm;
+        }
+        if self.range(condition).min > 0 || if_true == if_false {
+            return if_true;
+        }
+        if self.range(condition).max == 0 {
+            return if_false;
+        }
+        let range = self.range(if_true).union(self.range(if_false));
+        self.push(
+            Node::Select { condition, if_true, if_false },
+            range,
+            self.widest([condition, if_true, if_false]),
+        )
+    }
+
+    /// Records `entries[index]`, which is 0 out of range.
+    pub fn lookup(&mut self, index: Word, entries: &[Word]) -> Word {
+        let entries = &entries[..self.reach(index, entries.len())];
+        if let Some(index) = self.value(index) {
+            let entry = usize::try_from(index).ok().and_then(|index| entries.get(index));
+            return entry.copied().unwrap_or_else(|| self.constant(0));
+        }
+        let range = entries.iter().fold(Range::exactly(0), |range, &entry| range.union(self.range(entry)));
+        let weight = u64::from(self.width) * (1 + entries.len() as u64 / 4);
+        self.push(Node::Lookup { index, entries: entries.into() }, range, weight)
+    }
+
+    /// Records `cells[index] = value`, which happens only if `guard` is not zero and `index` is in range.
+    pub fn store(&mut self, guard: Word, index: Word, value: Word, cells: &mut [Word]) {
+        let reach = self.reach(index, cells.len());
+        let address_bits = reach.next_power_of_two().ilog2();
+        let first = self.range(index).min;
+        for (cell, word) in (0..).zip(&mut cells[..reach]).filter(|&(cell, _)| cell >= first) {
+            let hit = self.hit(guard, index, cell, address_bits);
+            *word = self.select(hit, value, *word);
+        }
+    }
+
+    /// Records in this graph what `node` computes, with its operands renamed.
+    pub(crate) fn copy(&mut self, node: &Node, renamed: impl Fn(Word) -> Word) -> Word {
+        match *node {
+            Node::Constant(value) => self.constant(value),
+            Node::Input(index) => self.input(index),
+            Node::Keystream { tape, word } => self.keystream(tape, word),
+            Node::Bits(ref sources) => self.bits(sources.clone()),
+            Node::Unary(op, a) => self.unary(op, renamed(a)),
+            Node::Binary(op, a, b) => self.binary(op, renamed(a), renamed(b)),
+            Node::Select { condition, if_true, if_false } => {
+                self.select(renamed(condition), renamed(if_true), renamed(if_false))
+            }
+            Node::Lookup { index, ref entries } => {
+                self.lookup(renamed(index), &entries.iter().map(|&entry| renamed(entry)).collect::<Vec<_>>())
+            }
+            Node::Hit { guard, index, cell, address_bits } => {
+                self.hit(renamed(guard), renamed(index), cell, address_bits)
+            }
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Every word, operands first.
+    pub(crate) fn words(&self) -> impl DoubleEndedIterator<Item = Word> + use<> {
+        (0..self.entries.len() as u32).map(Word)
+    }
+
+    pub(crate) fn node(&self, word: Word) -> &Node {
+        &self.entries[word.index()].node
+    }
+
+    pub(crate) fn range(&self, word: Word) -> Range {
+        self.entries[word.index()].range
+    }
+
+    pub(crate) fn value(&self, word: Word) -> Option<u64> {
+        self.range(word).constant()
+    }
+
+    fn bits(&mut self, sources: Arc<[BitSource]>) -> Word {
+        let gather = |set: fn(&BitSource) -> bool| {
+            sources.iter().rfold(0, |word, bit| word << 1 | u64::from(set(bit)))
+        };
+        let min = gather(|source| *source == BitSource::Constant(true));
+        let max = gather(|source| *source != BitSource::Constant(false));
+        self.push(Node::Bits(sources), Range { min, max }, 1)
+    }
+
+    fn hit(&mut self, guard: Word, index: Word, cell: u64, address_bits: u32) -> Word {
+        self.push(Node::Hit { guard, index, cell, address_bits }, Range::FLAG, 1)
+    }
+
+    /// The weight of an operation that works bit by bit.
+    fn widest<const N: usize>(&self, words: [Word; N]) -> u64 {
+        words.into_iter().map(|word| self.range(word).bits()).fold(1, u32::max).into()
+    }
+
+    /// How many of `len` cells `index` can name.
+    fn reach(&self, index: Word, len: usize) -> usize {
+        len.min(usize::try_from(self.range(index).max).unwrap_or(usize::MAX).saturating_add(1))
+    }
+
+    /// A word that is non-zero exactly when `condition` is zero, if `condition` is a negation.
+    fn opposite(&self, condition: Word) -> Option<Word> {
+        match *self.node(condition) {
+            Node::Binary(Binary::Equal, a, b) if self.value(b) == Some(0) => Some(a),
+            Node::Binary(Binary::Xor, a, b) if self.value(b) == Some(1) && self.range(a).max == 1 => Some(a),
+            _ => None,
+        }
+    }
+
+    /// On words that cannot be negative the unsigned operation gives the same, for less.
+    fn unsigned_if_alike(&self, op: Binary, a: Word, b: Word) -> Binary {
+        let small = |word| self.range(word).bits() < self.width;
+        match op {
+            Binary::ShiftRight(_) if small(a) => Binary::ShiftRight(Sign::Unsigned),
+            Binary::Less(_) if small(a) && small(b) => Binary::Less(Sign::Unsigned),
+            Binary::Div(_) if small(a) && small(b) => Binary::Div(Sign::Unsigned),
+            Binary::Rem(_) if small(a) && small(b) => Binary::Rem(Sign::Unsigned),
+            _ => op,
+        }
+    }
+
+    fn fold(&mut self, op: Binary, a: Word, b: Word) -> Option<Word> {
+        match (op, self.value(a), self.value(b)) {
+            (_, Some(a), Some(b)) => Some(self.constant(op.apply(a, b, self.width))),
+            (Binary::Add | Binary::Sub | Binary::Or | Binary::Xor, _, Some(0)) => Some(a),
+            (Binary::Mul | Binary::Div(_), _, Some(1)) => Some(a),
+            (Binary::And | Binary::Or, ..) if a == b => Some(a),
+            (Binary::Sub | Binary::Xor | Binary::Less(_), ..) if a == b => Some(self.constant(0)),
+            (Binary::Equal, ..) if a == b => Some(self.constant(1)),
+            _ => None,
+        }
+    }
+
+    fn push(&mut self, node: Node, range: Range, weight: u64) -> Word {
+        let node = range.constant().map_or(node, Node::Constant);
+        *self.known.entry(node).or_insert_with_key(|node| {
+            self.weight += weight;
+            self.entries.push(Entry { node: node.clone(), range, instruction: self.instruction });
+            Word(self.entries.len() as u32 - 1)
+        })
+    }
+}

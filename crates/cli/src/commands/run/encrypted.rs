@@ -1,0 +1,184 @@
+//! An encrypted run, from its files to its files.
+
+use std::error::Error as _;
+use std::path::Path;
+use std::sync::Arc;
+
+use juliet::{
+    Checkpoints, Client, Device, EncryptedTape, ErrorKind, Evaluation, EvaluationKey, Inputs, RunOptions,
+    SecretKey, Server, internal,
+};
+use juliet_cluster::Cluster;
+
+use crate::checkpoint::CheckpointFile;
+use crate::destination::Destination;
+use crate::failure::{self, Failure, Result};
+use crate::flags::Run;
+use crate::input::Input;
+use crate::job::{Job, Secrecy};
+use crate::progress::Bar;
+use crate::{device, keys, outputs, paths, signals, tapes, terminal};
+
+/// Everything that can be refused is, before the long work starts.
+pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
+    let Run { output, stats, evaluation: settings, hiding, .. } = job.arguments;
+    let result_file = job.destination(output)?.map(Destination::for_binary).transpose()?;
+    let stats_file = job.destination(stats)?;
+    let state_file = job.destination(&hiding.state)?.map(Destination::for_binary).transpose()?;
+    let open = |path| CheckpointFile::open(path, &job.files_other_than(&settings.checkpoint));
+    let mut checkpoint = settings.checkpoint.as_deref().map(open).transpose()?;
+    let inputs = read_inputs(job)?;
+    let device = device::open(settings.device)?;
+    // Making an evaluation key takes a while, so a fault in the program should not wait for it.
+    if job.arguments.eval_key.is_none() {
+        job.program.check(&inputs)?;
+    }
+
+    let (Evaluation { result, warnings, stats, state, .. }, client) =
+        evaluate(job, inputs, checkpoint.as_mut(), device.as_ref(), cluster)?;
+
+    terminal::show_warnings(&warnings);
+    let deliver = || {
+        if let Some((destination, state)) = state_file.zip(state) {
+            destination.write(|file| state.write(file))?;
+        }
+        match result_file {
+            Some(destination) => destination.write(|file| result.write(file)).map(Ok),
+            None => outputs::print(client.expect("a server has -o").decrypt(&result)),
+        }
+    };
+    let delivered = deliver();
+    match checkpoint {
+        Some(checkpoint) if delivered.is_ok() => checkpoint.remove(),
+        Some(checkpoint) => checkpoint.mention(),
+        None => {}
+    }
+    let stats = outputs::joined(&stats, cluster.map(|cluster| cluster.traffic(stats.bootstraps)));
+    stats_file.iter().try_for_each(|file| file.write_json(&stats)).and(delivered)?
+}
+
+/// Refuses keys that cannot serve these tapes.
+fn read_inputs(job: &Job) -> Result<Inputs> {
+    let Run { key, eval_key, hiding, evaluation, .. } = job.arguments;
+    let complaint = match (job.secrecy, key, eval_key) {
+        (Secrecy::Open, ..) => {
+            let inputs = job.tapes.read_public(&job.program)?.cipher(evaluation.cipher.map(Into::into));
+            return job
+                .tapes
+                .private
+                .iter()
+                .try_fold(inputs, |inputs, path| with_private_tape(inputs, path, job));
+        }
+        (Secrecy::ToBeHidden, None, Some(_)) => "a server runs the file that `juliet hide` writes",
+        (Secrecy::ToBeHidden, None, None) if hiding.state.is_some() => {
+            "--state needs --key, as a run's own key ends with it"
+        }
+        (Secrecy::Encrypted, None, None) => {
+            "this program is encrypted, so the run needs its key: pass --eval-key"
+        }
+        (Secrecy::ToBeHidden | Secrecy::Encrypted, ..) => return job.tapes.read_clear(&job.program),
+    };
+    Err(Failure::usage(complaint))
+}
+
+fn with_private_tape(inputs: Inputs, path: &Path, job: &Job) -> Result<Inputs> {
+    let (input, name) = (Input::open(path)?, paths::name(path));
+    let encrypted = |input: Input| input.read(|reader| EncryptedTape::read(reader));
+    let tape = match (input.is_ours(), &job.arguments.key, &job.arguments.eval_key) {
+        (false, None, Some(_)) => encrypted(input)
+            .map_err(|failure| failure.hint("a server reads the files that `juliet encrypt` writes"))?,
+        (false, ..) => return Ok(inputs.private_tape(&name, tapes::read(input, job.program.word_bits())?)),
+        (true, None, None) => {
+            encrypted(input)?;
+            return Err(Failure::in_file(
+                path,
+                "this tape is encrypted, so the run needs its key: pass --eval-key",
+            ));
+        }
+        (true, ..) => encrypted(input)?,
+    };
+    Ok(inputs.encrypted_tape(&name, tape))
+}
+
+/// Reads the keys that were given, and makes those that were not. A server has no client.
+fn keys(job: &Job, checkpoint: Option<&mut CheckpointFile>) -> Result<(Option<Client>, EvaluationKey)> {
+    let mut client = None;
+    if let Some(path) = &job.arguments.key {
+        job.check_engine(path, client.insert(keys::client(path)?).secret_key().engine())?;
+    }
+    if let Some(path) = &job.arguments.eval_key {
+        let key = keys::evaluation(path)?;
+        job.check_engine(path, key.engine())?;
+        if client.as_ref().is_some_and(|client| client.secret_key().id() != key.id()) {
+            return Err(Failure::in_file(path, "wrong key: this one was not made from the secret key given"));
+        }
+        return Ok((client, key));
+    }
+    let client = match (client, checkpoint) {
+        (Some(client), _) => client,
+        (None, Some(checkpoint)) => Client::new(checkpoint.run_key(job.engine())?),
+        (None, None) => Client::new(SecretKey::generate(job.engine())),
+    };
+    let key = client.evaluation_key();
+    Ok((Some(client), key))
+}
+
+fn evaluate(
+    job: &Job,
+    mut inputs: Inputs,
+    mut checkpoint: Option<&mut CheckpointFile>,
+    device: Option<&Device>,
+    cluster: Option<&Cluster>,
+) -> Result<(Evaluation, Option<Client>)> {
+    let mut interrupted = Arc::default();
+    if let Some(checkpoint) = &checkpoint {
+        interrupted = signals::catch()?;
+        if checkpoint.saved.is_some() {
+            terminal::status(&format!("Resuming from {}", checkpoint.path().display()));
+        }
+    }
+
+    let bar = Bar::new("preparing keys");
+    let (client, key) = keys(job, checkpoint.as_deref_mut())?;
+    if let Some(client) = &client {
+        inputs = client.encrypt(&job.program, inputs)?;
+    }
+    let server = Server::new(job.program.clone(), key);
+
+    bar.stage("planning");
+    let checkpoint = checkpoint.as_deref();
+    let mut options = RunOptions::new().on_progress(|progress| bar.count(progress)).cancel_on(&interrupted);
+    if let Some(device) = device {
+        options = options.device(device);
+    }
+    if let Some(checkpoint) = checkpoint {
+        options = options.checkpoints(checkpoints(job, checkpoint));
+    }
+    if job.arguments.hiding.state.is_some() {
+        options = options.keep_state();
+    }
+    let evaluation = match cluster {
+        Some(cluster) => internal::run_on(&server, cluster, &inputs, options),
+        None => server.run_with(&inputs, options),
+    };
+    Ok((evaluation.map_err(|error| explain(error, checkpoint))?, client))
+}
+
+fn checkpoints<'a>(job: &Job, file: &'a CheckpointFile) -> Checkpoints<'a> {
+    let interval = job.arguments.evaluation.checkpoint_every;
+    let checkpoints = Checkpoints::new(|bytes| file.save(bytes)).every(interval).and_when_finished();
+    match &file.saved {
+        Some(saved) => checkpoints.resume_from(saved),
+        None => checkpoints,
+    }
+}
+
+/// Names the checkpoint's file in an error that is about it.
+fn explain(error: juliet::Error, checkpoint: Option<&CheckpointFile>) -> Failure {
+    match (error.kind(), checkpoint, error.source().and_then(|source| source.downcast_ref())) {
+        (ErrorKind::Cancelled, Some(checkpoint), _) => checkpoint.interruption(),
+        (ErrorKind::Checkpoint, Some(checkpoint), _) => checkpoint.refusal(failure::message(&error)),
+        (ErrorKind::Save, Some(checkpoint), Some(cause)) => checkpoint.save_failure(cause),
+        _ => error.into(),
+    }
+}

@@ -1,0 +1,71 @@
+//! The flags of a client's commands.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::program::{Sizes, Translation};
+use super::run::Tapes;
+use super::values::{CipherChoice, Engine, width};
+
+#[derive(Args)]
+pub struct Keygen {
+    /// The folder for the keys
+    #[arg(short, long, value_name = "FOLDER", default_value = "keys")]
+    pub output: PathBuf,
+    /// The engine that the keys are for
+    #[arg(long, default_value = "cmux")]
+    pub engine: Engine,
+    /// Replace keys that are there; what they encrypted is lost
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Encrypt {
+    /// A tape of integers, or - for standard input
+    pub tape: PathBuf,
+    /// secret.key or public.key
+    #[arg(long, value_name = "FILE")]
+    pub key: PathBuf,
+    /// Where to write, or - for standard output [default: the tape's name with .enc]
+    #[arg(short, long, value_name = "FILE", required_if_eq("tape", "-"))]
+    pub output: Option<PathBuf>,
+    /// Bits in a word, as in the program
+    #[arg(long, value_name = "K", default_value = "16", value_parser = width())]
+    pub word_size: u32,
+    /// Keep the file as small as the words; the server pays to take the cipher off
+    #[arg(long)]
+    pub cipher: Option<CipherChoice>,
+}
+
+#[derive(Args)]
+pub struct Decrypt {
+    /// What the server's run wrote, or - for standard input
+    pub result: PathBuf,
+    /// secret.key
+    #[arg(long, value_name = "FILE")]
+    pub key: PathBuf,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  juliet run prog.ejava --tapes --hide-program --simulate
+  juliet hide prog.ejava --tapes --key keys/secret.key -o prog.hidden
+  juliet run prog.hidden --cycles 100 --eval-key keys/eval.key -o result.enc")]
+pub struct Hide {
+    /// An .ejava, .java, .jal or .asm file
+    pub program: PathBuf,
+    /// secret.key or public.key
+    #[arg(long, value_name = "FILE")]
+    pub key: PathBuf,
+    /// Where to write, or - for standard output [default: the program's name with .hidden]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub tapes: Tapes,
+    #[command(flatten)]
+    pub translation: Translation,
+    #[command(flatten)]
+    pub sizes: Sizes,
+}

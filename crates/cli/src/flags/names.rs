@@ -1,0 +1,34 @@
+//! The flag for each setting that a library's hint may speak of.
+
+use juliet_diagnostic::{Diagnostic, Setting};
+
+/// Ends the hint with the flags of its settings.
+pub fn with_flags(mut diagnostic: Diagnostic) -> Diagnostic {
+    if let Some(hint) = diagnostic.hint.as_mut().filter(|hint| !hint.settings.is_empty()) {
+        let flags: Vec<_> = hint.settings.drain(..).map(flag).collect();
+        hint.text += &format!(" ({})", flags.join(", "));
+    }
+    diagnostic
+}
+
+fn flag(setting: Setting) -> &'static str {
+    match setting {
+        Setting::WordSize => "--word-size K",
+        Setting::IntSize => "--int-size N",
+        Setting::Registers => "--registers N",
+        Setting::Simulation => "--simulate",
+        Setting::Tapes => "--tapes, --public or --private",
+        Setting::StepLimit => "--max-steps N",
+        Setting::MemoryLimit => "--max-memory WORDS",
+        Setting::DepthLimit => "--max-depth N",
+        Setting::OutputLimit => "--max-outputs N",
+        Setting::MemoryBudget => "--memory SIZE",
+        Setting::Cycles => "--cycles N",
+        Setting::TopModule => "--top MODULE",
+        Setting::Clock => "--clock PORT",
+        Setting::Hiding => "--hide-program",
+        Setting::RomSize => "--rom SIZE",
+        Setting::RamSize => "--ram SIZE",
+        Setting::KeptState => "--state FILE",
+    }
+}

@@ -1,0 +1,138 @@
+//! Those who encrypt: the owner of the secret key, and others who have the public one.
+
+use std::sync::Arc;
+
+use juliet_machine::{Cipher, EncryptedTape, EngineKind, EvaluationKey, Mismatch, PublicKey, SecretKey};
+
+use crate::inputs::{PrivateTape, Sealed, only_a_shape};
+use crate::{EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, Outcome, Program};
+
+/// The owner of a secret key, who encrypts inputs and decrypts results.
+#[derive(Debug)]
+pub struct Client(SecretKey);
+
+impl Client {
+    /// One with a new key for the default engine.
+    pub fn generate() -> Self {
+        Self::new(SecretKey::generate(EngineKind::Cmux))
+    }
+
+    /// One with this key.
+    pub fn new(key: SecretKey) -> Self {
+        Self(key)
+    }
+
+    /// Its key, to save, or to make a public key from.
+    pub fn secret_key(&self) -> &SecretKey {
+        &self.0
+    }
+
+    /// Makes the key that a [`Server`](crate::Server) needs. It takes a second or two, so keep it.
+    pub fn evaluation_key(&self) -> EvaluationKey {
+        self.0.evaluation_key()
+    }
+
+    /// The same inputs, with every private tape encrypted. For a hidden program the one tape that this gives holds
+    /// the program too, and serves only a server in this process: [`hide`](Self::hide) is for any other.
+    pub fn encrypt(&self, program: &Program, inputs: Inputs) -> Result<Inputs, Error> {
+        encrypt(&self.0, program, &inputs)
+    }
+
+    /// Encrypts a program that was compiled as [hidden](crate::Compiler::hidden), together with its inputs.
+    pub fn hide(&self, program: &Program, inputs: Inputs) -> Result<HiddenProgram, Error> {
+        hide(&self.0, program, &inputs)
+    }
+
+    /// The outputs. A hidden program that met a fault or has not halted gives an error, which holds its outputs so far.
+    pub fn decrypt(&self, result: &EncryptedResult) -> Result<Outcome, Error> {
+        result.decrypt(&self.0)
+    }
+}
+
+/// Someone who gives inputs under a client's public key, and cannot decrypt.
+///
+/// Nothing proves that a contributor encrypts honestly, and one who does not can make the outputs spell bits of the
+/// secret key. Show the outputs to no contributor, or trust each with that key.
+#[derive(Clone, Debug)]
+pub struct Contributor(PublicKey);
+
+impl Contributor {
+    /// One with this key.
+    pub fn new(key: PublicKey) -> Self {
+        Self(key)
+    }
+
+    /// As [`Client::encrypt`].
+    pub fn encrypt(&self, program: &Program, inputs: Inputs) -> Result<Inputs, Error> {
+        encrypt(&self.0, program, &inputs)
+    }
+
+    /// As [`Client::hide`].
+    pub fn hide(&self, program: &Program, inputs: Inputs) -> Result<HiddenProgram, Error> {
+        hide(&self.0, program, &inputs)
+    }
+}
+
+/// A key that encrypts.
+trait Sealer {
+    fn tape(&self, words: &[u64], word_bits: u32, cipher: Option<Cipher>) -> Result<EncryptedTape, Mismatch>;
+    fn identity(&self, words: &[u64], tape: &EncryptedTape) -> [u8; 32];
+}
+
+impl Sealer for SecretKey {
+    fn tape(&self, words: &[u64], word_bits: u32, cipher: Option<Cipher>) -> Result<EncryptedTape, Mismatch> {
+        cipher.map_or_else(
+            || self.encrypt(words, word_bits),
+            |cipher| self.encrypt_under(cipher, words, word_bits),
+        )
+    }
+
+    fn identity(&self, words: &[u64], _: &EncryptedTape) -> [u8; 32] {
+        self.fingerprint(words)
+    }
+}
+
+impl Sealer for PublicKey {
+    fn tape(&self, words: &[u64], word_bits: u32, cipher: Option<Cipher>) -> Result<EncryptedTape, Mismatch> {
+        cipher.map_or_else(
+            || self.encrypt(words, word_bits),
+            |cipher| self.encrypt_under(cipher, words, word_bits),
+        )
+    }
+
+    fn identity(&self, _: &[u64], tape: &EncryptedTape) -> [u8; 32] {
+        tape.digest()
+    }
+}
+
+fn encrypt(key: &impl Sealer, program: &Program, inputs: &Inputs) -> Result<Inputs, Error> {
+    let tapes = program.tapes_to_run(inputs)?;
+    let seal = |words: &[u64], image| {
+        let tape = key.tape(words, program.word_bits(), tapes.cipher);
+        let tape = tape.map_err(|mismatch| Error::saying(ErrorKind::Input, mismatch))?;
+        Ok::<_, Error>(Arc::new(Sealed { identity: key.identity(words, &tape), tape, image }))
+    };
+    let mut private = Vec::new();
+    for (name, tape) in tapes.private {
+        let sealed = match tape {
+            PrivateTape::Clear(tape) => seal(tape.words(), None)?,
+            PrivateTape::Image(image) => seal(image.words(), Some(image.clone()))?,
+            // A hidden program that is encrypted already brings this tape itself.
+            PrivateTape::Encrypted(sealed) if program.hidden().is_some() && sealed.image.is_none() => {
+                continue;
+            }
+            PrivateTape::Encrypted(sealed) => sealed,
+            PrivateTape::Unknown(_) => return Err(only_a_shape(&name)),
+        };
+        private.push((name, sealed));
+    }
+    Ok(Inputs::sealed(tapes.public, private))
+}
+
+fn hide(key: &impl Sealer, program: &Program, inputs: &Inputs) -> Result<HiddenProgram, Error> {
+    let refusal =
+        || Error::saying(ErrorKind::Usage, "only a program that was compiled as hidden can be hidden");
+    let shape = program.hidden().ok_or_else(refusal)?.shape;
+    let tape = encrypt(key, program, inputs)?.encrypted_tapes().next().ok_or_else(refusal)?.clone();
+    Ok(HiddenProgram(juliet_hidden::HiddenProgram { shape, tape, progress: None }))
+}

@@ -1,0 +1,254 @@
+//! The tapes of one run, as a caller gives them and as a program reads them.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use juliet_hidden::Image;
+use juliet_machine::{Cipher, ClearTape, EncryptedTape, TapeShape};
+use juliet_netlist::InputPorts;
+
+use crate::program::Kind;
+use crate::{Error, ErrorKind, Program};
+
+/// The tapes of one run: a public one, and private ones that are read in order, as one.
+///
+/// A value may be anything from −2^(bits−1) to 2^bits − 1, for words of the program's size. Names are for errors.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Inputs {
+    public: Option<(String, Values)>,
+    private: Vec<(String, Given)>,
+    cipher: Option<Cipher>,
+}
+
+/// A clear tape, whose word size may not be known yet.
+#[derive(Clone)]
+enum Values {
+    Numbers(Vec<i128>),
+    Parsed(ClearTape),
+}
+
+#[derive(Clone)]
+enum Given {
+    Clear(Values),
+    Encrypted(Arc<Sealed>),
+    Unknown(TapeShape),
+}
+
+/// An encrypted tape, with what its client knows of it in this process.
+pub(crate) struct Sealed {
+    pub tape: EncryptedTape,
+    /// What a checkpoint knows it by. For a client's own tape that outlasts encrypting it afresh.
+    pub identity: [u8; 32],
+    /// The hidden program that it holds, by which a fault is traced to its line.
+    pub image: Option<Arc<Image>>,
+}
+
+impl From<EncryptedTape> for Sealed {
+    fn from(tape: EncryptedTape) -> Self {
+        Self { identity: tape.digest(), tape, image: None }
+    }
+}
+
+impl Inputs {
+    /// No tapes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the public tape.
+    pub fn public(self, values: impl IntoIterator<Item: Into<i128>>) -> Self {
+        Self { public: Some(("(given as values)".to_owned(), Values::of(values))), ..self }
+    }
+
+    /// Adds a private tape.
+    pub fn private(self, values: impl IntoIterator<Item: Into<i128>>) -> Self {
+        let name = format!("(number {})", self.private.len() + 1);
+        self.with(&name, Given::Clear(Values::of(values)))
+    }
+
+    /// Sets the public tape to one that was parsed from text, at the program's [`int_bits`](Program::int_bits).
+    pub fn public_tape(self, name: &str, tape: ClearTape) -> Self {
+        Self { public: Some((name.to_owned(), Values::Parsed(tape))), ..self }
+    }
+
+    /// Adds a private tape that was parsed from text, at the program's [`word_bits`](Program::word_bits).
+    pub fn private_tape(self, name: &str, tape: ClearTape) -> Self {
+        self.with(name, Given::Clear(Values::Parsed(tape)))
+    }
+
+    /// Adds a private tape that is encrypted already.
+    pub fn encrypted_tape(self, name: &str, tape: EncryptedTape) -> Self {
+        self.with(name, Given::Encrypted(Arc::new(tape.into())))
+    }
+
+    /// Adds a private tape of which only the shape is known, which is enough for a [cost](Program::cost).
+    pub fn unknown_tape(self, name: &str, shape: TapeShape) -> Self {
+        self.with(name, Given::Unknown(shape))
+    }
+
+    /// Has the clear private tapes put under a cipher when they are encrypted, which keeps them small.
+    pub fn cipher(self, cipher: impl Into<Option<Cipher>>) -> Self {
+        Self { cipher: cipher.into(), ..self }
+    }
+
+    /// The encrypted tapes, in order, to send to a server in another process.
+    pub fn encrypted_tapes(&self) -> impl Iterator<Item = &EncryptedTape> {
+        self.private.iter().filter_map(|(_, given)| match given {
+            Given::Encrypted(sealed) => Some(&sealed.tape),
+            Given::Clear(_) | Given::Unknown(_) => None,
+        })
+    }
+
+    fn with(mut self, name: &str, tape: Given) -> Self {
+        self.private.push((name.to_owned(), tape));
+        self
+    }
+
+    /// A public tape as it was read, and these private ones.
+    pub(crate) fn sealed(
+        public: Option<(String, Cow<ClearTape>)>,
+        private: Vec<(String, Arc<Sealed>)>,
+    ) -> Self {
+        let public = public.map(|(name, tape)| (name, Values::Parsed(tape.into_owned())));
+        let private = private.into_iter().map(|(name, sealed)| (name, Given::Encrypted(sealed))).collect();
+        Self { public, private, cipher: None }
+    }
+
+    /// Holds each clear value to the program's words, and to a netlist's ports.
+    pub(crate) fn read_for(&self, program: &Program) -> Result<Tapes<'_>, Error> {
+        let (public_ports, private_ports) = match &program.compiled.kind {
+            Kind::Netlist { public, private } => (Some(public), Some(private)),
+            Kind::Ordinary | Kind::Hidden(_) => (None, None),
+        };
+        let mut tapes = Tapes { cipher: self.cipher, ..Tapes::default() };
+        if let Some((name, values)) = &self.public {
+            let tape = values.read(program.int_bits(), public_ports, 0);
+            tapes.public =
+                Some((name.clone(), tape.map_err(|cause| unsuitable("public", name, values, &cause))?));
+        }
+        let mut start = 0;
+        for (name, given) in &self.private {
+            let tape = match given {
+                Given::Clear(values) => PrivateTape::Clear(
+                    values
+                        .read(program.word_bits(), private_ports, start)
+                        .map_err(|cause| unsuitable("private", name, values, &cause))?,
+                ),
+                Given::Encrypted(sealed) => PrivateTape::Encrypted(sealed.clone()),
+                Given::Unknown(shape) => PrivateTape::Unknown(*shape),
+            };
+            start += tape.words(name).unwrap_or(0);
+            tapes.private.push((name.clone(), tape));
+        }
+        Ok(tapes)
+    }
+}
+
+fn unsuitable(role: &str, name: &str, values: &Values, cause: &str) -> Error {
+    match values {
+        Values::Parsed(_) => Error::saying(ErrorKind::Input, format_args!("{name}: {cause}")),
+        Values::Numbers(_) => {
+            Error::saying(ErrorKind::Input, format_args!("the {role} tape {name}: {cause}"))
+        }
+    }
+}
+
+/// Leaves the values out, as they may be private.
+impl fmt::Debug for Inputs {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let private: Vec<_> = self.private.iter().map(|(name, _)| name).collect();
+        let mut fields = formatter.debug_struct("Inputs");
+        fields.field("public", &self.public.as_ref().map(|(name, _)| name)).field("private", &private);
+        fields.finish_non_exhaustive()
+    }
+}
+
+impl Values {
+    fn of(values: impl IntoIterator<Item: Into<i128>>) -> Self {
+        Self::Numbers(values.into_iter().map(Into::into).collect())
+    }
+
+    /// As words of `bits` bits, which feed `ports` from word `start` on.
+    fn read(&self, bits: u32, ports: Option<&InputPorts>, start: u64) -> Result<Cow<'_, ClearTape>, String> {
+        let tape = match self {
+            Self::Numbers(values) => Cow::Owned(
+                juliet_tape::of_values(values, bits)
+                    .map_err(|index| format!("value {} does not fit in {bits} bits", index + 1))?,
+            ),
+            Self::Parsed(tape) if juliet_tape::bits_of(tape) == bits || tape.words().is_empty() => {
+                Cow::Borrowed(tape)
+            }
+            Self::Parsed(tape) => {
+                let parsed = juliet_tape::bits_of(tape);
+                return Err(format!("it was parsed as words of {parsed} bits, but the program reads {bits}"));
+            }
+        };
+        ports.map_or(Ok(()), |ports| ports.check(start, tape.words()))?;
+        Ok(tape)
+    }
+}
+
+/// [`Inputs`] that suit a program, with their names.
+#[derive(Default)]
+pub(crate) struct Tapes<'a> {
+    pub public: Option<(String, Cow<'a, ClearTape>)>,
+    pub private: Vec<(String, PrivateTape<'a>)>,
+    /// What the clear ones are to go under.
+    pub cipher: Option<Cipher>,
+}
+
+pub(crate) enum PrivateTape<'a> {
+    Clear(Cow<'a, ClearTape>),
+    /// A hidden program in the clear, with its tapes inside it.
+    Image(Arc<Image>),
+    Encrypted(Arc<Sealed>),
+    Unknown(TapeShape),
+}
+
+impl Tapes<'_> {
+    /// The private tapes, if all are clear.
+    pub fn clear(&self) -> Result<Vec<(&str, &ClearTape)>, Error> {
+        let clear = self.private.iter().map(|(name, tape)| match tape {
+            PrivateTape::Clear(tape) => Ok((name.as_str(), tape.as_ref())),
+            _ => Err(Error::saying(
+                ErrorKind::Usage,
+                format_args!("the private tape {name} is needed in the clear"),
+            )),
+        });
+        clear.collect()
+    }
+
+    /// With no private tape, an endless one.
+    pub fn shapes(&self) -> Vec<(&str, TapeShape)> {
+        if self.private.is_empty() {
+            return vec![("", TapeShape::endless(self.cipher))];
+        }
+        let shape = |tape: &PrivateTape| match tape {
+            PrivateTape::Clear(tape) => TapeShape::new(tape.words().len() as u64, self.cipher),
+            PrivateTape::Image(image) => TapeShape::new(image.words().len() as u64, None),
+            PrivateTape::Encrypted(sealed) => TapeShape::new(sealed.tape.len() as u64, sealed.tape.cipher()),
+            PrivateTape::Unknown(shape) => *shape,
+        };
+        self.private.iter().map(|(name, tape)| (name.as_str(), shape(tape))).collect()
+    }
+}
+
+impl PrivateTape<'_> {
+    pub fn words(&self, name: &str) -> Result<u64, Error> {
+        Ok(match self {
+            Self::Clear(tape) => tape.words().len(),
+            Self::Image(image) => image.words().len(),
+            Self::Encrypted(sealed) => sealed.tape.len(),
+            Self::Unknown(_) => return Err(only_a_shape(name)),
+        } as u64)
+    }
+}
+
+pub(crate) fn only_a_shape(name: &str) -> Error {
+    Error::saying(
+        ErrorKind::Usage,
+        format_args!("the private tape {name} has only a shape, so it serves only a cost"),
+    )
+}

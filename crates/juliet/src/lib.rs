@@ -1,0 +1,59 @@
+//! Juliet runs Java programs on homomorphically encrypted data.
+//!
+//! ```
+//! use juliet::{Client, Inputs, Output, Program, Server};
+//!
+//! # fn main() -> Result<(), juliet::Error> {
+//! let source = "class Sum { public static void main(String[] args) {
+//!     Processor.answer(PrivateTape.read() + PrivateTape.read()); } }";
+//! let program = Program::compile("Sum.ejava", source)?;
+//!
+//! let client = Client::generate();
+//! let inputs = client.encrypt(&program, Inputs::new().private([20, 22]))?;
+//!
+//! // The server sees neither input nor the sum.
+//! let server = Server::new(program, client.evaluation_key());
+//! let evaluation = server.run(&inputs)?;
+//!
+//! assert_eq!(client.decrypt(&evaluation.result)?.outputs, [Output::Unsigned(42)]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! JAL, netlists and hidden programs take the same steps, and only the [`Compiler`] is told the difference. A
+//! [`Program`] can also be [simulated](Program::simulate) in the clear, or asked for its [cost](Program::cost).
+//!
+//! This crate's documented API is stable. It prints nothing and keeps no global state. It touches no file either, except
+//! that compiling Verilog runs Yosys. The default feature `gpu` adds `Device`.
+
+mod client;
+mod compiler;
+mod diagnostic;
+mod error;
+mod hidden;
+mod inputs;
+#[doc(hidden)]
+pub mod internal;
+mod language;
+mod program;
+mod result;
+mod server;
+mod simulation;
+
+pub use client::{Client, Contributor};
+pub use compiler::Compiler;
+pub use diagnostic::Diagnostic;
+pub use error::{Error, ErrorKind};
+pub use hidden::HiddenProgram;
+pub use inputs::Inputs;
+pub use juliet_machine::{
+    Adder, Cause, Checkpoints, Cipher, ClearTape, Cost, EncryptedTape, EngineKind, EvaluationKey, FileError,
+    FileInfo, FileKind, KeyId, Limits, LineCost, Mismatch, Output, Progress, PublicKey, SecretKey, Stats,
+    TapeError, TapeShape, TapeWarning, Warning, WarningKind,
+};
+#[cfg(feature = "gpu")]
+pub use juliet_machine::{Device, DeviceChoice, DeviceError, DeviceInfo};
+pub use program::Program;
+pub use result::{EncryptedResult, Outcome};
+pub use server::{Evaluation, RunOptions, Server};
+pub use simulation::{Simulation, SimulationStats};

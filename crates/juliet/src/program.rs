@@ -1,0 +1,163 @@
+//! A compiled program, and what can be learnt of it with no key.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use juliet_machine::internal::{Internal, Scenario, Timings, timings};
+use juliet_machine::{Adder, Cost, EngineKind, Limits, Machine};
+use juliet_netlist::InputPorts;
+
+use crate::hidden::{Hidden, HiddenProgram};
+use crate::inputs::{PrivateTape, Tapes};
+use crate::{Compiler, Diagnostic, Error, Inputs};
+
+/// A program that is ready to run, with the bounds that it is held to. It is cheap to clone.
+#[derive(Clone)]
+#[must_use]
+pub struct Program {
+    pub(crate) compiled: Arc<Compiled>,
+    limits: Limits,
+    adder: Adder,
+    memory_bytes: u64,
+}
+
+pub(crate) struct Compiled {
+    /// For a hidden program, the processor.
+    pub code: juliet_machine::Program,
+    /// What a checkpoint knows it by.
+    pub identity: Vec<u8>,
+    pub warnings: Vec<Diagnostic>,
+    pub kind: Kind,
+}
+
+pub(crate) enum Kind {
+    Ordinary,
+    Netlist { public: InputPorts, private: InputPorts },
+    Hidden(Box<Hidden>),
+}
+
+impl Compiled {
+    /// Its identity is what the user has `written`, since a later compiler may emit other JAL for that, and the
+    /// widths, which change its meaning.
+    pub fn new(
+        code: juliet_machine::Program,
+        written: &[u8],
+        warnings: Vec<juliet_diagnostic::Diagnostic>,
+        kind: Kind,
+    ) -> Self {
+        let identity = [&[code.word_bits() as u8, code.int_bits() as u8], written].concat();
+        Self { code, identity, warnings: warnings.into_iter().map(Diagnostic).collect(), kind }
+    }
+}
+
+impl Program {
+    /// The memory that ciphertexts may take unless [`memory_bytes`](Self::memory_bytes) says otherwise.
+    pub const DEFAULT_MEMORY_BYTES: u64 = Machine::DEFAULT_MEMORY_BYTES;
+
+    /// As [`Compiler::compile`], with every default.
+    pub fn compile(name: impl AsRef<Path>, text: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Compiler::new().compile(name, text)
+    }
+
+    /// What a server makes of a hidden program, to run it for so many `cycles`. Errors call it `name`.
+    pub fn from_hidden(name: &str, hidden: HiddenProgram, cycles: u64) -> Result<Self, Error> {
+        hidden.compile(name, cycles).map(Self::new)
+    }
+
+    pub(crate) fn new(compiled: Compiled) -> Self {
+        let (limits, memory_bytes) = (Limits::default(), Self::DEFAULT_MEMORY_BYTES);
+        Self { compiled: Arc::new(compiled), limits, adder: Adder::Auto, memory_bytes }
+    }
+
+    /// Sets how far it may go.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Chooses the circuit for sums.
+    pub fn adder(self, adder: Adder) -> Self {
+        Self { adder, ..self }
+    }
+
+    /// Bounds the memory of the ciphertexts in use. Keys, tapes and the result come on top.
+    pub fn memory_bytes(self, memory_bytes: u64) -> Self {
+        Self { memory_bytes, ..self }
+    }
+
+    /// What the compiler found doubtful.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.compiled.warnings
+    }
+
+    /// The bits in a word of its private tapes.
+    pub fn word_bits(&self) -> u32 {
+        self.compiled.code.word_bits()
+    }
+
+    /// The bits in a word of its public tape.
+    pub fn int_bits(&self) -> u32 {
+        if self.hidden().is_some() { self.word_bits() } else { self.compiled.code.int_bits() }
+    }
+
+    /// Finds any fault that an encrypted run on these inputs would meet, short of the memory budget, at the speed of
+    /// plaintext. A hidden program's own faults depend on its secrets, so only a simulation finds those.
+    pub fn check(&self, inputs: &Inputs) -> Result<(), Error> {
+        let tapes = self.tapes_to_run(inputs)?;
+        let lengths = tapes.private.iter().map(|(name, tape)| Ok((name.as_str(), tape.words(name)?)));
+        Ok(self.machine(&tapes)?.check(&lengths.collect::<Result<Vec<_>, Error>>()?)?)
+    }
+
+    /// Plans an encrypted run on `threads` threads without doing it, and times the engine for a moment.
+    ///
+    /// It needs the public tape. With no private one, that is taken to be as long as the program needs.
+    pub fn cost(&self, inputs: &Inputs, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
+        self.plan(inputs, engine, threads, Some(timings(engine)), |machine, scenario| {
+            Ok(machine.cost_of(scenario)?)
+        })
+    }
+
+    /// Gives `work` the machine and the scenario of a run that is only planned.
+    pub(crate) fn plan<T, E: From<Error>>(
+        &self,
+        inputs: &Inputs,
+        engine: EngineKind,
+        threads: usize,
+        timings: Option<Timings>,
+        work: impl FnOnce(&Machine, &Scenario) -> Result<T, E>,
+    ) -> Result<T, E> {
+        // A hidden program's cost depends on neither of its tapes.
+        let tapes = if self.hidden().is_some() { Tapes::default() } else { inputs.read_for(self)? };
+        work(&self.machine(&tapes)?, &Scenario { engine, threads, private: &tapes.shapes(), timings })
+    }
+
+    pub(crate) fn hidden(&self) -> Option<&Hidden> {
+        if let Kind::Hidden(hidden) = &self.compiled.kind { Some(hidden) } else { None }
+    }
+
+    /// What the machine reads. For a hidden program that is one tape, which holds the program and its inputs.
+    pub(crate) fn tapes_to_run<'a>(&'a self, inputs: &'a Inputs) -> Result<Tapes<'a>, Error> {
+        let tapes = inputs.read_for(self)?;
+        let Some(hidden) = self.hidden() else { return Ok(tapes) };
+        let tape: PrivateTape = hidden.tape(tapes)?;
+        Ok(Tapes { private: vec![(hidden.name.clone(), tape)], ..Tapes::default() })
+    }
+
+    pub(crate) fn machine<'a>(&'a self, tapes: &'a Tapes) -> Result<Machine<'a>, Error> {
+        let machine = Machine::new(&self.compiled.code).limits(self.limits).adder(self.adder);
+        let machine = machine.memory_bytes(self.memory_bytes);
+        Ok(match (self.hidden(), &tapes.public) {
+            (Some(hidden), _) => hidden.prepare(machine)?,
+            (None, Some((name, tape))) => machine.public_tape(name, tape.words()),
+            (None, None) => machine,
+        })
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Program");
+        fields.field("code", &self.compiled.code).field("limits", &self.limits).field("adder", &self.adder);
+        fields.field("memory_bytes", &self.memory_bytes).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,80 @@
+//! What a server returns, and what it decrypts to.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+
+use juliet_diagnostic::{Hint, Setting};
+use juliet_hidden::{HiddenResult, Image};
+use juliet_machine::{FileError, FileKind, Output, SecretKey};
+
+use crate::{Error, ErrorKind, hidden};
+
+/// Enough of a file to tell its kind.
+const HEAD_BYTES: u64 = 56;
+
+/// The encrypted outputs of a program of any kind.
+#[derive(Clone)]
+pub struct EncryptedResult(pub(crate) Body);
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    Ordinary(juliet_machine::EncryptedResult),
+    /// With the image, where client and server are one process. It is never written.
+    Hidden(HiddenResult, Option<Arc<Image>>),
+}
+
+/// What a program gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Each print in order, then the answer.
+    pub outputs: Vec<Output>,
+    /// The cycles after which a hidden program halted.
+    pub cycles: Option<u64>,
+}
+
+impl EncryptedResult {
+    /// Reads what [`write`](Self::write) wrote.
+    pub fn read(mut reader: impl Read) -> Result<Self, FileError> {
+        let mut head = Vec::new();
+        reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        let file = head.as_slice().chain(reader);
+        Ok(Self(match FileKind::of(&head) {
+            Some(FileKind::HiddenResult) => Body::Hidden(HiddenResult::read(file)?, None),
+            _ => Body::Ordinary(juliet_machine::EncryptedResult::read(file)?),
+        }))
+    }
+
+    /// Writes it as a file.
+    pub fn write(&self, writer: impl Write) -> io::Result<()> {
+        match &self.0 {
+            Body::Ordinary(result) => result.write(writer),
+            Body::Hidden(result, _) => result.write(writer),
+        }
+    }
+
+    pub(crate) fn decrypt(&self, key: &SecretKey) -> Result<Outcome, Error> {
+        let unsuitable = |mismatch| Error::saying(ErrorKind::Input, mismatch);
+        match &self.0 {
+            Body::Ordinary(result) => {
+                Ok(Outcome { outputs: key.decrypt(result).map_err(unsuitable)?, cycles: None })
+            }
+            Body::Hidden(result, image) => {
+                let advice =
+                    "fix the number beforehand by a simulation; to go on, run the state that the run kept";
+                hidden::outcome(result.decrypt(key).map_err(unsuitable)?, image.as_deref(), |error| {
+                    error
+                        .note("asking for more cycles tells the server one decrypted bit, that it had not halted")
+                        .hint(Hint::about([Setting::Simulation, Setting::KeptState], advice))
+                })
+            }
+        }
+    }
+}
+
+impl fmt::Debug for EncryptedResult {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("EncryptedResult").finish_non_exhaustive()
+    }
+}

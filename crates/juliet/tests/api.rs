@@ -1,0 +1,210 @@
+//! The stable API, as a host uses it, under the real parameters.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
+
+use juliet::{
+    Cause, Checkpoints, Cipher, ClearTape, Client, Compiler, Contributor, Diagnostic, EncryptedResult,
+    EncryptedTape, EngineKind, ErrorKind, EvaluationKey, HiddenProgram, Inputs, Limits, Output, Program,
+    RunOptions, Server, TapeShape, WarningKind,
+};
+use serde_json::json;
+
+static CLIENT: LazyLock<Client> = LazyLock::new(Client::generate);
+static KEY: LazyLock<Arc<EvaluationKey>> = LazyLock::new(|| Arc::new(CLIENT.evaluation_key()));
+
+const AND_GATE: &str = r#"{"modules": {"top": {
+    "ports": {"a": {"direction": "input", "bits": [2]}, "b": {"direction": "input", "bits": [3]},
+              "y": {"direction": "output", "bits": [4]}},
+    "cells": {"g": {"type": "$_AND_", "connections": {"A": [2], "B": [3], "Y": [4]}}}}}}"#;
+
+fn in_main(body: &str) -> String {
+    format!("class Main {{ public static void main(String[] args) {{\n{body}\n}} }}")
+}
+
+fn scaled_sum() -> Program {
+    let body = "EncSigned a = PrivateTape.read(), b = PrivateTape.read();\nProcessor.answer((a + b) * PublicTape.read());";
+    Compiler::new().word_bits(8).compile("Main.ejava", in_main(body)).unwrap()
+}
+
+fn tiny_hidden(text: &str) -> Program {
+    Compiler::new()
+        .hidden()
+        .word_bits(8)
+        .rom_bytes(32)
+        .ram_bytes(16)
+        .cycles(2)
+        .compile("p.jal", text)
+        .unwrap()
+}
+
+fn file(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    bytes
+}
+
+const _: fn() = || {
+    fn is_shared<T: Send + Sync + std::fmt::Debug>() {}
+    is_shared::<(Program, Compiler, Inputs, Client, Contributor, Server, RunOptions, juliet::Error)>();
+    is_shared::<(juliet::Evaluation, juliet::Simulation, juliet::Outcome, HiddenProgram, Diagnostic)>();
+};
+
+#[test]
+fn every_kind_of_program_takes_the_same_steps() {
+    let netlist = Compiler::new().public_ports(["b"]).compile("top.json", AND_GATE).unwrap();
+    for (program, inputs, expected) in [
+        (scaled_sum(), Inputs::new().public([3]).private([-9]).private([2]), Output::Signed(-21)),
+        (netlist, Inputs::new().public([true]).private([true]), Output::Unsigned(1)),
+        (tiny_hidden("eread t0\nret t0"), Inputs::new().private([77]), Output::Unsigned(77)),
+    ] {
+        assert_eq!(program.simulate(&inputs).unwrap().outputs, [expected]);
+        program.check(&inputs).unwrap();
+        let cost = program.cost(&inputs, EngineKind::Cmux, rayon::current_num_threads()).unwrap();
+        let inputs = CLIENT.encrypt(&program, inputs).unwrap();
+        let evaluation = Server::new(program, KEY.clone()).run(&inputs).unwrap();
+        assert_eq!(CLIENT.decrypt(&evaluation.result).unwrap().outputs, [expected]);
+        assert_eq!((evaluation.stats.work, evaluation.stats.bootstraps), (cost.work, cost.bootstraps));
+    }
+}
+
+#[test]
+fn one_server_takes_files_from_several_parties_run_after_run() {
+    let (program, contributor) = (scaled_sum(), Contributor::new(CLIENT.secret_key().public_key()));
+    let server = Server::new(program.clone(), KEY.clone());
+    for value in [1, -4] {
+        let own = CLIENT.encrypt(&program, Inputs::new().private([10])).unwrap();
+        let other = contributor.encrypt(&program, Inputs::new().private([value])).unwrap();
+        let files =
+            own.encrypted_tapes().chain(other.encrypted_tapes()).map(|tape| file(|out| tape.write(out)));
+        let inputs = files.fold(Inputs::new().public([2]), |inputs, file| {
+            inputs.encrypted_tape("sent", EncryptedTape::read(&file[..]).unwrap())
+        });
+        let evaluation = server.run(&inputs).unwrap();
+        assert_eq!(evaluation.warnings[0].kind(), WarningKind::UnprovedInput);
+        let result = EncryptedResult::read(&file(|out| evaluation.result.write(out))[..]).unwrap();
+        assert_eq!(CLIENT.decrypt(&result).unwrap().outputs, [Output::Signed(2 * (10 + value))]);
+        assert_eq!(Client::generate().decrypt(&result).unwrap_err().kind(), ErrorKind::Input);
+    }
+}
+
+#[test]
+fn a_hidden_program_goes_on_from_its_state_and_says_when_it_has_not_halted() {
+    let hidden = CLIENT.hide(&tiny_hidden("print 5\nret 6"), Inputs::new()).unwrap();
+    let run = |hidden: &HiddenProgram| {
+        let received = HiddenProgram::read(&file(|out| hidden.write(out))[..]).unwrap();
+        let server = Server::new(Program::from_hidden("p.hidden", received, 1).unwrap(), KEY.clone());
+        server.run_with(&Inputs::new(), RunOptions::new().keep_state()).unwrap()
+    };
+    let first = run(&hidden);
+    let error = CLIENT.decrypt(&first.result).unwrap_err();
+    assert_eq!((error.kind(), error.outputs()), (ErrorKind::NotHalted, &[Output::Unsigned(5)][..]));
+    let outcome = CLIENT.decrypt(&run(&first.state.unwrap()).result).unwrap();
+    assert_eq!((outcome.outputs, outcome.cycles), (vec![Output::Unsigned(5), Output::Unsigned(6)], Some(2)));
+}
+
+#[test]
+fn a_checkpoint_outlasts_encrypting_again_and_refuses_other_values() {
+    let (server, saved, stop) =
+        (Server::new(scaled_sum(), KEY.clone()), Mutex::new(Vec::new()), AtomicBool::new(false));
+    let encrypt = |a| CLIENT.encrypt(&scaled_sum(), Inputs::new().public([3]).private([a, 2])).unwrap();
+    let keep = |file: &[u8]| {
+        *saved.lock().unwrap() = file.to_vec();
+        Ok(())
+    };
+    let options = RunOptions::new().cancel_on(&stop).on_progress(|_| stop.store(true, Ordering::Relaxed));
+    let stopped = server.run_with(&encrypt(5), options.checkpoints(Checkpoints::new(keep)));
+    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
+
+    let saved = saved.into_inner().unwrap();
+    let resume = |a| {
+        server.run_with(
+            &encrypt(a),
+            RunOptions::new().checkpoints(Checkpoints::new(|_| Ok(())).resume_from(&saved)),
+        )
+    };
+    assert_eq!(resume(6).unwrap_err().kind(), ErrorKind::Checkpoint);
+    let evaluation = resume(5).unwrap();
+    assert!(evaluation.stats.resumed);
+    assert_eq!(CLIENT.decrypt(&evaluation.result).unwrap().outputs, [Output::Signed(21)]);
+}
+
+#[test]
+fn errors_have_a_kind_a_place_and_a_hint() {
+    let error = Program::compile("Main.ejava", in_main("int x = PrivateTape.read() + 1;")).unwrap_err();
+    let [first, ..] = error.diagnostics() else { panic!() };
+    assert_eq!((error.kind(), first.file(), first.line()), (ErrorKind::Program, Some("Main.ejava"), Some(2)));
+    assert!(
+        first.is_error()
+            && first.hint().unwrap().contains("EncInt")
+            && error.to_string().contains(first.message())
+    );
+
+    let mut limits = Limits::default();
+    limits.steps = 100;
+    let endless = Program::compile("p.jal", "print 7\nagain: jmp again").unwrap().limits(limits);
+    let error = endless.simulate(&Inputs::new()).unwrap_err();
+    assert_eq!((error.kind(), error.cause()), (ErrorKind::Fault, Some(&Cause::StepLimit(100))));
+    assert_eq!(error.outputs(), [Output::Unsigned(7)]);
+
+    let sum = Program::compile("p.jal", "eread t0\neadd t0, t0, t0\nret t0").unwrap();
+    let warning = Diagnostic::from(&sum.simulate(&Inputs::new().private([40_000])).unwrap().warnings[0]);
+    assert!(
+        !warning.is_error() && warning.to_string().contains("eadd t0, t0, t0") && warning.hint().is_some()
+    );
+}
+
+#[test]
+fn what_cannot_be_is_refused_and_never_cut_to_fit() {
+    let (program, netlist) = (scaled_sum(), Program::compile("top.json", AND_GATE).unwrap());
+    let at_16_bits = || ClearTape::parse(b"-1 2", 16).unwrap();
+    let clear = || Inputs::new().public([1]).private([1, 2]);
+    let unbounded = Compiler::new().hidden().compile("p.jal", "halt").unwrap();
+    for (error, kind, text) in [
+        (
+            program.simulate(&Inputs::new().private([0, 256])).err(),
+            ErrorKind::Input,
+            "value 2 does not fit in 8 bits",
+        ),
+        (
+            CLIENT.encrypt(&program, Inputs::new().private([-129])).err(),
+            ErrorKind::Input,
+            "value 1 does not fit",
+        ),
+        (program.simulate(&Inputs::new().public([1_i64 << 32])).err(), ErrorKind::Input, "public tape"),
+        (program.check(&Inputs::new().private_tape("t", at_16_bits())).err(), ErrorKind::Input, "16 bits"),
+        (
+            CLIENT.encrypt(&netlist, Inputs::new().private([1]).private([2])).err(),
+            ErrorKind::Input,
+            "port `b`",
+        ),
+        (program.check(&Inputs::new().public([1]).private([1])).err(), ErrorKind::Fault, "past the end"),
+        (Server::new(program.clone(), KEY.clone()).run(&clear()).err(), ErrorKind::Usage, "not encrypted"),
+        (
+            program.simulate(&CLIENT.encrypt(&program, clear()).unwrap()).err(),
+            ErrorKind::Usage,
+            "in the clear",
+        ),
+        (CLIENT.hide(&program, clear()).err(), ErrorKind::Usage, "compiled as hidden"),
+        (unbounded.check(&Inputs::new()).err(), ErrorKind::Usage, "number of cycles"),
+        (Compiler::new().word_bits(12).compile("p.jal", "halt").err(), ErrorKind::Usage, "not 12"),
+        (Compiler::new().hidden().compile("top.json", AND_GATE).err(), ErrorKind::Usage, "can be hidden"),
+        (Program::compile("p.txt", "halt").err(), ErrorKind::Usage, "which language"),
+    ] {
+        let error = error.unwrap_or_else(|| panic!("not refused: {text}"));
+        assert!(error.kind() == kind && error.to_string().contains(text), "{text}: {error:?}");
+    }
+    assert!(!format!("{:?}", Inputs::new().private([31_337])).contains("31337"));
+}
+
+#[test]
+fn a_cost_needs_no_private_values_and_serialises() {
+    let cost = |inputs: Inputs| scaled_sum().cost(&inputs.public([3]), EngineKind::Cmux, 2).unwrap();
+    let plain = cost(Inputs::new());
+    let written = json!(plain);
+    assert_eq!((&written["engine"], &written["work"]), (&json!("cmux"), &json!(plain.work)));
+    assert_eq!((&written["private_words"], &written["lines"][0]["line"]), (&json!(2), &json!(3)));
+    let enciphered = cost(Inputs::new().unknown_tape("t", TapeShape::new(2, Some(Cipher::Simon))));
+    assert!(enciphered.work > 10.0 * plain.work);
+    assert_eq!(cost(Inputs::new().cipher(Cipher::Simon).private([0, 0])).work, enciphered.work);
+}

@@ -1,0 +1,213 @@
+//! Saves a run in the middle of a window, and takes it up again. `docs/checkpoints.md` gives the format.
+
+mod version_1;
+
+use std::time::Duration;
+use std::{fmt, io};
+
+use juliet_circuit::{BitSource, Settled};
+use juliet_jal::Register;
+use juliet_plan::{Plan, Step};
+use juliet_runtime::Engine;
+use rustc_hash::FxHashSet;
+
+use crate::backend::Backend;
+use crate::processor::Context;
+use crate::snapshot::{Ciphertexts, Snapshot, Start, read_store};
+use crate::{Assembler, CheckpointError, Machine, Program};
+
+/// No run counts this far, and nothing overflows on the way from here.
+const LARGEST_COUNT: u64 = 1 << 62;
+
+type Sink<'a> = Box<dyn Fn(&[u8]) -> io::Result<()> + Send + Sync + 'a>;
+
+/// How an encrypted run saves its work, and what it resumes from.
+///
+/// A checkpoint holds no secret. It resumes on any number of threads, and in any later release.
+#[must_use]
+pub struct Checkpoints<'a> {
+    pub(crate) sink: Sink<'a>,
+    pub(crate) interval: Duration,
+    pub(crate) saves_finished: bool,
+    pub(crate) saved: Option<&'a [u8]>,
+    program: Option<Digest>,
+    private: Option<Digest>,
+}
+
+impl<'a> Checkpoints<'a> {
+    /// The time between checkpoints unless [`every`](Self::every) says otherwise.
+    pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
+
+    /// Hands `sink` a whole checkpoint file at intervals and on cancellation. It should replace the last
+    /// one atomically. If it fails, the run ends with [`Error::Save`](crate::Error::Save).
+    pub fn new(sink: impl Fn(&[u8]) -> io::Result<()> + Send + Sync + 'a) -> Self {
+        Self {
+            sink: Box::new(sink),
+            interval: Self::DEFAULT_INTERVAL,
+            saves_finished: false,
+            saved: None,
+            program: None,
+            private: None,
+        }
+    }
+
+    /// Sets the time from the end of one save to the next.
+    pub fn every(self, interval: Duration) -> Self {
+        Self { interval, ..self }
+    }
+
+    /// Saves once more when all the work is done, so that a result that cannot be delivered costs none again.
+    /// If that save fails, the run still gives its result.
+    pub fn and_when_finished(self) -> Self {
+        Self { saves_finished: true, ..self }
+    }
+
+    /// Goes on from a file that the sink was given. One of another program, input or key is refused.
+    pub fn resume_from(self, file: &'a [u8]) -> Self {
+        Self { saved: Some(file), ..self }
+    }
+
+    /// Tells programs apart by these bytes, not by their JAL. Give the source and flags of a compiled
+    /// program, and its checkpoints outlast a change of compiler.
+    pub fn program_identity(self, identity: &[u8]) -> Self {
+        Self { program: Some(digest(identity)), ..self }
+    }
+
+    /// Tells private tapes apart by these bytes, not by their ciphertexts, for tapes that are encrypted
+    /// afresh on each attempt. Their plain hash is saved, so give nothing that could be guessed:
+    /// [`SecretKey::fingerprint`](crate::SecretKey::fingerprint) suits. A tape under a
+    /// [`Cipher`](crate::Cipher) must still be the very same, as the saved work depends on its key.
+    pub fn private_identity(self, identity: &[u8]) -> Self {
+        Self { private: Some(digest(identity)), ..self }
+    }
+
+    pub(crate) fn identity(&self, machine: &Machine, backend: &impl Backend) -> Identity {
+        let public: Vec<u8> = machine.public_words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        Identity {
+            program: self.program.unwrap_or_else(|| digest(machine.program.text().text().as_bytes())),
+            public: digest(&public),
+            private: match (self.private, backend.enciphered_identity()) {
+                (None, _) => digest(&backend.tape_identity()),
+                (Some(given), enciphered) if enciphered.is_empty() => given,
+                (Some(given), enciphered) => digest(&[&given[..], &enciphered].concat()),
+            },
+        }
+    }
+}
+
+impl fmt::Debug for Checkpoints<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Checkpoints");
+        fields
+            .field("interval", &self.interval)
+            .field("resumes", &self.saved.is_some())
+            .finish_non_exhaustive()
+    }
+}
+
+type Digest = [u8; 32];
+
+fn digest(bytes: &[u8]) -> Digest {
+    blake3::hash(bytes).into()
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Identity {
+    program: Digest,
+    public: Digest,
+    private: Digest,
+}
+
+/// The start of a checkpoint's body, in today's types. The stored bits and the results so far follow it.
+struct Record {
+    identity: Identity,
+    int_bits: u32,
+    text: String,
+    snapshot: Snapshot,
+    plan: Plan,
+    stored: Vec<u64>,
+}
+
+pub(crate) fn save<B: Backend>(
+    identity: &Identity,
+    program: &Program,
+    snapshot: &Snapshot,
+    plan: &Plan,
+    made: &Ciphertexts<B>,
+    backend: &B,
+) -> io::Result<Vec<u8>> {
+    let stored: Vec<_> = made.store.iter().map(|(id, _)| id).collect();
+    let mut body = version_1::write(identity, program, snapshot, plan, &stored)?;
+    body.reserve(stored.len() * B::Engine::SAVED_BIT_BYTES);
+    made.store.iter().for_each(|(_, bit)| backend.engine().write_bit(bit, &mut body));
+    backend.save_results(&made.results, &mut body)?;
+    backend.seal(body)
+}
+
+pub(crate) fn restore<B: Backend>(
+    file: &[u8],
+    identity: &Identity,
+    context: Context,
+    backend: &B,
+) -> Result<Start<B>, CheckpointError> {
+    let body = backend.unseal(file)?;
+    let mut rest = body.as_slice();
+    let saved = version_1::read(&mut rest).ok_or(CheckpointError::Inconsistent)?;
+    let given = context.program;
+    if (saved.identity.program, saved.int_bits) != (identity.program, given.int_bits()) {
+        return Err(CheckpointError::OtherProgram);
+    }
+    if saved.identity.public != identity.public {
+        return Err(CheckpointError::OtherPublicInput);
+    }
+    if saved.identity.private != identity.private {
+        return Err(CheckpointError::OtherPrivateInput);
+    }
+
+    let assembler = Assembler::new().word_bits(given.word_bits()).int_bits(given.int_bits());
+    let program = assembler.assemble(given.text().name(), saved.text.as_bytes()).ok();
+    let bits = saved
+        .stored
+        .len()
+        .checked_mul(B::Engine::SAVED_BIT_BYTES)
+        .and_then(|length| rest.split_off(..length));
+    let (Some(program), Some(bits), Some(results)) = (program, bits, backend.restore_results(rest)) else {
+        return Err(CheckpointError::Inconsistent);
+    };
+    if !saved.is_sound(context, backend) {
+        return Err(CheckpointError::Inconsistent);
+    }
+    let made = Ciphertexts { store: read_store(backend.engine(), &saved.stored, bits)?, results };
+    Ok(Start {
+        program: program.with_source_of(given),
+        snapshot: saved.snapshot,
+        unfinished: saved.plan,
+        made,
+    })
+}
+
+impl Record {
+    /// Whether all that the state and the plan refer to will be there.
+    fn is_sound(&self, context: Context, backend: &impl Backend) -> bool {
+        let (Snapshot { state, words, next_stored, .. }, width) =
+            (&self.snapshot, context.program.word_bits());
+        let exists = |source, stored: &FxHashSet<u64>| match source {
+            BitSource::Constant(_) => true,
+            BitSource::Tape(bit) => context.private.has_bit(bit, width),
+            BitSource::Stored(id) => stored.contains(&id),
+        };
+        let before: FxHashSet<_> = self.stored.iter().copied().collect();
+        let kept =
+            self.plan.steps().filter_map(|step| if let Step::Keep(id, _) = *step { Some(id) } else { None });
+        let after: FxHashSet<_> = kept.chain(before.iter().copied()).filter(|id| id < next_stored).collect();
+        let is_whole = |word: &Settled| {
+            let sources = word.sources(width);
+            sources.len() == width as usize && sources.into_iter().all(|source| exists(source, &after))
+        };
+        self.plan.check(backend.kind(), |source| exists(source, &before)).is_ok()
+            && words.iter().all(is_whole)
+            && state.words().all(|index| (index as usize) < words.len())
+            && state.registers.len() <= Register::COUNT
+            && state.control.steps.max(*next_stored) < LARGEST_COUNT
+    }
+}

@@ -1,0 +1,136 @@
+//! A run between two windows. Every run starts from one: an empty one, one with a saved stack, or a checkpoint's.
+
+use juliet_circuit::{BitSource, Settled};
+use juliet_plan::Plan;
+use juliet_runtime::{Engine, Store, fetch};
+use rustc_hash::FxHashSet;
+
+use crate::backend::{Backend, Bit};
+use crate::keystream::Keystream;
+use crate::state::{State, Value};
+use crate::{CheckpointError, Machine, Program};
+
+/// A processor at the end of a window.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    /// Its encrypted words are indexes into `words`.
+    pub state: State<u32>,
+    /// Where each lies once the window's plan has run.
+    pub words: Vec<Settled>,
+    pub next_stored: u64,
+    /// Likewise indexes. It only saves work, so a checkpoint does without.
+    pub keystream: Keystream<u32>,
+}
+
+/// The encrypted words that a run left on its stack, for another to start with.
+#[derive(Clone, Debug, Default)]
+pub struct SavedStack {
+    /// How many there are.
+    pub words: u64,
+    /// Their bits as a checkpoint holds them, from the lowest of the bottom word on.
+    pub bytes: Vec<u8>,
+}
+
+impl Snapshot {
+    pub fn empty(program: &Program) -> Self {
+        Self {
+            state: State::start(program.jal()),
+            words: Vec::new(),
+            next_stored: 0,
+            keystream: Keystream::default(),
+        }
+    }
+
+    /// The processor before its first window. The bits of its stack are stored under the ids from 0.
+    pub fn start(machine: &Machine) -> Self {
+        let (mut snapshot, width) = (Self::empty(machine.program), u64::from(machine.program.word_bits()));
+        for word in 0..machine.first_stack.map_or(0, |stack| stack.words) {
+            snapshot.state.stack.push(Value::Encrypted(word as u32));
+            snapshot
+                .words
+                .push(Settled::Bits((word * width..(word + 1) * width).map(BitSource::Stored).collect()));
+            snapshot.next_stored += width;
+        }
+        snapshot
+    }
+
+    /// The stack, once the window's plan has run.
+    pub fn stack<B: Backend>(&self, width: u32, backend: &B, store: &Store<Bit<B>>) -> SavedStack {
+        let (engine, mut stack) = (backend.engine(), SavedStack::default());
+        for value in &self.state.stack {
+            let Value::Encrypted(index) = *value else { continue };
+            for source in self.words[index as usize].sources(width) {
+                engine
+                    .write_bit(&fetch(engine, source, &|bit| backend.tape_bit(bit), store), &mut stack.bytes);
+            }
+            stack.words += 1;
+        }
+        stack
+    }
+
+    /// This processor once its outputs are in the result, with no trace of the words that only they held.
+    pub fn without_outputs(&self) -> Self {
+        let (mut state, mut words) = (self.state.clone(), Vec::new());
+        state.printed.clear();
+        let state = state.map(|index| {
+            words.push(self.words[index as usize].clone());
+            words.len() as u32 - 1
+        });
+        Self { state, words, next_stored: self.next_stored, keystream: Keystream::default() }
+    }
+
+    /// The stored bits that the processor can still reach.
+    pub fn live_bits(&self) -> FxHashSet<u64> {
+        let held = self.state.words().chain(self.keystream.words());
+        let sources = held.flat_map(|index| match &self.words[index as usize] {
+            Settled::Bits(sources) => sources.as_slice(),
+            Settled::Constant(_) | Settled::Input(_) => &[],
+        });
+        sources
+            .filter_map(|&source| if let BitSource::Stored(id) = source { Some(id) } else { None })
+            .collect()
+    }
+}
+
+/// The ciphertexts that a run has made so far.
+pub(crate) struct Ciphertexts<B: Backend> {
+    pub store: Store<Bit<B>>,
+    pub results: B::Results,
+}
+
+/// All that an encrypted run starts from. It refreshes each stored bit before it uses it.
+pub(crate) struct Start<B: Backend> {
+    /// The machine's program, or the one that a checkpoint was saved with.
+    pub program: Program,
+    pub snapshot: Snapshot,
+    /// What is left of the plan of the window that the snapshot ends.
+    pub unfinished: Plan,
+    pub made: Ciphertexts<B>,
+}
+
+impl<B: Backend> Start<B> {
+    /// At the first instruction.
+    pub fn new(machine: &Machine, backend: &B) -> Result<Self, CheckpointError> {
+        let snapshot = Snapshot::start(machine);
+        let bytes = machine.first_stack.map_or(&[][..], |stack| &stack.bytes);
+        let store = read_store(backend.engine(), &Vec::from_iter(0..snapshot.next_stored), bytes)?;
+        let made = Ciphertexts { store, results: backend.no_results() };
+        Ok(Self { program: machine.program.clone(), snapshot, unfinished: Plan::new(backend.kind()), made })
+    }
+}
+
+/// The store that holds the bits of `bytes` under `ids`.
+pub(crate) fn read_store<E: Engine>(
+    engine: &E,
+    ids: &[u64],
+    bytes: &[u8],
+) -> Result<Store<E::Bit>, CheckpointError> {
+    if ids.len().checked_mul(E::SAVED_BIT_BYTES) != Some(bytes.len()) {
+        return Err(CheckpointError::Inconsistent);
+    }
+    let mut store = Store::new();
+    ids.iter()
+        .zip(bytes.chunks_exact(E::SAVED_BIT_BYTES))
+        .for_each(|(&id, bit)| store.insert(id, engine.read_bit(bit)));
+    Ok(store)
+}

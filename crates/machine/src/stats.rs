@@ -1,0 +1,55 @@
+//! What an encrypted run reports of itself.
+
+use std::fmt::Display;
+
+use juliet_params::EngineKind;
+use serde::{Serialize, Serializer};
+
+/// How far an encrypted run has come, in bootstraps. A resumed run counts only those that were left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Those finished.
+    pub done: u64,
+    /// Those of the whole run.
+    pub total: u64,
+}
+
+/// What an encrypted run took. A resumed run counts only the work that was left.
+///
+/// It serialises with the names of the command's statistics.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The engine.
+    #[serde(serialize_with = "as_text")]
+    pub engine: EngineKind,
+    /// The threads of the pool.
+    pub threads: usize,
+    /// All that was planned, in lifts by the cost model. It is the same on every machine.
+    pub work: f64,
+    /// Every blind rotation.
+    pub bootstraps: u64,
+    /// The most bootstrapped steps that had to run one after the other.
+    pub bootstrap_depth: u64,
+    /// The CMUXes outside bootstraps.
+    pub cmuxes: u64,
+    /// The steps of the whole program, as [`Limits::steps`](crate::Limits::steps) counts them.
+    pub steps: u64,
+    /// The pieces that the work was planned and run in.
+    pub windows: u64,
+    /// The memory that the ciphertexts needed. Threads use some more, within the budget, to work ahead.
+    pub peak_bytes: u64,
+    /// All work from loaded keys and tapes to the finished result.
+    pub evaluate_seconds: f64,
+    /// The part of that spent on plaintext instructions, recording and planning.
+    pub planning_seconds: f64,
+    /// Whether it went on from a checkpoint.
+    pub resumed: bool,
+    /// Where the bootstraps ran: `cpu`, or a device such as `cuda:0`.
+    pub device: String,
+}
+
+pub(crate) fn as_text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}

@@ -1,0 +1,82 @@
+//! Shows the windows that a run would have, for listings and projections.
+
+use juliet_circuit::lower;
+use juliet_circuit::text::Listing;
+use juliet_diagnostic::printable;
+use juliet_plan::{Plan, Target};
+use juliet_runtime::Timings;
+
+use crate::cost::Scenario;
+use crate::rehearsal::rehearse;
+use crate::snapshot::Snapshot;
+use crate::survey::survey;
+use crate::windows::{Planning, Window, Windows};
+use crate::{Error, Machine};
+
+/// How much of a source line a listing quotes.
+const QUOTED_CHARACTERS: usize = 80;
+
+/// A representation of encrypted work. `docs/engine.md` describes their text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The word graph, after its rewrites.
+    Words,
+    /// The bit graph.
+    Gates,
+    /// The engine's steps.
+    Plan,
+}
+
+/// One window, just planned.
+pub struct WindowView<'a> {
+    window: Window,
+    windows: &'a Windows<'a>,
+    target: Target,
+}
+
+impl WindowView<'_> {
+    /// Its plan.
+    pub fn plan(&self) -> &Plan {
+        &self.window.plan
+    }
+
+    /// The time to put its outputs into the result.
+    pub fn packing_seconds(&self, timings: &Timings, threads: usize) -> f64 {
+        self.windows.packing_seconds(timings, threads)
+    }
+
+    /// Its work as text.
+    pub fn list(&self, form: Form) -> String {
+        let (program, Window { graph, roots, plan }) = (self.windows.context.program, &self.window);
+        let place_of = |instruction: u32| {
+            let (file, line, text) = program.describe(program.line_of(instruction as usize));
+            let text: String = text.unwrap_or_default().trim().chars().take(QUOTED_CHARACTERS).collect();
+            printable(format!("{file}:{line}  {text}").trim_end()).into_owned()
+        };
+        let mut listing = Listing::new(&place_of);
+        match form {
+            Form::Words => graph.list(roots, &mut listing),
+            Form::Gates => lower(graph, roots, self.target.style(graph.width())).list(&mut listing),
+            Form::Plan => plan.list(&mut listing),
+        }
+        listing.finish()
+    }
+}
+
+pub(crate) fn each_window<E>(
+    machine: &Machine,
+    scenario: &Scenario,
+    mut visit: impl FnMut(&WindowView) -> Result<(), E>,
+) -> Result<Result<(), E>, Error> {
+    let (private, start) = (scenario.layout(), Snapshot::start(machine));
+    let (context, target) = (machine.context(&private)?, machine.target(scenario.engine, scenario.threads));
+    let planning = Planning { context, target, last_reads: &rehearse(context)?.last_reads };
+    let most_instructions = survey(planning, &start, None)?.most_instructions;
+    let mut windows = Windows::new(planning, start, most_instructions);
+    while !windows.halted() {
+        if let Err(error) = visit(&WindowView { window: windows.advance()?, windows: &windows, target }) {
+            return Ok(Err(error));
+        }
+    }
+    Ok(Ok(()))
+}

@@ -1,0 +1,114 @@
+//! The cost model. By it the library picks circuits, the planner lifts, a cluster is balanced and reports count.
+//!
+//! Its prices are constants, so a plan is the same on every machine. They are the ratios of the times in
+//! `docs/benchmarks.md`, for bootstraps in a full batch.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Mul};
+
+use crate::EngineKind;
+
+/// An amount of computing, kept as a whole number of CMUXes so that sums are exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Work(u64);
+
+impl Work {
+    /// What is too cheap to count, such as adding two ciphertexts.
+    pub const FREE: Self = Self(0);
+    /// An external product.
+    pub const CMUX: Self = Self(1);
+    /// A circuit bootstrap.
+    pub const LIFT: Self = Self(430);
+    /// A gate bootstrap.
+    pub const GATE: Self = Self(1260);
+
+    /// In the unit of reports.
+    pub fn in_lifts(self) -> f64 {
+        self.0 as f64 / Self::LIFT.0 as f64
+    }
+
+    /// How many whole times `unit` goes into it.
+    pub fn in_units_of(self, unit: Self) -> u64 {
+        self.0 / unit.0
+    }
+
+    /// About the time on one core, for weighing work against a network.
+    pub fn typical_seconds(self) -> f64 {
+        self.in_lifts() * 9e-3
+    }
+}
+
+impl Add for Work {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl AddAssign for Work {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Mul<u64> for Work {
+    type Output = Self;
+
+    fn mul(self, times: u64) -> Self {
+        Self(self.0 * times)
+    }
+}
+
+impl Sum for Work {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::FREE, Add::add)
+    }
+}
+
+/// What the gates of a circuit cost on one engine. Negation is free on all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Costs {
+    /// One blind rotation, with all that comes with it.
+    pub bootstrap: Work,
+    /// An exclusive or.
+    pub xor: Work,
+    /// A conjunction, of which one operand selects.
+    pub and: Work,
+    /// A multiplexer.
+    pub mux: Work,
+    /// Readying a bit to select. It is paid once for each bit, however often that then selects.
+    pub selector: Work,
+    /// The most that is spent on gates to do without a selector. It is about half a selector's price, as those gates
+    /// add noise, which later bootstraps must take out.
+    pub selector_avoided: Work,
+}
+
+impl Costs {
+    /// Those of an engine.
+    pub const fn of(engine: EngineKind) -> Self {
+        match engine {
+            EngineKind::Cmux => Self {
+                bootstrap: Work::LIFT,
+                xor: Work::FREE,
+                and: Work::CMUX,
+                mux: Work::CMUX,
+                selector: Work::LIFT,
+                selector_avoided: Work(220),
+            },
+            EngineKind::Gates => Self {
+                bootstrap: Work::GATE,
+                xor: Work::GATE,
+                and: Work::GATE,
+                mux: Work(2 * Work::GATE.0),
+                selector: Work::FREE,
+                selector_avoided: Work::FREE,
+            },
+        }
+    }
+
+    /// Whether a circuit's cost is mostly that of its distinct selectors, rather than of its gates.
+    pub fn selectors_dominate(&self) -> bool {
+        self.selector > self.mux
+    }
+}
