@@ -59,3 +59,13 @@ fn lines_are_ranked_by_work_and_not_by_bootstraps() {
     let by_line: f64 = cost["lines"].as_array().unwrap().iter().map(|line| number(line, "work")).sum();
     assert!((work - by_line).abs() < 1e-9 && report.contains(&format!("{work:.1} lifts")), "{report}");
 }
+
+#[test]
+fn the_engine_page_shows_the_adder_as_it_is() {
+    let page = fs::read_to_string(repository("docs/engine.md")).unwrap();
+    for form in ["graph", "gates", "plan"] {
+        let listing = fs::read_to_string(repository(&format!("tests/plans/adder.{form}"))).unwrap();
+        let lines: Vec<_> = listing.lines().skip(1).filter(|line| !line.starts_with('#')).collect();
+        assert!(page.contains(&format!("```text\n{}\n```", lines.join("\n"))), "{form}");
+    }
+}

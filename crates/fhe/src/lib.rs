@@ -1,7 +1,7 @@
 //! Keys, ciphertext formats and the engines: the only user of tfhe-rs.
 //!
-//! This crate is internal to Juliet and may change in any release: hosts use `juliet-machine`, which
-//! re-exports the types at this root.
+//! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
+//! The types at this root are re-exported by the stable crates, so those must stay as they are.
 
 mod cipher;
 mod cmux;

@@ -139,7 +139,6 @@ fn settings_fill_in_for_directives_and_may_not_contradict_them() {
     assert_eq!(widths(".word 64\nhalt", Some(8), None), None);
     assert_eq!(widths(".int 32\nhalt", None, Some(16)), None);
     assert_eq!(widths(".word 8\n.word 16\nhalt", None, None), None);
-    assert_eq!(widths("halt", Some(7), None), None);
     let two = Settings { registers: Some(2), ..Settings::default() };
     let found = errors("add t0, s5, zero\nadd t0, t0, v1\nret v1", two);
     assert!(matches!(&found[..], [(2, message)] if message.contains("`v1`")), "{found:?}");

@@ -33,7 +33,7 @@ fn tiny_hidden(text: &str) -> Program {
         .word_bits(8)
         .rom_bytes(32)
         .ram_bytes(16)
-        .cycles(2)
+        .cycles(3)
         .compile("p.jal", text)
         .unwrap()
 }
@@ -131,7 +131,9 @@ fn a_checkpoint_outlasts_encrypting_again_and_refuses_other_values() {
 
 #[test]
 fn errors_have_a_kind_a_place_and_a_hint() {
-    let error = Program::compile("Main.ejava", in_main("int x = PrivateTape.read() + 1;")).unwrap_err();
+    let error =
+        Program::compile("Main.ejava", in_main("int x = PrivateTape.read() + 1; Processor.answer(x);"))
+            .unwrap_err();
     let [first, ..] = error.diagnostics() else { panic!() };
     assert_eq!((error.kind(), first.file(), first.line()), (ErrorKind::Program, Some("Main.ejava"), Some(2)));
     assert!(

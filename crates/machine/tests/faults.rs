@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use juliet_jal::{Opcode, definitions};
 use juliet_machine::internal::Diagnose;
 use juliet_machine::internal::Internal;
-use juliet_machine::{Cause, EngineKind, Error, Limits, Machine, Program};
+use juliet_machine::{Assembler, Cause, EngineKind, Error, Limits, Machine, Program};
 
 use crate::alu::operations;
 use crate::harness::{expect_fault, fault, numbers, program};
@@ -114,6 +114,9 @@ fn assembly_errors_come_by_line() {
     let error = Program::assemble("p.jal", "halt\nfrob t0\njmp nowhere").unwrap_err();
     assert_eq!(error.lines().map(|(line, _)| line).collect::<Vec<_>>(), [2, 3]);
     assert!(error.to_string().ends_with("\np.jal:3: there is no label `nowhere`"));
+    for assembler in [Assembler::new().word_bits(7), Assembler::new().int_bits(7)] {
+        assert!(assembler.assemble("p.jal", "halt").unwrap_err().to_string().contains("bits, not 7"));
+    }
 }
 
 #[test]
