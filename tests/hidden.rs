@@ -71,7 +71,9 @@ fn a_server_runs_and_continues_a_program_that_it_cannot_read() {
 
     folder.juliet(&format!("run later.hidden --cycles 1 {serve}")).warns("one decrypted bit");
     assert_eq!(folder.juliet("decrypt result.enc --key secret.key").warns("halted after 3 cycles"), "-21\n");
-    folder.juliet("cost later.hidden --cycles 1 --stats cost.json").succeeds();
+    let cost = folder.juliet("cost later.hidden --cycles 1 --simulate --stats cost.json");
+    assert!(!cost.stderr.contains("one decrypted bit"));
+    cost.succeeds();
     assert_eq!(folder.json("cost.json")["bootstraps"], folder.json("run.json")["bootstraps"]);
 }
 

@@ -23,12 +23,12 @@ pub(crate) enum Atom {
 
 /// `constant + Σ coefficient · atom`, modulo the word size.
 #[derive(Clone, Default)]
-pub(crate) struct Form {
+pub(crate) struct LinearForm {
     pub constant: u64,
     pub terms: BTreeMap<Atom, u64>,
 }
 
-impl Form {
+impl LinearForm {
     fn add(&mut self, atom: Atom, coefficient: u64) {
         let total = self.terms.entry(atom).or_default();
         *total = total.wrapping_add(coefficient);
@@ -55,7 +55,7 @@ impl Form {
 /// The sums of a graph.
 pub(crate) struct Sums {
     fused: Vec<bool>,
-    restated: Vec<Option<Form>>,
+    restated: Vec<Option<LinearForm>>,
     shared: Vec<bool>,
 }
 
@@ -98,14 +98,14 @@ impl Sums {
     }
 
     /// What `word` adds up, if it is a sum or a product.
-    pub fn form(&self, graph: &WordGraph, word: Word) -> Option<Form> {
+    pub fn form(&self, graph: &WordGraph, word: Word) -> Option<LinearForm> {
         if !is_sum(graph, word) {
             return None;
         }
         if let Some(form) = &self.restated[word.index()] {
             return Some(form.clone());
         }
-        let mut form = Form::default();
+        let mut form = LinearForm::default();
         let mut pending = vec![(word, 1u64)];
         while let Some((next, scale)) = pending.pop() {
             if next != word && !self.is_fused(next) {
@@ -131,7 +131,11 @@ impl Sums {
         // Dropping a sum takes a share from its other stems; the second pass catches most of that.
         for _ in 0..2 {
             let mut shares = vec![0; graph.len()];
-            self.restated.iter().flatten().flat_map(Form::words).for_each(|stem| shares[stem.index()] += 1);
+            self.restated
+                .iter()
+                .flatten()
+                .flat_map(LinearForm::words)
+                .for_each(|stem| shares[stem.index()] += 1);
             for form in &mut self.restated {
                 form.take_if(|form| form.words().any(|stem| shares[stem.index()] < LEAST_SHARES));
             }
@@ -139,12 +143,12 @@ impl Sums {
         self.restated
             .iter()
             .flatten()
-            .flat_map(Form::words)
+            .flat_map(LinearForm::words)
             .for_each(|stem| self.shared[stem.index()] = true);
     }
 
-    fn stems(&self, graph: &WordGraph, word: Word) -> Option<Form> {
-        let mut form = Form::default();
+    fn stems(&self, graph: &WordGraph, word: Word) -> Option<LinearForm> {
+        let mut form = LinearForm::default();
         for (part, scale) in parts(graph, word)? {
             match &self.restated[part.index()] {
                 Some(inner) => {

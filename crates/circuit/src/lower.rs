@@ -2,7 +2,7 @@
 
 use crate::bit_graph::{BitGraph, Wire};
 use crate::library::{Builder, NARROW_FACTOR, Request, Style, Sum, negated, resized};
-use crate::linear::{Atom, Form, Sums, compound};
+use crate::linear::{Atom, LinearForm, Sums, compound};
 use crate::operation::{Binary, Unary};
 use crate::rewrite::rewrite;
 use crate::settled::{BitSource, Settled, TapeBit};
@@ -118,7 +118,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn sum(&mut self, form: &Form, width: u32) -> Vec<Wire> {
+    fn sum(&mut self, form: &LinearForm, width: u32) -> Vec<Wire> {
         let mut sum = Sum::new(width, form.constant.into());
         for (&atom, &coefficient) in &form.terms {
             let coefficient = (coefficient & mask(width)).into();

@@ -118,7 +118,8 @@ impl WordGraph {
         self.entries[word.index()].instruction
     }
 
-    /// Whether it holds the work of so many usual windows. Words carried into it widen it, which pays for carrying them.
+    /// Whether it holds the work of so many usual windows. Each word carried in from the last window allows this one
+    /// more work, so that a program with much live data does not spend its time handing that data on.
     pub fn holds_windows(&self, windows: u64) -> bool {
         self.weight > windows * (WINDOW_WEIGHT + 8 * self.carried)
     }

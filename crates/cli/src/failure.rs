@@ -14,7 +14,7 @@ pub enum Failure {
     /// A fault in a program, file or run.
     Fault(Vec<Diagnostic>),
     /// A command line that makes no sense.
-    Usage(String),
+    Usage(Vec<Diagnostic>),
     /// Whoever read the output has all that they want, as `head` does.
     ClosedPipe,
 }
@@ -25,7 +25,7 @@ impl Failure {
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
-        Self::Usage(message.into())
+        Self::Usage(vec![Diagnostic::error(message)])
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -46,10 +46,8 @@ impl From<Diagnostic> for Failure {
 
 impl From<juliet::Error> for Failure {
     fn from(error: juliet::Error) -> Self {
-        match error.kind() {
-            ErrorKind::Usage => Self::usage(message(&error)),
-            _ => Self::Fault(error.diagnostics().iter().map(internal::in_full).collect()),
-        }
+        let diagnostics = error.diagnostics().iter().map(internal::in_full).collect();
+        if error.kind() == ErrorKind::Usage { Self::Usage(diagnostics) } else { Self::Fault(diagnostics) }
     }
 }
 

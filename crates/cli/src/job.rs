@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use juliet::internal::Language;
+use juliet::internal::{Language, MAX_CYCLES};
 use juliet::{EngineKind, FileKind, HiddenProgram, Program};
 
 use crate::destination::Destination;
@@ -30,7 +30,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Reads and compiles the program, and shows its warnings.
+    /// Reads and compiles the program, and shows the warnings of its source.
     pub fn load(arguments: &'a Run) -> Result<Self> {
         let Run { program: path, key, eval_key, evaluation, .. } = arguments;
         let tapes = TapePaths::find(path, &arguments.tapes)?;
@@ -47,7 +47,6 @@ impl<'a> Job<'a> {
         }
         let program =
             if secrecy == Secrecy::Encrypted { read_hidden(arguments, &tapes)? } else { compile(arguments)? };
-        terminal::show_compiler_warnings(program.warnings());
         let program = program.limits(arguments.bounds.limits()).adder(evaluation.adder.into());
         Ok(Self { arguments, tapes, program: program.memory_bytes(evaluation.memory.0), secrecy })
     }
@@ -116,19 +115,20 @@ fn check_hidden_usage(arguments: &Run) -> Result {
     }))
 }
 
-fn cycles_are_missing() -> Failure {
-    Failure::usage("a hidden program needs --cycles N: `run --hide-program --simulate` tells how many")
+/// A simulation may go on to the limit, and every other use of a hidden program must be told its cycles.
+fn hidden_cycles(arguments: &Run) -> Result<u64> {
+    arguments.cycles.or(arguments.simulate.then_some(MAX_CYCLES)).ok_or_else(|| {
+        Failure::usage("a hidden program needs --cycles N: `run --hide-program --simulate` tells how many")
+    })
 }
 
 fn compile(arguments: &Run) -> Result<Program> {
     let Run { program: path, translation, cycles, ports, hiding, .. } = arguments;
-    let compiler = hiding.sizes.apply(ports.apply(translation.compiler())).cycles(*cycles);
+    let cycles = if translation.hide_program { Some(hidden_cycles(arguments)?) } else { *cycles };
+    let compiler = hiding.sizes.apply(ports.apply(translation.compiler())).cycles(cycles);
     let program = compiler.compile(path, input::program_text(path)?)?;
-    if translation.hide_program && cycles.is_none() && !arguments.simulate {
-        Err(cycles_are_missing())
-    } else {
-        Ok(program)
-    }
+    terminal::show_compiler_warnings(program.warnings());
+    Ok(program)
 }
 
 fn read_hidden(arguments: &Run, tapes: &TapePaths) -> Result<Program> {
@@ -140,8 +140,5 @@ fn read_hidden(arguments: &Run, tapes: &TapePaths) -> Result<Program> {
     if arguments.translation.word_size.is_some_and(|bits| bits != hidden.word_bits()) {
         return Err(Failure::in_file(path, format!("its words have {} bits", hidden.word_bits())));
     }
-    if arguments.simulate {
-        return Err(Failure::usage("this program is encrypted: simulate its source, with --hide-program"));
-    }
-    Ok(Program::from_hidden(&paths::name(path), hidden, arguments.cycles.ok_or_else(cycles_are_missing)?)?)
+    Ok(Program::from_hidden(&paths::name(path), hidden, hidden_cycles(arguments)?)?)
 }

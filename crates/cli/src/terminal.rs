@@ -38,8 +38,11 @@ pub fn report(failure: Failure) -> ExitCode {
             show(diagnostics);
             ExitCode::from(1)
         }
-        Failure::Usage(message) => {
-            show([Diagnostic::error(message).hint("`--help` shows the flags, with examples")]);
+        Failure::Usage(diagnostics) => {
+            show(diagnostics.into_iter().map(|mut diagnostic| {
+                diagnostic.hint.get_or_insert_with(|| "`--help` shows the flags, with examples".into());
+                diagnostic
+            }));
             ExitCode::from(2)
         }
         Failure::ClosedPipe => ExitCode::SUCCESS,

@@ -7,7 +7,7 @@ use mpi::Threading;
 use mpi::environment::Universe;
 use mpi::request::{Request, StaticScope};
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{BitSource, Communicator, Destination};
+use mpi::traits::{Communicator, Destination, Source};
 use std::collections::VecDeque;
 use std::time::Duration;
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use juliet_params::EngineKind;
+use juliet_params::{EngineKind, WordSize};
 
 use crate::{FileKind, KeyId};
 
@@ -99,7 +99,7 @@ pub enum Mismatch {
         expected: u32,
     },
     /// No word has this width.
-    #[error("a word has 8, 16, 32 or 64 bits, not {0}")]
+    #[error("a word has {choices} bits, not {0}", choices = WordSize::CHOICES)]
     UnknownWordSize(u32),
     /// A word to encrypt is too wide.
     #[error("word {index} of the tape does not fit in {word_bits} bits")]

@@ -19,7 +19,7 @@ pub struct HiddenProgram {
     /// The image.
     pub tape: EncryptedTape,
     /// The state after the cycles so far, if there were any, and their results.
-    pub progress: Option<(SavedStack, HiddenResult)>,
+    pub saved: Option<(SavedStack, HiddenResult)>,
 }
 
 /// What each run of a hidden program has printed, in order. There is at least one.
@@ -36,7 +36,7 @@ impl HiddenProgram {
         let tape = EncryptedTape::read(parts.next().ok_or_else(misfit)?)?;
         let word_size = WordSize::new(tape.word_bits()).ok_or_else(misfit)?;
         let shape = Shape::new(word_size, Some(rom_bytes), Some(ram_bytes)).map_err(|_| misfit())?;
-        let progress = match parts.next() {
+        let saved = match parts.next() {
             Some(stack) => {
                 let stack = SavedStack { words: shape.state_words(), bytes: stack.to_vec() };
                 Some((stack, HiddenResult::parse(parts)?))
@@ -46,10 +46,10 @@ impl HiddenProgram {
         let suits = |(_, HiddenResult(results)): &(_, _)| {
             (results[0].key_id(), results[0].word_bits()) == (tape.key_id(), tape.word_bits())
         };
-        if tape.len() as u64 != shape.tape_words() || !progress.iter().all(suits) {
+        if tape.len() as u64 != shape.tape_words() || !saved.iter().all(suits) {
             return Err(misfit());
         }
-        Ok(Self { shape, tape, progress })
+        Ok(Self { shape, tape, saved })
     }
 
     /// Writes the program as a file.
@@ -59,7 +59,7 @@ impl HiddenProgram {
             append(&mut body, |part| part.write_all(&size.to_le_bytes()))?;
         }
         append(&mut body, |part| self.tape.write(part))?;
-        if let Some((stack, results)) = &self.progress {
+        if let Some((stack, results)) = &self.saved {
             append(&mut body, |part| part.write_all(&stack.bytes))?;
             results.append_to(&mut body)?;
         }

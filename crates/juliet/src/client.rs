@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use juliet_machine::{Cipher, EncryptedTape, EngineKind, EvaluationKey, Mismatch, PublicKey, SecretKey};
 
-use crate::inputs::{PrivateTape, Sealed, only_a_shape};
+use crate::inputs::{Given, PrivateTape, Sealed};
 use crate::{EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, Outcome, Program};
 
 /// The owner of a secret key, who encrypts inputs and decrypts results.
@@ -12,17 +12,17 @@ use crate::{EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, Outcome, P
 pub struct Client(SecretKey);
 
 impl Client {
-    /// One with a new key for the default engine.
+    /// A client with a new key for the default engine.
     pub fn generate() -> Self {
         Self::new(SecretKey::generate(EngineKind::Cmux))
     }
 
-    /// One with this key.
+    /// A client with this key.
     pub fn new(key: SecretKey) -> Self {
         Self(key)
     }
 
-    /// Its key, to save, or to make a public key from.
+    /// The secret key, to save, or to make a public key from.
     pub fn secret_key(&self) -> &SecretKey {
         &self.0
     }
@@ -32,8 +32,10 @@ impl Client {
         self.0.evaluation_key()
     }
 
-    /// The same inputs, with every private tape encrypted. For a hidden program the one tape that this gives holds
-    /// the program too, and serves only a server in this process: [`hide`](Self::hide) is for any other.
+    /// The same inputs, with every clear private tape encrypted.
+    ///
+    /// For a hidden program they also hold the program and its values in the clear, to trace a fault to its line, and
+    /// so does the result. They serve only a server in this process: [`hide`](Self::hide) is for any other.
     pub fn encrypt(&self, program: &Program, inputs: Inputs) -> Result<Inputs, Error> {
         encrypt(&self.0, program, &inputs)
     }
@@ -43,7 +45,7 @@ impl Client {
         hide(&self.0, program, &inputs)
     }
 
-    /// The outputs. A hidden program that met a fault or has not halted gives an error, which holds its outputs so far.
+    /// Decrypts the outputs. A hidden program that met a fault or has not halted gives an error, which holds its outputs so far.
     pub fn decrypt(&self, result: &EncryptedResult) -> Result<Outcome, Error> {
         result.decrypt(&self.0)
     }
@@ -57,12 +59,13 @@ impl Client {
 pub struct Contributor(PublicKey);
 
 impl Contributor {
-    /// One with this key.
+    /// A contributor who encrypts under this key.
     pub fn new(key: PublicKey) -> Self {
         Self(key)
     }
 
-    /// As [`Client::encrypt`].
+    /// As [`Client::encrypt`]. If other parties' tapes are read before these, give each as an
+    /// [unknown tape](Inputs::unknown_tape), so that a netlist's values are held to the right ports.
     pub fn encrypt(&self, program: &Program, inputs: Inputs) -> Result<Inputs, Error> {
         encrypt(&self.0, program, &inputs)
     }
@@ -107,24 +110,27 @@ impl Sealer for PublicKey {
 
 fn encrypt(key: &impl Sealer, program: &Program, inputs: &Inputs) -> Result<Inputs, Error> {
     let tapes = program.tapes_to_run(inputs)?;
-    let seal = |words: &[u64], image| {
-        let tape = key.tape(words, program.word_bits(), tapes.cipher);
-        let tape = tape.map_err(|mismatch| Error::saying(ErrorKind::Input, mismatch))?;
-        Ok::<_, Error>(Arc::new(Sealed { identity: key.identity(words, &tape), tape, image }))
+    let seal = |words: &[u64], hidden| {
+        let tape = key.tape(words, program.word_bits(), tapes.cipher)?;
+        Ok::<_, Error>(Given::Encrypted(Arc::new(Sealed {
+            identity: key.identity(words, &tape),
+            tape,
+            hidden,
+        })))
     };
     let mut private = Vec::new();
     for (name, tape) in tapes.private {
-        let sealed = match tape {
+        let given = match tape {
             PrivateTape::Clear(tape) => seal(tape.words(), None)?,
-            PrivateTape::Image(image) => seal(image.words(), Some(image.clone()))?,
+            PrivateTape::Image(hidden) => seal(hidden.image.words(), Some(hidden.clone()))?,
             // A hidden program that is encrypted already brings this tape itself.
-            PrivateTape::Encrypted(sealed) if program.hidden().is_some() && sealed.image.is_none() => {
+            PrivateTape::Encrypted(sealed) if program.hidden().is_some() && sealed.hidden.is_none() => {
                 continue;
             }
-            PrivateTape::Encrypted(sealed) => sealed,
-            PrivateTape::Unknown(_) => return Err(only_a_shape(&name)),
+            PrivateTape::Encrypted(sealed) => Given::Encrypted(sealed),
+            PrivateTape::Unknown(shape) => Given::Unknown(shape),
         };
-        private.push((name, sealed));
+        private.push((name, given));
     }
     Ok(Inputs::sealed(tapes.public, private))
 }
@@ -134,5 +140,5 @@ fn hide(key: &impl Sealer, program: &Program, inputs: &Inputs) -> Result<HiddenP
         || Error::saying(ErrorKind::Usage, "only a program that was compiled as hidden can be hidden");
     let shape = program.hidden().ok_or_else(refusal)?.shape;
     let tape = encrypt(key, program, inputs)?.encrypted_tapes().next().ok_or_else(refusal)?.clone();
-    Ok(HiddenProgram(juliet_hidden::HiddenProgram { shape, tape, progress: None }))
+    Ok(HiddenProgram(juliet_hidden::HiddenProgram { shape, tape, saved: None }))
 }

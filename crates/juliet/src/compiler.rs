@@ -43,7 +43,7 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// One with every default.
+    /// A compiler with every default.
     pub fn new() -> Self {
         Self::default()
     }
@@ -89,7 +89,7 @@ impl Compiler {
         Self { rom_bytes: bytes.into(), ..self }
     }
 
-    /// Likewise for its RAM, which also holds its tapes.
+    /// Sets the size of a hidden program's RAM, a power of two, which also holds its tapes. By default 512.
     pub fn ram_bytes(self, bytes: impl Into<Option<u64>>) -> Self {
         Self { ram_bytes: bytes.into(), ..self }
     }

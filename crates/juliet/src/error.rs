@@ -1,9 +1,9 @@
 //! Why a step gave no result.
 
-use std::{fmt, io};
+use std::fmt;
 
 use juliet_machine::internal::Diagnose;
-use juliet_machine::{Cause, Output};
+use juliet_machine::{Cause, FileError, Mismatch, Output, TapeError};
 
 use crate::{Diagnostic, SimulationStats};
 
@@ -15,7 +15,8 @@ pub enum ErrorKind {
     Usage,
     /// The program does not compile, or does not fit its hidden processor.
     Program,
-    /// A tape or a result does not suit the program or the key.
+    /// A file or a tape cannot be read, or does not suit the program or the key. The error's `source` is the
+    /// [`FileError`], [`TapeError`] or [`Mismatch`], if there is one.
     Input,
     /// The program went wrong as it ran, or reached a limit.
     Fault,
@@ -23,7 +24,7 @@ pub enum ErrorKind {
     NotHalted,
     /// The caller cancelled the run.
     Cancelled,
-    /// The checkpoint to resume from was refused.
+    /// The checkpoint to resume from was refused. The error's `source` is a [`CheckpointError`](crate::CheckpointError).
     Checkpoint,
     /// A checkpoint could not be saved. The error's `source` is what the sink gave.
     Save,
@@ -39,7 +40,7 @@ struct Details {
     diagnostics: Vec<Diagnostic>,
     outputs: Vec<Output>,
     cause: Option<Cause>,
-    source: Option<io::Error>,
+    source: Option<Box<dyn std::error::Error + Send + Sync>>,
     simulated: Option<SimulationStats>,
 }
 
@@ -83,6 +84,11 @@ impl Error {
         Self::new(kind, [juliet_diagnostic::Diagnostic::error(message.to_string())])
     }
 
+    fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Box::new(source));
+        self
+    }
+
     pub(crate) fn after(mut self, outputs: Vec<Output>) -> Self {
         self.0.outputs = outputs;
         self
@@ -109,17 +115,32 @@ impl From<juliet_machine::Error> for Error {
                 error.0.cause = Some(fault.cause().clone());
                 error
             }
-            Machine::Save(source) => {
-                let mut error = Self::saying(ErrorKind::Save, message);
-                error.0.source = Some(source);
-                error
-            }
+            Machine::Save(source) => Self::saying(ErrorKind::Save, message).caused_by(source),
             Machine::Cancelled => Self::saying(ErrorKind::Cancelled, message),
-            Machine::Checkpoint(_) => Self::saying(ErrorKind::Checkpoint, message),
+            Machine::Checkpoint(source) => Self::saying(ErrorKind::Checkpoint, message).caused_by(source),
+            Machine::Tape { mismatch, .. } => Self::saying(ErrorKind::Input, message).caused_by(mismatch),
             Machine::Engine(_) => Self::saying(ErrorKind::Engine, message),
-            // The rest are about tapes.
+            // Only a word that is too wide is left.
             _ => Self::saying(ErrorKind::Input, message),
         }
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        Self::saying(ErrorKind::Input, &error).caused_by(error)
+    }
+}
+
+impl From<TapeError> for Error {
+    fn from(error: TapeError) -> Self {
+        Self::saying(ErrorKind::Input, &error).caused_by(error)
+    }
+}
+
+impl From<Mismatch> for Error {
+    fn from(error: Mismatch) -> Self {
+        Self::saying(ErrorKind::Input, &error).caused_by(error)
     }
 }
 
@@ -139,6 +160,6 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.0.source.as_ref().map(|source| source as _)
+        self.0.source.as_deref().map(|source| source as _)
     }
 }

@@ -26,23 +26,23 @@ impl HiddenProgram {
         juliet_hidden::HiddenProgram::read(reader).map(Self)
     }
 
-    /// Writes it as a file.
+    /// Writes the program as a file.
     pub fn write(&self, writer: impl Write) -> io::Result<()> {
         self.0.write(writer)
     }
 
-    /// The bits in each of its words.
+    /// The bits in each of the program's words.
     pub fn word_bits(&self) -> u32 {
         self.0.shape.word_bits()
     }
 
     pub(crate) fn compile(self, name: &str, cycles: u64) -> Result<Compiled, Error> {
-        let juliet_hidden::HiddenProgram { shape, tape, progress } = self.0;
-        let warning = progress.as_ref().map(|_| {
+        let juliet_hidden::HiddenProgram { shape, tape, saved } = self.0;
+        let warning = saved.as_ref().map(|_| {
             Diagnostic::warning("continuing a run tells the server one decrypted bit: that it had not halted")
                 .hint("fix the number of cycles beforehand, for the longest input that may occur")
         });
-        let subject = Subject::Encrypted { sealed: Arc::new(tape.into()), progress };
+        let subject = Subject::Encrypted { sealed: Arc::new(tape.into()), saved };
         Hidden { name: name.to_owned(), shape, cycles: Some(cycles), subject }
             .compile(Vec::from_iter(warning))
     }
@@ -67,13 +67,21 @@ pub(crate) enum Subject {
     /// As its client has it.
     Clear { source: Source, jal: juliet_jal::Program },
     /// As a server has it, with the state and the results of its earlier runs.
-    Encrypted { sealed: Arc<Sealed>, progress: Option<(SavedStack, HiddenResult)> },
+    Encrypted { sealed: Arc<Sealed>, saved: Option<(SavedStack, HiddenResult)> },
+}
+
+/// A hidden program in the clear with its tapes inside it, and what tells it from another program.
+#[derive(Clone)]
+pub(crate) struct LaidOut {
+    pub image: Arc<Image>,
+    shape: Shape,
+    source: Arc<str>,
 }
 
 impl Hidden {
     pub fn compile(self, warnings: Vec<Diagnostic>) -> Result<Compiled, Error> {
         let (shape, cycles, state) =
-            (self.shape, self.most_cycles(), self.progress().map(|(state, _)| &state.bytes));
+            (self.shape, self.most_cycles(), self.saved().map(|(state, _)| &state.bytes));
         if !(1..=MAX_CYCLES).contains(&cycles) {
             let message = format!("one run takes at least 1 and at most {MAX_CYCLES} cycles");
             return Err(Error::saying(ErrorKind::Usage, message));
@@ -89,10 +97,10 @@ impl Hidden {
         self.cycles.unwrap_or(MAX_CYCLES)
     }
 
-    pub fn progress(&self) -> Option<&(SavedStack, HiddenResult)> {
+    pub fn saved(&self) -> Option<&(SavedStack, HiddenResult)> {
         match &self.subject {
             Subject::Clear { .. } => None,
-            Subject::Encrypted { progress, .. } => progress.as_ref(),
+            Subject::Encrypted { saved, .. } => saved.as_ref(),
         }
     }
 
@@ -103,7 +111,7 @@ impl Hidden {
             let error = Diagnostic::error("an encrypted run of a hidden program needs a number of cycles");
             return Err(Error::new(ErrorKind::Usage, [error.hint(hint)]));
         }
-        Ok(machine.starting_with(self.progress().map(|(state, _)| state)))
+        Ok(machine.starting_with(self.saved().map(|(state, _)| state)))
     }
 
     /// The processor's tape, given the program's.
@@ -114,12 +122,21 @@ impl Hidden {
                 ErrorKind::Usage,
                 "this hidden program holds its tapes, so it takes no others",
             )),
-            (Subject::Clear { .. }, None, [(_, PrivateTape::Encrypted(sealed))])
-                if sealed.image.is_some() =>
+            (Subject::Clear { source, .. }, None, [(_, PrivateTape::Encrypted(sealed))])
+                if sealed.hidden.is_some() =>
             {
+                let is_other =
+                    |hidden: &LaidOut| hidden.shape != self.shape || *hidden.source != *source.text();
+                if sealed.hidden.as_ref().is_some_and(is_other) {
+                    let message = "these inputs were encrypted together with another hidden program";
+                    return Err(Error::saying(ErrorKind::Input, message));
+                }
                 Ok(PrivateTape::Encrypted(sealed.clone()))
             }
-            (Subject::Clear { .. }, ..) => Ok(PrivateTape::Image(Arc::new(self.image(&tapes)?))),
+            (Subject::Clear { source, .. }, ..) => {
+                let (image, source) = (Arc::new(self.image(&tapes)?), source.text().into());
+                Ok(PrivateTape::Image(LaidOut { image, shape: self.shape, source }))
+            }
         }
     }
 

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use juliet_hidden::Image;
 use juliet_machine::{Cipher, ClearTape, EncryptedTape, TapeShape};
 use juliet_netlist::InputPorts;
 
+use crate::hidden::LaidOut;
 use crate::program::Kind;
 use crate::{Error, ErrorKind, Program};
 
@@ -24,13 +24,13 @@ pub struct Inputs {
 
 /// A clear tape, whose word size may not be known yet.
 #[derive(Clone)]
-enum Values {
+pub(crate) enum Values {
     Numbers(Vec<i128>),
     Parsed(ClearTape),
 }
 
 #[derive(Clone)]
-enum Given {
+pub(crate) enum Given {
     Clear(Values),
     Encrypted(Arc<Sealed>),
     Unknown(TapeShape),
@@ -42,12 +42,12 @@ pub(crate) struct Sealed {
     /// What a checkpoint knows it by. For a client's own tape that outlasts encrypting it afresh.
     pub identity: [u8; 32],
     /// The hidden program that it holds, by which a fault is traced to its line.
-    pub image: Option<Arc<Image>>,
+    pub hidden: Option<LaidOut>,
 }
 
 impl From<EncryptedTape> for Sealed {
     fn from(tape: EncryptedTape) -> Self {
-        Self { identity: tape.digest(), tape, image: None }
+        Self { identity: tape.digest(), tape, hidden: None }
     }
 }
 
@@ -58,12 +58,12 @@ impl Inputs {
     }
 
     /// Sets the public tape.
-    pub fn public(self, values: impl IntoIterator<Item: Into<i128>>) -> Self {
+    pub fn public(self, values: impl IntoIterator<Item: TryInto<i128>>) -> Self {
         Self { public: Some(("(given as values)".to_owned(), Values::of(values))), ..self }
     }
 
     /// Adds a private tape.
-    pub fn private(self, values: impl IntoIterator<Item: Into<i128>>) -> Self {
+    pub fn private(self, values: impl IntoIterator<Item: TryInto<i128>>) -> Self {
         let name = format!("(number {})", self.private.len() + 1);
         self.with(&name, Given::Clear(Values::of(values)))
     }
@@ -83,7 +83,8 @@ impl Inputs {
         self.with(name, Given::Encrypted(Arc::new(tape.into())))
     }
 
-    /// Adds a private tape of which only the shape is known, which is enough for a [cost](Program::cost).
+    /// Adds a private tape of which only the shape is known. That is enough for a [cost](Program::cost), and holds
+    /// the place of another party's tape when these inputs are encrypted.
     pub fn unknown_tape(self, name: &str, shape: TapeShape) -> Self {
         self.with(name, Given::Unknown(shape))
     }
@@ -107,12 +108,8 @@ impl Inputs {
     }
 
     /// A public tape as it was read, and these private ones.
-    pub(crate) fn sealed(
-        public: Option<(String, Cow<ClearTape>)>,
-        private: Vec<(String, Arc<Sealed>)>,
-    ) -> Self {
+    pub(crate) fn sealed(public: Option<(String, Cow<ClearTape>)>, private: Vec<(String, Given)>) -> Self {
         let public = public.map(|(name, tape)| (name, Values::Parsed(tape.into_owned())));
-        let private = private.into_iter().map(|(name, sealed)| (name, Given::Encrypted(sealed))).collect();
         Self { public, private, cipher: None }
     }
 
@@ -128,7 +125,7 @@ impl Inputs {
             tapes.public =
                 Some((name.clone(), tape.map_err(|cause| unsuitable("public", name, values, &cause))?));
         }
-        let mut start = 0;
+        let mut start = 0_u64;
         for (name, given) in &self.private {
             let tape = match given {
                 Given::Clear(values) => PrivateTape::Clear(
@@ -139,7 +136,7 @@ impl Inputs {
                 Given::Encrypted(sealed) => PrivateTape::Encrypted(sealed.clone()),
                 Given::Unknown(shape) => PrivateTape::Unknown(*shape),
             };
-            start += tape.words(name).unwrap_or(0);
+            start = start.saturating_add(tape.shape(self.cipher).words());
             tapes.private.push((name.clone(), tape));
         }
         Ok(tapes)
@@ -166,8 +163,8 @@ impl fmt::Debug for Inputs {
 }
 
 impl Values {
-    fn of(values: impl IntoIterator<Item: Into<i128>>) -> Self {
-        Self::Numbers(values.into_iter().map(Into::into).collect())
+    fn of(values: impl IntoIterator<Item: TryInto<i128>>) -> Self {
+        Self::Numbers(values.into_iter().map(|value| value.try_into().unwrap_or(i128::MAX)).collect())
     }
 
     /// As words of `bits` bits, which feed `ports` from word `start` on.
@@ -202,7 +199,7 @@ pub(crate) struct Tapes<'a> {
 pub(crate) enum PrivateTape<'a> {
     Clear(Cow<'a, ClearTape>),
     /// A hidden program in the clear, with its tapes inside it.
-    Image(Arc<Image>),
+    Image(LaidOut),
     Encrypted(Arc<Sealed>),
     Unknown(TapeShape),
 }
@@ -225,30 +222,18 @@ impl Tapes<'_> {
         if self.private.is_empty() {
             return vec![("", TapeShape::endless(self.cipher))];
         }
-        let shape = |tape: &PrivateTape| match tape {
-            PrivateTape::Clear(tape) => TapeShape::new(tape.words().len() as u64, self.cipher),
-            PrivateTape::Image(image) => TapeShape::new(image.words().len() as u64, None),
-            PrivateTape::Encrypted(sealed) => TapeShape::new(sealed.tape.len() as u64, sealed.tape.cipher()),
-            PrivateTape::Unknown(shape) => *shape,
-        };
-        self.private.iter().map(|(name, tape)| (name.as_str(), shape(tape))).collect()
+        self.private.iter().map(|(name, tape)| (name.as_str(), tape.shape(self.cipher))).collect()
     }
 }
 
 impl PrivateTape<'_> {
-    pub fn words(&self, name: &str) -> Result<u64, Error> {
-        Ok(match self {
-            Self::Clear(tape) => tape.words().len(),
-            Self::Image(image) => image.words().len(),
-            Self::Encrypted(sealed) => sealed.tape.len(),
-            Self::Unknown(_) => return Err(only_a_shape(name)),
-        } as u64)
+    /// A clear tape is to go under `cipher`.
+    pub fn shape(&self, cipher: Option<Cipher>) -> TapeShape {
+        match self {
+            Self::Clear(tape) => TapeShape::new(tape.words().len() as u64, cipher),
+            Self::Image(hidden) => TapeShape::new(hidden.image.words().len() as u64, None),
+            Self::Encrypted(sealed) => TapeShape::new(sealed.tape.len() as u64, sealed.tape.cipher()),
+            Self::Unknown(shape) => *shape,
+        }
     }
-}
-
-pub(crate) fn only_a_shape(name: &str) -> Error {
-    Error::saying(
-        ErrorKind::Usage,
-        format_args!("the private tape {name} has only a shape, so it serves only a cost"),
-    )
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 pub use juliet_ejava::Emit;
+pub use juliet_hidden::MAX_CYCLES;
 use juliet_machine::internal::Internal;
 pub use juliet_machine::internal::{Executor, Form, Timings, WindowView, timings};
 

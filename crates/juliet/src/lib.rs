@@ -23,6 +23,9 @@
 //! JAL, netlists and hidden programs take the same steps, and only the [`Compiler`] is told the difference. A
 //! [`Program`] can also be [simulated](Program::simulate) in the clear, or asked for its [cost](Program::cost).
 //!
+//! A program reads its input from *tapes*, which are lists of words: a public one, and private ones that are encrypted.
+//! Costs are counted in *lifts*, our word for the circuit bootstraps that take most of a run's time.
+//!
 //! This crate's documented API is stable. It prints nothing and keeps no global state. It touches no file either, except
 //! that compiling Verilog runs Yosys. The default feature `gpu` adds `Device`.
 
@@ -47,9 +50,9 @@ pub use error::{Error, ErrorKind};
 pub use hidden::HiddenProgram;
 pub use inputs::Inputs;
 pub use juliet_machine::{
-    Adder, Cause, Checkpoints, Cipher, ClearTape, Cost, EncryptedTape, EngineKind, EvaluationKey, FileError,
-    FileInfo, FileKind, KeyId, Limits, LineCost, Mismatch, Output, Progress, PublicKey, SecretKey, Stats,
-    TapeError, TapeShape, TapeWarning, Warning, WarningKind,
+    Adder, Cause, CheckpointError, Checkpoints, Cipher, ClearTape, Cost, EncryptedTape, EngineKind,
+    EvaluationKey, FileError, FileInfo, FileKind, KeyId, Limits, LineCost, Mismatch, Output, Progress,
+    PublicKey, SecretKey, Stats, TapeError, TapeRole, TapeShape, TapeWarning, Warning, WarningKind,
 };
 #[cfg(feature = "gpu")]
 pub use juliet_machine::{Device, DeviceChoice, DeviceError, DeviceInfo};

@@ -70,7 +70,7 @@ impl Program {
         Self { compiled: Arc::new(compiled), limits, adder: Adder::Auto, memory_bytes }
     }
 
-    /// Sets how far it may go.
+    /// Sets how far the program may go.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -104,8 +104,8 @@ impl Program {
     /// plaintext. A hidden program's own faults depend on its secrets, so only a simulation finds those.
     pub fn check(&self, inputs: &Inputs) -> Result<(), Error> {
         let tapes = self.tapes_to_run(inputs)?;
-        let lengths = tapes.private.iter().map(|(name, tape)| Ok((name.as_str(), tape.words(name)?)));
-        Ok(self.machine(&tapes)?.check(&lengths.collect::<Result<Vec<_>, Error>>()?)?)
+        let lengths = tapes.private.iter().map(|(name, tape)| (name.as_str(), tape.shape(None).words()));
+        Ok(self.machine(&tapes)?.check(&lengths.collect::<Vec<_>>())?)
     }
 
     /// Plans an encrypted run on `threads` threads without doing it, and times the engine for a moment.

@@ -8,7 +8,7 @@ use juliet_diagnostic::{Hint, Setting};
 use juliet_hidden::{HiddenResult, Image};
 use juliet_machine::{FileError, FileKind, Output, SecretKey};
 
-use crate::{Error, ErrorKind, hidden};
+use crate::{Error, hidden};
 
 /// Enough of a file to tell its kind.
 const HEAD_BYTES: u64 = 56;
@@ -46,7 +46,7 @@ impl EncryptedResult {
         }))
     }
 
-    /// Writes it as a file.
+    /// Writes the result as a file.
     pub fn write(&self, writer: impl Write) -> io::Result<()> {
         match &self.0 {
             Body::Ordinary(result) => result.write(writer),
@@ -55,15 +55,11 @@ impl EncryptedResult {
     }
 
     pub(crate) fn decrypt(&self, key: &SecretKey) -> Result<Outcome, Error> {
-        let unsuitable = |mismatch| Error::saying(ErrorKind::Input, mismatch);
         match &self.0 {
-            Body::Ordinary(result) => {
-                Ok(Outcome { outputs: key.decrypt(result).map_err(unsuitable)?, cycles: None })
-            }
+            Body::Ordinary(result) => Ok(Outcome { outputs: key.decrypt(result)?, cycles: None }),
             Body::Hidden(result, image) => {
-                let advice =
-                    "fix the number beforehand by a simulation; to go on, run the state that the run kept";
-                hidden::outcome(result.decrypt(key).map_err(unsuitable)?, image.as_deref(), |error| {
+                let advice = "let a simulation tell the cycles beforehand; to go on instead, keep each run's state and run that";
+                hidden::outcome(result.decrypt(key)?, image.as_deref(), |error| {
                     error
                         .note("asking for more cycles tells the server one decrypted bit, that it had not halted")
                         .hint(Hint::about([Setting::Simulation, Setting::KeptState], advice))

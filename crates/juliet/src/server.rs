@@ -47,7 +47,7 @@ pub struct RunOptions<'a> {
 }
 
 impl<'a> RunOptions<'a> {
-    /// None.
+    /// The options of a plain run.
     pub fn new() -> Self {
         Self::default()
     }
@@ -175,10 +175,18 @@ fn hidden_evaluation(
     let juliet_machine::Evaluation { result, mut warnings, stats, .. } = evaluation;
     // The others would be about the processor, and not the program.
     warnings.retain(|warning| warning.kind() == WarningKind::UnprovedInput);
-    let result = HiddenResult::new(hidden.progress().map(|(_, earlier)| earlier.clone()), result);
+    let result = HiddenResult::new(hidden.saved().map(|(_, earlier)| earlier.clone()), result);
     let state = stack.map(|stack| {
-        let (tape, progress) = (sealed.tape.clone(), Some((stack, result.clone())));
-        HiddenProgram(juliet_hidden::HiddenProgram { shape: hidden.shape, tape, progress })
+        let (tape, saved) = (sealed.tape.clone(), Some((stack, result.clone())));
+        HiddenProgram(juliet_hidden::HiddenProgram { shape: hidden.shape, tape, saved })
     });
-    Evaluation { result: EncryptedResult(Body::Hidden(result, sealed.image.clone())), warnings, stats, state }
+    Evaluation {
+        result: EncryptedResult(Body::Hidden(
+            result,
+            sealed.hidden.as_ref().map(|hidden| hidden.image.clone()),
+        )),
+        warnings,
+        stats,
+        state,
+    }
 }

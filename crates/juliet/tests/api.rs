@@ -1,12 +1,13 @@
 //! The stable API, as a host uses it, under the real parameters.
 
+use std::error::Error as _;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use juliet::{
     Cause, Checkpoints, Cipher, ClearTape, Client, Compiler, Contributor, Diagnostic, EncryptedResult,
-    EncryptedTape, EngineKind, ErrorKind, EvaluationKey, HiddenProgram, Inputs, Limits, Output, Program,
-    RunOptions, Server, TapeShape, WarningKind,
+    EncryptedTape, EngineKind, ErrorKind, EvaluationKey, FileError, HiddenProgram, Inputs, Limits, Mismatch,
+    Output, Program, RunOptions, Server, TapeShape, WarningKind,
 };
 use serde_json::json;
 
@@ -161,6 +162,7 @@ fn what_cannot_be_is_refused_and_never_cut_to_fit() {
     let (program, netlist) = (scaled_sum(), Program::compile("top.json", AND_GATE).unwrap());
     let at_16_bits = || ClearTape::parse(b"-1 2", 16).unwrap();
     let clear = || Inputs::new().public([1]).private([1, 2]);
+    let of_another = CLIENT.encrypt(&tiny_hidden("ret 1"), Inputs::new()).unwrap();
     let unbounded = Compiler::new().hidden().compile("p.jal", "halt").unwrap();
     for (error, kind, text) in [
         (
@@ -188,6 +190,13 @@ fn what_cannot_be_is_refused_and_never_cut_to_fit() {
             "in the clear",
         ),
         (CLIENT.hide(&program, clear()).err(), ErrorKind::Usage, "compiled as hidden"),
+        (tiny_hidden("ret 2").check(&of_another).err(), ErrorKind::Input, "another hidden program"),
+        (
+            CLIENT.hide(&tiny_hidden("ret 2"), of_another.clone()).err(),
+            ErrorKind::Input,
+            "another hidden program",
+        ),
+        (program.simulate(&Inputs::new().private([u128::MAX])).err(), ErrorKind::Input, "does not fit"),
         (unbounded.check(&Inputs::new()).err(), ErrorKind::Usage, "number of cycles"),
         (Compiler::new().word_bits(12).compile("p.jal", "halt").err(), ErrorKind::Usage, "not 12"),
         (Compiler::new().hidden().compile("top.json", AND_GATE).err(), ErrorKind::Usage, "can be hidden"),
@@ -197,6 +206,31 @@ fn what_cannot_be_is_refused_and_never_cut_to_fit() {
         assert!(error.kind() == kind && error.to_string().contains(text), "{text}: {error:?}");
     }
     assert!(!format!("{:?}", Inputs::new().private([31_337])).contains("31337"));
+}
+
+#[test]
+fn a_contributor_is_held_to_the_ports_that_follow_other_parties() {
+    let netlist = Program::compile("top.json", AND_GATE).unwrap();
+    let second = |value: usize| {
+        let inputs = Inputs::new().unknown_tape("first", TapeShape::new(1, None)).private([value]);
+        Contributor::new(CLIENT.secret_key().public_key()).encrypt(&netlist, inputs)
+    };
+    assert!(second(2).unwrap_err().to_string().contains("port `b`"));
+    let inputs = second(1).unwrap();
+    assert_eq!(inputs.encrypted_tapes().count(), 1);
+    assert_eq!(Server::new(netlist, KEY.clone()).run(&inputs).unwrap_err().kind(), ErrorKind::Usage);
+}
+
+#[test]
+fn an_error_keeps_its_typed_cause() {
+    let read = || -> Result<_, juliet::Error> { Ok(EncryptedResult::read(&b"text"[..])?) };
+    let error = read().unwrap_err();
+    assert!(error.kind() == ErrorKind::Input && error.source().unwrap().is::<FileError>());
+
+    let at_16_bits = CLIENT.secret_key().encrypt(&[1, 2], 16).unwrap();
+    let inputs = Inputs::new().public([1]).encrypted_tape("t", at_16_bits);
+    let error = Server::new(scaled_sum(), KEY.clone()).run(&inputs).unwrap_err();
+    assert!(error.kind() == ErrorKind::Input && error.source().unwrap().is::<Mismatch>());
 }
 
 #[test]

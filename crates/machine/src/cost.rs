@@ -27,7 +27,7 @@ pub struct Cost {
     pub engine: EngineKind,
     /// The threads that it is for.
     pub threads: usize,
-    /// All of it, in lifts by the cost model. It is the same on every machine.
+    /// The cost model's total, in lifts. For the same threads and settings it is the same on every machine.
     pub work: f64,
     /// Every blind rotation.
     pub bootstraps: u64,
@@ -88,6 +88,11 @@ impl TapeShape {
     /// A tape that is as long as the program needs.
     pub fn endless(cipher: Option<Cipher>) -> Self {
         Self::new(u64::MAX, cipher)
+    }
+
+    /// The tape's length, which is `u64::MAX` for an endless one.
+    pub fn words(self) -> u64 {
+        self.words
     }
 }
 

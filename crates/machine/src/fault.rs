@@ -226,8 +226,8 @@ impl Cause {
                     "keep fewer encrypted values at once, or raise the budget",
                 );
             }
-            Self::EndOfTape { names, .. } if names.is_empty() => {
-                return about(Setting::Tapes, "give it that tape");
+            Self::EndOfTape { role, names, .. } if names.is_empty() => {
+                return Some(Hint::about([Setting::Tapes], format!("give the program a {role}")));
             }
             Self::Reveal => {
                 let text = "keep the value in an EncInt, move it to the public tape, or only simulate";

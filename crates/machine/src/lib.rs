@@ -49,6 +49,7 @@ mod rehearsal;
 mod run;
 mod simulate;
 mod snapshot;
+mod start;
 mod state;
 mod stats;
 mod survey;

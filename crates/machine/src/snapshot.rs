@@ -1,14 +1,13 @@
 //! A run between two windows. Every run starts from one: an empty one, one with a saved stack, or a checkpoint's.
 
 use juliet_circuit::{BitSource, Settled};
-use juliet_plan::Plan;
 use juliet_runtime::{Engine, Store, fetch};
 use rustc_hash::FxHashSet;
 
 use crate::backend::{Backend, Bit};
 use crate::keystream::Keystream;
 use crate::state::{State, Value};
-use crate::{CheckpointError, Machine, Program};
+use crate::{Machine, Program};
 
 /// A processor at the end of a window.
 #[derive(Clone)]
@@ -90,47 +89,4 @@ impl Snapshot {
             .filter_map(|&source| if let BitSource::Stored(id) = source { Some(id) } else { None })
             .collect()
     }
-}
-
-/// The ciphertexts that a run has made so far.
-pub(crate) struct Ciphertexts<B: Backend> {
-    pub store: Store<Bit<B>>,
-    pub results: B::Results,
-}
-
-/// All that an encrypted run starts from. It refreshes each stored bit before it uses it.
-pub(crate) struct Start<B: Backend> {
-    /// The machine's program, or the one that a checkpoint was saved with.
-    pub program: Program,
-    pub snapshot: Snapshot,
-    /// What is left of the plan of the window that the snapshot ends.
-    pub unfinished: Plan,
-    pub made: Ciphertexts<B>,
-}
-
-impl<B: Backend> Start<B> {
-    /// At the first instruction.
-    pub fn new(machine: &Machine, backend: &B) -> Result<Self, CheckpointError> {
-        let snapshot = Snapshot::start(machine);
-        let bytes = machine.first_stack.map_or(&[][..], |stack| &stack.bytes);
-        let store = read_store(backend.engine(), &Vec::from_iter(0..snapshot.next_stored), bytes)?;
-        let made = Ciphertexts { store, results: backend.no_results() };
-        Ok(Self { program: machine.program.clone(), snapshot, unfinished: Plan::new(backend.kind()), made })
-    }
-}
-
-/// The store that holds the bits of `bytes` under `ids`.
-pub(crate) fn read_store<E: Engine>(
-    engine: &E,
-    ids: &[u64],
-    bytes: &[u8],
-) -> Result<Store<E::Bit>, CheckpointError> {
-    if ids.len().checked_mul(E::SAVED_BIT_BYTES) != Some(bytes.len()) {
-        return Err(CheckpointError::Inconsistent);
-    }
-    let mut store = Store::new();
-    ids.iter()
-        .zip(bytes.chunks_exact(E::SAVED_BIT_BYTES))
-        .for_each(|(&id, bit)| store.insert(id, engine.read_bit(bit)));
-    Ok(store)
 }

@@ -26,7 +26,7 @@ pub struct Stats {
     pub engine: EngineKind,
     /// The threads of the pool.
     pub threads: usize,
-    /// All that was planned, in lifts by the cost model. It is the same on every machine.
+    /// The cost model's total for all that was planned, as [`Cost::work`](crate::Cost::work) gives it.
     pub work: f64,
     /// Every blind rotation.
     pub bootstraps: u64,

@@ -70,9 +70,8 @@ impl<'a> Interface<'a> {
         let int_size = options.int_size.unwrap_or(WordSize::MAX);
         if u128::from(cycles) >> int_size.bits() != 0 {
             let cause = format!("{cycles} cycles cannot be counted in {int_size} bits");
-            return Err(
-                error(cause).hint(Hint::about([Setting::IntSize], "ask for no size of plaintext word"))
-            );
+            return Err(error(cause)
+                .hint(Hint::about([Setting::IntSize], "raise the plaintext word size, or leave it unset")));
         }
         let read = netlist.inputs.iter().filter(|port| !clocks.include(port));
         let (public, private): (Vec<_>, Vec<_>) =

@@ -1,6 +1,6 @@
 //! The cost model. By it the library picks circuits, the planner lifts, a cluster is balanced and reports count.
 //!
-//! Its prices are constants, so a plan is the same on every machine. They are the ratios of the times in
+//! Its prices are constants, so no plan depends on a machine's speed. They are the ratios of the times in
 //! `docs/benchmarks.md`, for bootstraps in a full batch.
 
 use std::iter::Sum;

@@ -10,10 +10,10 @@
 //! Take the bits as vertices and the conjunctions as edges: the selectors must then be a vertex cover. The smallest is
 //! NP-hard to find, so this is greedy, in three parts:
 //!
-//! 1. Bits that counters read, and the circuit library's hubs, are lifted.
+//! 1. Bits that counts read are lifted. So are *hubs*: the bits that the circuit library knows many gates select by.
 //! 2. Adders and comparators select by `a ^ b`. In the graph whose edges are those pairs, a tree has no more edges than
-//!    vertices, so its pairs are best lifted; a denser part has more, so its bits are lifted and its pairs expanded.
-//!    Peeling off leaves until none is left finds the dense part, the 2-core.
+//!    vertices, so there each `a ^ b` is itself lifted. A denser part has more, so there `a` and `b` are lifted and
+//!    `a ^ b` is expanded. Peeling off leaves until none is left finds the dense part, the 2-core.
 //! 3. One pass in the gates' order expands each bit where that is cheap. For a conjunction that is still uncovered it
 //!    lifts the end with the most uncovered edges, and then applies the pendant rule: a vertex with one uncovered edge
 //!    is never a better choice than the vertex at that edge's other end.

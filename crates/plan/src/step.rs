@@ -240,7 +240,15 @@ impl Step {
 
     /// What it costs on `engine`.
     pub fn work(&self, engine: EngineKind) -> Work {
-        Costs::of(engine).bootstrap * self.bootstraps() + Work::CMUX * self.cmuxes()
+        let costs = Costs::of(engine);
+        match self {
+            Self::Xor(_) | Self::Gate(GateStep::Xor(_)) => costs.xor,
+            Self::Gate(GateStep::And(_)) => costs.and,
+            Self::Cmux(_) | Self::Gate(GateStep::Mux(_)) => costs.mux,
+            Self::Count(_) => costs.mux * self.cmuxes(),
+            Self::Lift(_) => costs.selector,
+            Self::Load(_) | Self::Keep(..) | Self::Unlift(_) | Self::Digit(..) => Work::FREE,
+        }
     }
 
     /// How many blind rotations it takes.

@@ -5,7 +5,7 @@ use crate::step::{GateStep, Operand, Step, ValueType};
 use juliet_circuit::text::{Listing, joined, weighted_sum};
 
 impl Plan {
-    /// Lists every step. A value's name is its step's index after `b` for a bit, `s` for a selector or `w` for a word.
+    /// Lists every step. A value's name is its step's index after `b` for a bit, `s` for a selector or `c` for a count.
     pub fn list(&self, listing: &mut Listing) {
         for (index, step) in self.steps().enumerate() {
             let operands = joined(step.operands().map(|operand| self.name(operand)));
@@ -38,7 +38,7 @@ impl Plan {
         let letter = match self.step(operand.step()).yields() {
             ValueType::Bit => 'b',
             ValueType::Selector => 's',
-            ValueType::Word { .. } => 'w',
+            ValueType::Word { .. } => 'c',
         };
         format!("{}{letter}{}", if operand.is_negated() { "!" } else { "" }, operand.step())
     }

@@ -115,7 +115,6 @@ impl Builder {
         }
         let adders: usize = heights.iter().map(|height| height.saturating_sub(1)).sum();
         let groups = sum.width.saturating_sub(COUNTER_BITS).div_ceil(TYPICAL_GROUP_COLUMNS) as usize;
-        let selectors = |count: usize| self.style.costs.selector * count as u64;
-        selectors(new_selectors.len() + groups * TYPICAL_GROUP_CARRIES) < selectors(adders)
+        new_selectors.len() + groups * TYPICAL_GROUP_CARRIES < adders
     }
 }

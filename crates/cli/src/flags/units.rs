@@ -1,4 +1,4 @@
-//! Sizes, times and counts, as people write them.
+//! Sizes and times, as people write them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -56,21 +56,16 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
         CustomTimeUnit::with_default(TimeUnit::Minute, &["m", "min"]),
         CustomTimeUnit::with_default(TimeUnit::Hour, &["h"]),
     ];
-    let parser = CustomDurationParser::builder().time_units(&UNITS).allow_time_unit_delimiter().build();
-    let duration =
-        parser.parse(&text.trim().to_ascii_lowercase()).ok().and_then(|time| Duration::try_from(time).ok());
+    let parser = CustomDurationParser::builder()
+        .time_units(&UNITS)
+        .allow_time_unit_delimiter()
+        .disable_exponent()
+        .build();
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
+    let duration = parser.parse(&text).ok().and_then(|time| Duration::try_from(time).ok());
     duration
         .filter(|duration| (0.001..1e9).contains(&duration.as_secs_f64()))
         .ok_or("write a time of a millisecond or more, as in 30s, 5m or 1h")
-}
-
-pub fn seconds(seconds: f64) -> String {
-    match seconds {
-        ..10.0 => format!("{seconds:.2} s"),
-        ..600.0 => format!("{seconds:.1} s"),
-        ..7200.0 => format!("{:.1} min", seconds / 60.0),
-        _ => format!("{:.1} h", seconds / 3600.0),
-    }
 }
 
 #[cfg(test)]
@@ -93,12 +88,17 @@ mod tests {
     #[test]
     fn times_read_as_people_write_them() {
         assert_eq!(duration("1.5m"), Ok(Duration::from_secs(90)));
-        for (text, millis) in
-            [(".5s", 500), ("5.", 5000), (" 2 MIN ", 120_000), ("1\tH", 3_600_000), ("1ms", 1)]
-        {
+        for (text, millis) in [
+            (".5s", 500),
+            ("5.", 5000),
+            (" 2 MIN ", 120_000),
+            ("1\tH", 3_600_000),
+            ("1ms", 1),
+            ("2\u{a0}s", 2000),
+        ] {
             assert_eq!(duration(text), Ok(Duration::from_millis(millis)), "{text}");
         }
         assert_eq!(duration("2"), Ok(Duration::from_secs(2)));
-        assert!(duration("0").is_err() && duration("soon").is_err());
+        assert!(duration("0").is_err() && duration("soon").is_err() && duration("1e3").is_err());
     }
 }

@@ -229,7 +229,7 @@ impl<'a> Checker<'a, '_> {
             self.report.unsupported(
                 span,
                 "`long`",
-                Hint::about([Setting::IntSize], "drop the `L`; `int` can be given 64 bits"),
+                Hint::about([Setting::IntSize], "drop the `L`, and set the size of `int` to 64"),
             );
         } else {
             let message =

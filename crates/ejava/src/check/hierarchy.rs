@@ -20,7 +20,7 @@ fn replacement(java: &str) -> Option<Hint> {
             "use fixed point: hold 1.25 as 125 hundredths"
         }
         "long" | "Long" | "BigInteger" => {
-            return Some(Hint::about([Setting::IntSize], "use `int`, which can be given 64 bits"));
+            return Some(Hint::about([Setting::IntSize], "use `int`, and set its size to 64"));
         }
         "byte" | "short" | "char" | "Byte" | "Short" | "Character" => {
             "use `int`, and mask it, as in `x & 0xff`"

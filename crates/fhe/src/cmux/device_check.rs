@@ -42,7 +42,7 @@ pub struct DeviceReport {
     pub stages: Times,
     /// The seconds that a batch of one takes.
     pub latency: f64,
-    /// With every lane busy, transfers included.
+    /// With every queue busy, transfers included.
     pub lifts_per_second: f64,
 }
 

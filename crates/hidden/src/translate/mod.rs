@@ -37,8 +37,8 @@ pub fn translate(program: &Program, text: &Source, tapes: Tapes, shape: Shape) -
             program.header.int_size
         );
         return Err(Diagnostic::error(message).hint(Hint::about(
-            [Setting::Hiding, Setting::IntSize],
-            "compile it as hidden, with no size of plaintext word",
+            [Setting::Hiding],
+            "compile it as hidden, and leave the plaintext word size unset",
         )));
     }
     let locate = |position: usize| match (program.instructions[position].origin, &program.header.file) {

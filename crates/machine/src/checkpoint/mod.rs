@@ -13,7 +13,8 @@ use rustc_hash::FxHashSet;
 
 use crate::backend::Backend;
 use crate::processor::Context;
-use crate::snapshot::{Ciphertexts, Snapshot, Start, read_store};
+use crate::snapshot::Snapshot;
+use crate::start::{Ciphertexts, Start, read_store};
 use crate::{Assembler, CheckpointError, Machine, Program};
 
 /// No run counts this far, and nothing overflows on the way from here.

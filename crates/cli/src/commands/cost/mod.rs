@@ -35,9 +35,6 @@ pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
     let (inputs, threads) = (&shapes::inputs(&job)?, threads::count(arguments.evaluation.threads));
     let (planned, cluster) =
         (Planned { program: &job.program, inputs, engine, threads }, cluster(arguments, threads)?);
-    if let (Some(form), None) = (*emit, &stats_file) {
-        return list(planned, form.into());
-    }
 
     let bar = Bar::new("planning");
     let timings = internal::timings(engine);

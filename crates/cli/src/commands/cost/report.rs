@@ -4,7 +4,7 @@ use juliet::Cost;
 use juliet_cluster::ProjectionReport;
 use juliet_diagnostic::printable;
 
-use crate::flags::units::{self, Bytes};
+use crate::flags::units::Bytes;
 
 const LINES_SHOWN: usize = 10;
 const CHARACTERS_SHOWN: usize = 80;
@@ -17,7 +17,7 @@ pub fn lines(cost: &Cost, projection: Option<ProjectionReport>) -> Vec<String> {
         format!("work:             {:.1} lifts", cost.work),
         format!("bootstraps:       {}", cost.bootstraps),
         format!("bootstrap depth:  {}", cost.bootstrap_depth),
-        format!("expected time:    {}", units::seconds(cost.expected_seconds)),
+        format!("expected time:    {}", time(cost.expected_seconds)),
         format!("peak memory:      {memory} ({ciphertexts} of ciphertexts, and the key)"),
         format!("private words:    {}", cost.private_words),
     ];
@@ -33,10 +33,19 @@ pub fn lines(cost: &Cost, projection: Option<ProjectionReport>) -> Vec<String> {
     if let Some(projection @ ProjectionReport { ranks, link_gbits, .. }) = projection {
         report.extend([
             format!("\nprojection, not a measurement, for these threads on {ranks} ranks with {link_gbits} Gbit/s links:"),
-            format!("  projected time:        {}", units::seconds(projection.evaluate_seconds)),
+            format!("  projected time:        {}", time(projection.evaluate_seconds)),
             format!("  projected bootstraps:  {}", projection.bootstraps),
             format!("  projected traffic:     {} a bootstrap", Bytes(projection.bytes_sent_per_bootstrap)),
         ]);
     }
     report
+}
+
+fn time(seconds: f64) -> String {
+    match seconds {
+        ..10.0 => format!("{seconds:.2} s"),
+        ..600.0 => format!("{seconds:.1} s"),
+        ..7200.0 => format!("{:.1} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
 }

@@ -19,7 +19,7 @@ use crate::job::{Job, Secrecy};
 use crate::progress::Bar;
 use crate::{device, keys, outputs, paths, signals, tapes, terminal};
 
-/// Everything that can be refused is, before the long work starts.
+/// Everything that can be refused is, before the first bootstrap.
 pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
     let Run { output, stats, evaluation: settings, hiding, .. } = job.arguments;
     let result_file = job.destination(output)?.map(Destination::for_binary).transpose()?;
@@ -28,6 +28,10 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
     let open = |path| CheckpointFile::open(path, &job.files_other_than(&settings.checkpoint));
     let mut checkpoint = settings.checkpoint.as_deref().map(open).transpose()?;
     let inputs = read_inputs(job)?;
+    if job.secrecy == Secrecy::Encrypted {
+        // With no source, its warnings are about running it.
+        terminal::show_compiler_warnings(job.program.warnings());
+    }
     let device = device::open(settings.device)?;
     // Making an evaluation key takes a while, so a fault in the program should not wait for it.
     if job.arguments.eval_key.is_none() {

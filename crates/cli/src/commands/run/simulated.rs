@@ -4,11 +4,14 @@ use juliet::{SimulationStats, internal};
 use serde_json::json;
 
 use crate::destination::Destination;
-use crate::failure::Result;
-use crate::job::Job;
+use crate::failure::{Failure, Result};
+use crate::job::{Job, Secrecy};
 use crate::{outputs, terminal};
 
 pub fn run(job: &Job) -> Result {
+    if job.secrecy == Secrecy::Encrypted {
+        return Err(Failure::usage("this program is encrypted: simulate its source, with --hide-program"));
+    }
     let stats_file = job.destination(&job.arguments.stats)?;
     let simulation = match job.program.simulate(&job.tapes.read_clear(&job.program)?) {
         Ok(simulation) => simulation,
