@@ -227,7 +227,7 @@ impl Cause {
                 );
             }
             Self::EndOfTape { role, names, .. } if names.is_empty() => {
-                return Some(Hint::about([Setting::Tapes], format!("give the program a {role}")));
+                return Some(Hint::about([Setting::Tapes], format!("give the program its {role}")));
             }
             Self::Reveal => {
                 let text = "keep the value in an EncInt, move it to the public tape, or only simulate";

@@ -118,6 +118,12 @@ struct Row {
     terms: Vec<(Operand, u16)>,
 }
 
+/// The first hidden processor ended each cycle's window at an instruction that does nothing. Today a `barrier` says so,
+/// and without it the rest of such a run would take more bootstraps. No instruction moves.
+fn with_barrier(text: &str) -> String {
+    text.replace("\ncycle_end: econst zero, 0\n", "\ncycle_end: barrier\n")
+}
+
 /// Reads the record at the start of `body`, and leaves the rest there.
 pub(super) fn read(body: &mut &[u8]) -> Option<super::Record> {
     let options = bincode::DefaultOptions::new().with_limit(body.len() as u64);
@@ -152,7 +158,7 @@ pub(super) fn read(body: &mut &[u8]) -> Option<super::Record> {
     Some(super::Record {
         identity: Identity { program, public, private },
         int_bits: record.int_bits,
-        text: record.text,
+        text: with_barrier(&record.text),
         snapshot: Snapshot { state, words, next_stored, keystream: Keystream::default() },
         plan,
         stored: record.stored,
@@ -345,4 +351,11 @@ impl From<&plan::Step> for Step {
             plan::Step::Digit(count, place) => Self::Digit(of(count), place),
         }
     }
+}
+
+#[test]
+fn a_saved_hidden_processor_still_ends_a_window_with_each_cycle() {
+    let saved = "next_cycle:\nbeq t0, 3, finish\ncycle_end: econst zero, 0\njmp next_cycle\nfinish: halt";
+    let program = Program::assemble("processor.jal", with_barrier(saved)).unwrap();
+    assert_eq!(program.jal().instructions[1].opcode, juliet_jal::Opcode::Barrier);
 }
