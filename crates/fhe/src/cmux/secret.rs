@@ -1,6 +1,5 @@
 //! The secret keys, and encryption under them.
 
-use juliet_kernel::Bit;
 use juliet_params::cmux::{DEGREE, SMALL_DIMENSION};
 use tfhe::core_crypto::algorithms::slice_algorithms::slice_wrapping_dot_product;
 use tfhe::core_crypto::commons::noise_formulas::secure_noise::minimal_lwe_variance_for_132_bits_security_gaussian;
@@ -20,6 +19,7 @@ impl Secret {
     }
 
     /// A key for a trial, which no file will hold.
+    #[cfg(any(test, feature = "gpu"))]
     pub fn fresh() -> Self {
         Self(Random::fresh().bits(SMALL_DIMENSION + MASK_WORDS))
     }
@@ -33,7 +33,8 @@ impl Secret {
     }
 
     /// The error in a bit that should hold `value`, which is near 1/2 if it does not.
-    pub fn error(&self, bit: &Bit, value: bool) -> f64 {
+    #[cfg(any(test, feature = "gpu"))]
+    pub fn error(&self, bit: &juliet_kernel::Bit, value: bool) -> f64 {
         let (body, mask) = bit.words().split_last().expect("a bit has a body");
         let mut phase = body ^ u32::from(value) << 31;
         for (mask, key) in mask.chunks(DEGREE).zip(self.large().chunks(DEGREE)) {
