@@ -5,8 +5,8 @@ use std::path::Path;
 use juliet_diagnostic::{Diagnostic, Source};
 use juliet_ejava::{Dialect, Emit, Optimisation};
 use juliet_hidden::Shape;
-use juliet_machine::Assembler;
 use juliet_machine::internal::Diagnose;
+use juliet_machine::{Assembler, Mismatch};
 use juliet_netlist::Sampling;
 use juliet_params::WordSize;
 
@@ -218,8 +218,8 @@ impl Compiler {
 
     fn sizes(&self) -> Result<(Option<WordSize>, Option<WordSize>), Error> {
         let size = |bits| {
-            let refusal = || format!("a word has {} bits, not {bits}", WordSize::CHOICES);
-            WordSize::new(bits).ok_or_else(|| Error::saying(ErrorKind::Usage, refusal()))
+            WordSize::new(bits)
+                .ok_or_else(|| Error::saying(ErrorKind::Usage, Mismatch::UnknownWordSize(bits)))
         };
         Ok((self.word_bits.map(size).transpose()?, self.int_bits.map(size).transpose()?))
     }

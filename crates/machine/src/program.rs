@@ -44,7 +44,7 @@ impl Assembler {
     pub fn assemble(self, name: &str, text: impl AsRef<[u8]>) -> Result<Program, AssemblyError> {
         let text = Source::from_bytes(name, text.as_ref()).map_err(|error| AssemblyError(vec![error]))?;
         let size = |bits| {
-            let refusal = Diagnostic::error(format!("a word has {} bits, not {bits}", WordSize::CHOICES));
+            let refusal = Diagnostic::error(juliet_fhe::Mismatch::UnknownWordSize(bits).to_string());
             WordSize::new(bits).ok_or_else(|| AssemblyError(vec![refusal.at(text.locate_line(1))]))
         };
         let (word_size, int_size) =

@@ -42,9 +42,9 @@ impl Totals {
         self.windows += 1;
         self.bootstraps += plan.bootstraps();
         self.cmuxes += plan.cmuxes();
-        self.work += plan.work();
         for (index, step) in plan.steps().enumerate() {
             let work = step.work(plan.engine());
+            self.work += work;
             if work > Work::FREE {
                 let tally = self.by_instruction.entry(plan.instruction(index)).or_default();
                 tally.bootstraps += step.bootstraps();

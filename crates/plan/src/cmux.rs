@@ -282,7 +282,7 @@ impl Emitter<'_> {
         let mut selectors = FxHashMap::default();
         while let Some(&top) = wanted.last() {
             let end_digit = (top - first_gate + 1) as u8;
-            let first_digit = usize::from(end_digit).saturating_sub(Count::<Wire>::room(end_digit));
+            let first_digit = usize::from(Count::<Wire>::lowest_digit(end_digit));
             let count = digits_of(&circuit.counters()[counter as usize], first_digit as u8, end_digit);
             let count = count.map(|&bit| *selectors.entry(bit).or_insert_with(|| self.selector(bit)));
             let noise = Noise::counted(count.selectors().map(|lift| lift.id).collect());

@@ -138,8 +138,7 @@ fn split_off_head(count: &mut Count<Operand>, most_selectors: usize) -> Count<Op
 fn lifted_digits(plan: &mut Plan, mut count: Count<Operand>, instruction: u32) -> Vec<(Operand, u16)> {
     let mut digits = Vec::with_capacity(COUNTER_BITS as usize);
     while count.end_digit > 0 {
-        count.first_digit =
-            usize::from(count.end_digit).saturating_sub(Count::<()>::room(count.end_digit)) as u8;
+        count.first_digit = Count::<Operand>::lowest_digit(count.end_digit);
         let counted = plan.push(Step::Count(Box::new(count.clone())), instruction);
         for digit in count.first_digit..count.end_digit {
             digits

@@ -145,6 +145,11 @@ impl<S> Count<S> {
         1 << (COUNTER_BITS - u32::from(end_digit))
     }
 
+    /// The lowest digit that a count modulo 2^`end_digit` has [room](Self::room) for.
+    pub(crate) fn lowest_digit(end_digit: u8) -> u8 {
+        usize::from(end_digit).saturating_sub(Self::room(end_digit)) as u8
+    }
+
     /// The same count of other selectors.
     pub fn map<'a, T>(&'a self, mut f: impl FnMut(&'a S) -> T) -> Count<T> {
         let row = |row: &'a CountRow<S>| CountRow {

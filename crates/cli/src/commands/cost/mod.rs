@@ -37,9 +37,11 @@ pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
         (Planned { program: &job.program, inputs, engine, threads }, cluster(arguments, threads)?);
 
     let bar = Bar::new("planning");
-    let timings = internal::timings(engine);
-    let cost = planned.cost(Some(timings))?;
-    let projection = cluster.map(|shape| project(planned, shape, &timings, &cost)).transpose()?;
+    // A listing alone shows no time, so it needs neither the engine timed nor a projection.
+    let timings = (emit.is_none() || stats_file.is_some()).then(|| internal::timings(engine));
+    let cost = planned.cost(timings)?;
+    let projection =
+        cluster.zip(timings).map(|(shape, timings)| project(planned, shape, &timings, &cost)).transpose()?;
     drop(bar);
     terminal::show_warnings(&cost.warnings);
     if arguments.evaluation.device != Processor::Cpu {
