@@ -1,6 +1,8 @@
 //! Where a word lies between two windows of work.
 
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::sync::Arc;
 
 /// A bit of the private tape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -69,5 +71,25 @@ impl Settled {
             Self::Input(word) => (0..width).map(|bit| BitSource::Tape(TapeBit::Word { word, bit })).collect(),
             Self::Bits(ref sources) => sources.clone(),
         }
+    }
+}
+
+/// Which words of the private tape give selectors with no bootstrap. By default all do.
+#[derive(Clone, Debug, Default)]
+pub struct Expandable {
+    /// In order.
+    exceptions: Arc<[Range<u64>]>,
+}
+
+impl Expandable {
+    /// All words but those in these ranges, which come in order.
+    pub fn all_but(exceptions: impl IntoIterator<Item = Range<u64>>) -> Self {
+        Self { exceptions: exceptions.into_iter().collect() }
+    }
+
+    /// Whether word `index` does.
+    pub fn contains(&self, index: u64) -> bool {
+        let next = self.exceptions.partition_point(|range| range.end <= index);
+        self.exceptions.get(next).is_none_or(|range| !range.contains(&index))
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Write};
 use crate::bit_graph::{Gate, Wire};
 use crate::lower::{Lowered, Root, rewrite_computed};
 use crate::operation::Binary;
+use crate::page::Page;
 use crate::settled::{BitSource, TapeBit};
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
@@ -51,7 +52,7 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// A weighted sum, as in `3 + 1*a + g*(2*b + 4*c)`, where `g` guards a row.
-pub fn weighted_sum<'a, T: Display + 'a>(
+fn weighted_sum<'a, T: Display + 'a>(
     start: u16,
     rows: impl Iterator<Item = (Option<T>, &'a [(T, u16)])>,
 ) -> String {
@@ -164,5 +165,13 @@ impl Display for BitSource {
             Self::Tape(TapeBit::CipherKey { word, bit }) => write!(formatter, "cipher_key {word}.{bit}"),
             Self::Stored(id) => write!(formatter, "stored {id}"),
         }
+    }
+}
+
+/// In hexadecimal, with the highest coefficient first.
+impl Display for Page {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits: String = self.0.iter().rev().map(|word| format!("{word:016x}")).collect();
+        write!(formatter, "0x{:0>1}", digits.trim_start_matches('0'))
     }
 }

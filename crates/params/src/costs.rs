@@ -17,6 +17,12 @@ impl Work {
     pub const FREE: Self = Self(0);
     /// An external product.
     pub const CMUX: Self = Self(1);
+    /// Packing one more bit beside others, which takes an automorphism.
+    pub const PACK: Self = Self(1);
+    /// The scheme switch that makes one selector of an expanded byte.
+    pub const SIBLING: Self = Self(3);
+    /// Expanding a byte of the tape.
+    pub const EXPANSION: Self = Self(46);
     /// A circuit bootstrap.
     pub const LIFT: Self = Self(430);
     /// A gate bootstrap.

@@ -8,9 +8,10 @@
 use crate::noise::{Noise, SelectorId};
 use crate::plan::Plan;
 use crate::selectors::Selectors;
-use crate::step::{Count, CountRow, Operand, Step};
-use juliet_circuit::{BitGraph, BitSource, Counter, Gate, Row, Wire};
+use crate::step::{Operand, PackedSource, Step, Turned};
+use juliet_circuit::{BitGraph, BitSource, Expandable, Gate, Page, TapeBit, Wire};
 use juliet_params::EngineKind;
+use juliet_params::cmux::{COUNTER_BITS, SIBLINGS};
 use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, TAPE_DEVIATION};
 use rustc_hash::FxHashMap;
 
@@ -65,10 +66,17 @@ struct Emitter<'a> {
     instruction: u32,
     facts: Vec<Facts>,
     wires: Vec<Option<Operand>>,
+    tape: &'a Expandable,
+    expansions: FxHashMap<(u64, u8), Operand>,
 }
 
 /// A plan that keeps each of `outputs` under its id.
-pub(crate) fn plan(circuit: &BitGraph, outputs: &[(u64, Wire)], history: &mut History) -> Plan {
+pub(crate) fn plan(
+    circuit: &BitGraph,
+    outputs: &[(u64, Wire)],
+    tape: &Expandable,
+    history: &mut History,
+) -> Plan {
     let live = circuit.live(outputs.iter().map(|&(_, bit)| bit));
     let mut emitter = Emitter {
         circuit,
@@ -78,6 +86,8 @@ pub(crate) fn plan(circuit: &BitGraph, outputs: &[(u64, Wire)], history: &mut Hi
         instruction: 0,
         facts: Vec::new(),
         wires: vec![None; live.len()],
+        tape,
+        expansions: FxHashMap::default(),
     };
     for gate in (0..live.len()).filter(|&gate| live[gate]) {
         emitter.gate(gate, &live);
@@ -264,6 +274,21 @@ impl Emitter<'_> {
         let Facts { lift: earlier, depth, .. } = self.facts[bit.step()];
         let input = earlier.map_or(Operand::of(bit.step()), |earlier| earlier.fresh);
         let depth = depth.max(self.facts[input.step()].depth) + 1;
+        if let Step::Load(BitSource::Tape(TapeBit::Word { word, bit: place })) = *self.plan.step(bit.step())
+            && self.tape.contains(word)
+        {
+            let byte = (place as usize / SIBLINGS) as u8;
+            let known = self.expansions.get(&(word, byte)).copied();
+            let expansion =
+                known.unwrap_or_else(|| self.push(Step::Expand { word, byte }, Noise::spent(), 0));
+            self.expansions.insert((word, byte), expansion);
+            let selector =
+                self.push(Step::Sibling(expansion, (place as usize % SIBLINGS) as u8), Noise::spent(), 0);
+            self.history.lifts += 1;
+            let lifted = Lifted { selector, fresh: input, id: SelectorId(self.history.lifts) };
+            self.facts[bit.step()].lift = Some(lifted);
+            return lifted.negated_if(bit.is_negated());
+        }
         let selector = self.push(Step::Lift(input), Noise::spent(), depth);
         let fresh = self.push(Step::Unlift(selector), Noise::fresh(BOOTSTRAPPED_DEVIATION), depth);
         self.history.lifts += 1;
@@ -281,18 +306,39 @@ impl Emitter<'_> {
             (first_gate..live.len()).take_while(is_digit).filter(|&gate| live[gate]).collect();
         let mut selectors = FxHashMap::default();
         while let Some(&top) = wanted.last() {
-            let end_digit = (top - first_gate + 1) as u8;
-            let first_digit = usize::from(Count::<Wire>::lowest_digit(end_digit));
-            let count = digits_of(&circuit.counters()[counter as usize], first_digit as u8, end_digit);
-            let count = count.map(|&bit| *selectors.entry(bit).or_insert_with(|| self.selector(bit)));
-            let noise = Noise::counted(count.selectors().map(|lift| lift.id).collect());
-            let count = count.map(|lift| lift.selector);
-            assert!(noise.is_safe(), "the limits on counters keep them safe");
-            let depth = count.selectors().map(|lift| self.facts[lift.step()].depth).max().unwrap_or(0);
-            let count = self.push(Step::Count(Box::new(count)), Noise::spent(), depth);
+            let end_digit = top - first_gate + 1;
+            let room = 1 << (COUNTER_BITS as usize - end_digit);
+            let first_digit = end_digit.saturating_sub(room);
+            let counter = &circuit.counters()[counter as usize];
+            let page = Page::from_fn(|index| {
+                let (value, place) = (index / room + usize::from(counter.start), first_digit + index % room);
+                place < end_digit && value >> place & 1 == 1
+            });
+            let mut total = Turned::of(self.push(
+                Step::LoadPacked(PackedSource::Page(Box::new(page))),
+                Noise::spent(),
+                0,
+            ));
+            let mut ids = Vec::new();
+            let mut select = |this: &mut Self, bit: Wire, arms: [Turned; 2]| {
+                if arms[0] == arms[1] {
+                    return arms[0];
+                }
+                let lifted: Lifted = *selectors.entry(bit).or_insert_with(|| this.selector(bit));
+                ids.push(lifted.id);
+                Turned::of(this.push(Step::PackedCmux(lifted.selector, arms), Noise::spent(), 0))
+            };
+            for row in &counter.rows {
+                let before = total;
+                for &(bit, weight) in &row.terms {
+                    total = select(self, bit, [total.further(room * usize::from(weight)), total]);
+                }
+                total = row.guard.map_or(total, |guard| select(self, guard, [total, before]));
+            }
+            let noise = Noise::counted(ids);
             while let Some(gate) = wanted.pop_if(|gate| *gate >= first_gate + first_digit) {
-                let digit = Step::Digit(count, (gate - first_gate - first_digit) as u8);
-                self.wires[gate] = Some(self.push(digit, noise.clone(), depth));
+                let digit = Step::Extract(total.further(gate - first_gate - first_digit));
+                self.wires[gate] = Some(self.push(digit, noise.clone(), 1));
             }
         }
     }
@@ -312,20 +358,4 @@ impl Emitter<'_> {
         self.facts.push(Facts { noise, depth, lift: None, selects: false, stand_in: None });
         self.plan.push(step, self.instruction)
     }
-}
-
-/// Some digits of a counter, without the terms that only reach higher ones.
-fn digits_of(counter: &Counter, first_digit: u8, end_digit: u8) -> Count<Wire> {
-    let cut = |weight: u16| weight & ((1 << end_digit) - 1);
-    let row = |row: &Row| CountRow {
-        guard: row.guard,
-        terms: row
-            .terms
-            .iter()
-            .map(|&(bit, weight)| (bit, cut(weight)))
-            .filter(|&(_, weight)| weight != 0)
-            .collect(),
-    };
-    let rows = counter.rows.iter().map(row).filter(|row| !row.terms.is_empty()).collect();
-    Count { first_digit, end_digit, start: cut(counter.start), rows }
 }

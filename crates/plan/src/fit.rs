@@ -8,9 +8,8 @@
 //! selector weigh more than those through two.
 
 use crate::plan::Plan;
-use crate::step::{Count, CountRow, Operand, Step, ValueType};
-use juliet_params::cmux::{COUNTER_BITS, SELECTOR_BYTES};
-use rustc_hash::FxHashSet;
+use crate::step::{Operand, Step, ValueType};
+use juliet_params::cmux::SELECTOR_BYTES;
 use std::collections::BTreeSet;
 
 /// However small the budget, a count may hold this many selectors at once.
@@ -40,8 +39,7 @@ impl Plan {
             if most_selectors == 0 || self.steps().all(|step| step.yields() != ValueType::Selector) {
                 return Err(OverBudget { needed_bytes, instruction });
             }
-            let narrow = with_narrow_counts(&self, most_selectors.max(LEAST_COUNT_SELECTORS));
-            tighter = Some(holding_at_most(&narrow, most_selectors));
+            tighter = Some(holding_at_most(&self, most_selectors));
         }
     }
 }
@@ -98,53 +96,4 @@ impl Copy<'_> {
         self.moved[index] =
             self.to.push(step.renumbered(|read| self.moved[read]), from.instruction(index)).step();
     }
-}
-
-/// Splits each count of more than `most_selectors` into a chain, where one count's digits are lifted into the next.
-///
-/// Each link has fewer CMUXes than the whole, and none more often on one selector, so it has no more noise.
-fn with_narrow_counts(plan: &Plan, most_selectors: usize) -> Plan {
-    let (mut narrow, mut moved) = (Plan::new(plan.engine()), Vec::new());
-    for (index, step) in plan.steps().enumerate() {
-        let (mut step, instruction) = (step.renumbered(|read| moved[read]), plan.instruction(index));
-        if let Step::Count(count) = &mut step {
-            while count.selectors().map(|lift| lift.step()).collect::<FxHashSet<_>>().len() > most_selectors {
-                let head = split_off_head(count, most_selectors);
-                let terms = lifted_digits(&mut narrow, head, instruction);
-                count.rows.insert(0, CountRow { guard: None, terms });
-            }
-        }
-        moved.push(narrow.push(step, instruction).step());
-    }
-    narrow
-}
-
-/// Takes the constant and as many leading terms as name at most `most_selectors`.
-fn split_off_head(count: &mut Count<Operand>, most_selectors: usize) -> Count<Operand> {
-    let (mut named, mut rows) = (FxHashSet::default(), Vec::new());
-    for row in &mut count.rows {
-        let fits = |&&(term, _): &&(Operand, u16)| {
-            named.extend(row.guard.into_iter().chain([term]).map(Operand::step));
-            named.len() <= most_selectors
-        };
-        let taken = row.terms.iter().take_while(fits).count();
-        rows.push(CountRow { guard: row.guard, terms: row.terms.drain(..taken).collect() });
-    }
-    [&mut rows, &mut count.rows].into_iter().for_each(|rows| rows.retain(|row| !row.terms.is_empty()));
-    Count { start: std::mem::take(&mut count.start), rows, ..*count }
-}
-
-/// Every digit of `count` from the lowest, as a selector with its weight.
-fn lifted_digits(plan: &mut Plan, mut count: Count<Operand>, instruction: u32) -> Vec<(Operand, u16)> {
-    let mut digits = Vec::with_capacity(COUNTER_BITS as usize);
-    while count.end_digit > 0 {
-        count.first_digit = Count::<Operand>::lowest_digit(count.end_digit);
-        let counted = plan.push(Step::Count(Box::new(count.clone())), instruction);
-        for digit in count.first_digit..count.end_digit {
-            digits
-                .push((plan.push(Step::Digit(counted, digit - count.first_digit), instruction), 1 << digit));
-        }
-        count.end_digit = count.first_digit;
-    }
-    digits.into_iter().map(|(digit, weight)| (plan.push(Step::Lift(digit), instruction), weight)).collect()
 }

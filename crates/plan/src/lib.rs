@@ -16,8 +16,8 @@ mod target;
 mod text;
 
 pub use fit::OverBudget;
-pub use juliet_circuit::{BitSource, Settled, TapeBit};
+pub use juliet_circuit::{BitSource, Expandable, Page, Settled, TapeBit};
 pub use plan::{MalformedPlan, Plan};
 pub use planner::Planner;
-pub use step::{Count, CountRow, GateStep, Operand, Step, ValueType};
+pub use step::{GateStep, Operand, PackedSource, Step, Turned, ValueType};
 pub use target::{Adder, Target};

@@ -1,8 +1,7 @@
 //! A list of steps, and what it costs.
 
-use crate::step::{Count, Operand, Step};
-use juliet_circuit::BitSource;
-use juliet_params::cmux::COUNTER_BITS;
+use crate::step::{Operand, Step};
+use juliet_params::cmux::{DEGREE, SIBLINGS};
 use juliet_params::{EngineKind, Work};
 use serde::{Deserialize, Serialize};
 
@@ -130,29 +129,30 @@ impl Plan {
         pruned
     }
 
-    /// Vets a plan that was read from a file: `engine` can run it, and all that it loads `exists`.
-    pub fn check(&self, engine: EngineKind, exists: impl Fn(BitSource) -> bool) -> Result<(), MalformedPlan> {
+    /// Vets a plan that was read from a file: `engine` can run it, and `can_load` each step that reads no other.
+    pub fn check(&self, engine: EngineKind, can_load: impl Fn(&Step) -> bool) -> Result<(), MalformedPlan> {
         if engine != self.engine {
             return Err(MalformedPlan(0));
         }
-        let malformed = (0..self.steps.len()).find(|&index| !self.is_sound(index, &exists));
+        let malformed = (0..self.steps.len()).find(|&index| !self.is_sound(index, &can_load));
         malformed.map_or(Ok(()), |index| Err(MalformedPlan(index)))
     }
 
-    fn is_sound(&self, index: usize, exists: impl Fn(BitSource) -> bool) -> bool {
+    fn is_sound(&self, index: usize, can_load: impl Fn(&Step) -> bool) -> bool {
         let step = self.step(index);
         let is_readable = |(position, operand): (usize, Operand)| {
             let read = (operand.step() < index).then(|| self.step(operand.step()));
-            read.is_some_and(|read| !matches!(read, Step::Keep(..)) && step.takes(position, read.yields()))
+            read.is_some_and(|read| !matches!(read, Step::Keep(..)) && step.takes(position) == read.yields())
         };
         step.runs_on(self.engine)
             && step.operands().enumerate().all(is_readable)
             && match step {
-                Step::Load(source) => matches!(source, BitSource::Constant(_)) || exists(*source),
-                Step::Count(count) => {
-                    u32::from(count.end_digit) <= COUNTER_BITS
-                        && count.digits() <= Count::<Operand>::room(count.end_digit)
-                }
+                Step::Load(_) | Step::LoadPacked(_) | Step::Expand { .. } => can_load(step),
+                Step::Unlift(selector) => matches!(self.step(selector.step()), Step::Lift(_)),
+                Step::Sibling(_, bit) => usize::from(*bit) < SIBLINGS,
+                Step::Pack(bits) => (1..=DEGREE).contains(&bits.len()),
+                Step::PackedCmux(_, arms) => arms.iter().all(|arm| usize::from(arm.by) < DEGREE),
+                Step::Extract(packed) => usize::from(packed.by) < DEGREE,
                 _ => true,
             }
     }

@@ -6,7 +6,7 @@ use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
 use crate::target::Target;
-use juliet_circuit::{BitGraph, BitSource, Gate, Root, Settled, Wire, Word, WordGraph, lower};
+use juliet_circuit::{BitGraph, BitSource, Expandable, Gate, Root, Settled, Wire, Word, WordGraph, lower};
 use juliet_params::{BIT_BYTES, EngineKind};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 #[derive(Clone)]
 pub struct Planner {
     target: Target,
+    tape: Expandable,
     history: History,
     next_stored: u64,
     stored_bits: u64,
@@ -30,7 +31,20 @@ impl Planner {
 
     /// A planner for a run that has `stored_bits` under ids below `next_stored`. It refreshes them before use.
     pub fn resume(target: Target, stored_bits: u64, next_stored: u64) -> Self {
-        Self { target, history: History::default(), next_stored, stored_bits, depth: 0, peak_bytes: 0 }
+        Self {
+            target,
+            tape: Expandable::default(),
+            history: History::default(),
+            next_stored,
+            stored_bits,
+            depth: 0,
+            peak_bytes: 0,
+        }
+    }
+
+    /// The same, for a private tape of which only these words are expandable.
+    pub fn reading(self, tape: Expandable) -> Self {
+        Self { tape, ..self }
     }
 
     /// The id of the next bit to be stored.
@@ -98,7 +112,7 @@ impl Planner {
 
     fn plan(&mut self, circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Result<Plan, OverBudget> {
         let plan = match self.target.engine {
-            EngineKind::Cmux => cmux::plan(circuit, outputs, &mut self.history),
+            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, &mut self.history),
             EngineKind::Gates => gates::plan(circuit, outputs),
         };
         let stored_bytes = self.stored_bits * BIT_BYTES;

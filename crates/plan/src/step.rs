@@ -1,7 +1,7 @@
 //! The steps that an engine runs, with the type and the cost of each.
 
-use juliet_circuit::BitSource;
-use juliet_params::cmux::{COUNTER_BITS, SELECTOR_BYTES};
+use juliet_circuit::{BitSource, Page};
+use juliet_params::cmux::{DEGREE, EXPANSION_BYTES, PACKED_BYTES, SELECTOR_BYTES};
 use juliet_params::{BIT_BYTES, Costs, EngineKind, Work};
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
@@ -40,6 +40,39 @@ impl Not for Operand {
     }
 }
 
+/// A packed result of an earlier step, rotated for free. At half the modulus signs do not matter, so it is cyclic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Turned {
+    /// The result, which is never negated.
+    pub packed: Operand,
+    /// The coefficient that is moved to the front. It is under [`DEGREE`].
+    pub by: u16,
+}
+
+impl Turned {
+    /// A result as it is.
+    pub fn of(packed: Operand) -> Self {
+        Self { packed, by: 0 }
+    }
+
+    /// The same, turned `by` further.
+    pub fn further(self, by: usize) -> Self {
+        Self { by: ((usize::from(self.by) + by) % DEGREE) as u16, ..self }
+    }
+}
+
+/// A packed ciphertext that needs no work.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum PackedSource {
+    /// Bits that the server knows.
+    Page(Box<Page>),
+    /// A word of an [expandable](juliet_circuit::Expandable) tape, with each bit in its
+    /// [lane](juliet_params::cmux::lane). The other coefficients hold junk.
+    Tape(u64),
+    /// What a pause left in the store.
+    Stored(u64),
+}
+
 /// The kind of ciphertext that a step yields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueType {
@@ -47,11 +80,10 @@ pub enum ValueType {
     Bit,
     /// A GGSW ciphertext of one bit.
     Selector,
-    /// Several bits that were made together, and that [`Step::Digit`] takes apart.
-    Word {
-        /// How many.
-        bits: usize,
-    },
+    /// A GLWE ciphertext with a bit in each coefficient.
+    Packed,
+    /// A byte of the tape, one scheme switch short of its selectors.
+    Expansion,
 }
 
 impl ValueType {
@@ -60,7 +92,8 @@ impl ValueType {
         match self {
             Self::Bit => BIT_BYTES,
             Self::Selector => SELECTOR_BYTES,
-            Self::Word { bits } => bits as u64 * BIT_BYTES,
+            Self::Packed => PACKED_BYTES,
+            Self::Expansion => EXPANSION_BYTES,
         }
     }
 }
@@ -78,14 +111,27 @@ pub enum Step {
     Xor([Operand; 2]),
     /// Turns a bit into a selector, by a circuit bootstrap.
     Lift(Operand),
-    /// The bit that a selector holds, with the noise of a fresh bootstrap.
+    /// The bit that a lifted selector holds, with the noise of a fresh bootstrap.
     Unlift(Operand),
     /// `[selector, if_true, if_false]`.
     Cmux([Operand; 3]),
-    /// Counts selectors, into a word of digits.
-    Count(Box<Count<Operand>>),
-    /// One of a count's digits, numbered from its first.
-    Digit(Operand, u8),
+    /// Readies a byte of an [expandable](juliet_circuit::Expandable) tape to select. Each run of it has new errors.
+    Expand {
+        /// The word's index on the tape.
+        word: u64,
+        /// The byte's place in the word.
+        byte: u8,
+    },
+    /// The selector of one bit of an expanded byte.
+    Sibling(Operand, u8),
+    /// Fetches a packed ciphertext that needs no work.
+    LoadPacked(PackedSource),
+    /// Puts each bit in its [lane](juliet_params::cmux::lane). The other coefficients hold junk.
+    Pack(Box<[Operand]>),
+    /// Selects between `[if_true, if_false]` in every coefficient.
+    PackedCmux(Operand, [Turned; 2]),
+    /// The bit at the front.
+    Extract(Turned),
 }
 
 /// A gate on bits of type `B`.
@@ -117,115 +163,61 @@ impl<B> GateStep<B> {
     }
 }
 
-/// Digits `first_digit..end_digit` of a weighted sum of selectors of type `S`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Count<S> {
-    /// The lowest digit yielded.
-    pub first_digit: u8,
-    /// The sum is taken modulo two to this power.
-    pub end_digit: u8,
-    /// The constant term.
-    pub start: u16,
-    /// The other terms.
-    pub rows: Vec<CountRow<S>>,
-}
-
-/// Terms of a [`Count`] that count only if a guard is set.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CountRow<S> {
-    /// Without one, the terms always count.
-    pub guard: Option<S>,
-    /// Each selector, with what it adds when set.
-    pub terms: Vec<(S, u16)>,
-}
-
-impl<S> Count<S> {
-    /// How many digits a count modulo 2^`end_digit` can yield: its table gives each value this many coefficients.
-    pub fn room(end_digit: u8) -> usize {
-        1 << (COUNTER_BITS - u32::from(end_digit))
-    }
-
-    /// The lowest digit that a count modulo 2^`end_digit` has [room](Self::room) for.
-    pub(crate) fn lowest_digit(end_digit: u8) -> u8 {
-        usize::from(end_digit).saturating_sub(Self::room(end_digit)) as u8
-    }
-
-    /// The same count of other selectors.
-    pub fn map<'a, T>(&'a self, mut f: impl FnMut(&'a S) -> T) -> Count<T> {
-        let row = |row: &'a CountRow<S>| CountRow {
-            guard: row.guard.as_ref().map(&mut f),
-            terms: row.terms.iter().map(|(selector, weight)| (f(selector), *weight)).collect(),
-        };
-        let rows = self.rows.iter().map(row).collect();
-        Count { first_digit: self.first_digit, end_digit: self.end_digit, start: self.start, rows }
-    }
-
-    /// The selector of each CMUX.
-    pub fn selectors(&self) -> impl Iterator<Item = &S> {
-        self.rows
-            .iter()
-            .flat_map(|row| row.guard.iter().chain(row.terms.iter().map(|(selector, _)| selector)))
-    }
-
-    /// How many digits it yields.
-    pub fn digits(&self) -> usize {
-        self.end_digit.saturating_sub(self.first_digit).into()
-    }
-}
-
 impl Step {
     /// The results that this step reads, once for each time that it reads them.
     pub fn operands(&self) -> impl Iterator<Item = Operand> + '_ {
-        let (fixed, count): (&[Operand], _) = match self {
-            Self::Load(_) => (&[], None),
-            Self::Keep(_, a) | Self::Lift(a) | Self::Unlift(a) | Self::Digit(a, _) => {
-                (std::slice::from_ref(a), None)
+        let (plain, turned): (&[Operand], &[Turned]) = match self {
+            Self::Load(_) | Self::Expand { .. } | Self::LoadPacked(_) => (&[], &[]),
+            Self::Keep(_, a) | Self::Lift(a) | Self::Unlift(a) | Self::Sibling(a, _) => {
+                (std::slice::from_ref(a), &[])
             }
-            Self::Gate(gate) => (gate.bits(), None),
-            Self::Xor(operands) => (operands, None),
-            Self::Cmux(operands) => (operands, None),
-            Self::Count(count) => (&[], Some(count.selectors())),
+            Self::Gate(gate) => (gate.bits(), &[]),
+            Self::Xor(operands) => (operands, &[]),
+            Self::Cmux(operands) => (operands, &[]),
+            Self::Pack(bits) => (bits, &[]),
+            Self::PackedCmux(selector, arms) => (std::slice::from_ref(selector), arms),
+            Self::Extract(packed) => (&[], std::slice::from_ref(packed)),
         };
-        fixed.iter().chain(count.into_iter().flatten()).copied()
+        plain.iter().copied().chain(turned.iter().map(|turned| turned.packed))
     }
 
     /// This step with each operand's index changed to `moved(index)`.
     pub fn renumbered(&self, moved: impl Fn(usize) -> usize) -> Self {
         let f = |operand: &Operand| Operand::of(moved(operand.step())).negated_if(operand.is_negated());
+        let turned = |turned: &Turned| Turned { packed: f(&turned.packed), ..*turned };
         match self {
-            Self::Load(source) => Self::Load(*source),
+            Self::Load(_) | Self::Expand { .. } | Self::LoadPacked(_) => self.clone(),
             Self::Keep(id, bit) => Self::Keep(*id, f(bit)),
             Self::Gate(gate) => Self::Gate(gate.map(f)),
             Self::Xor(bits) => Self::Xor(bits.each_ref().map(f)),
             Self::Lift(bit) => Self::Lift(f(bit)),
             Self::Unlift(selector) => Self::Unlift(f(selector)),
             Self::Cmux(operands) => Self::Cmux(operands.each_ref().map(f)),
-            Self::Count(count) => Self::Count(Box::new(count.map(f))),
-            Self::Digit(count, index) => Self::Digit(f(count), *index),
+            Self::Sibling(expansion, bit) => Self::Sibling(f(expansion), *bit),
+            Self::Pack(bits) => Self::Pack(bits.iter().map(f).collect()),
+            Self::PackedCmux(selector, arms) => Self::PackedCmux(f(selector), arms.each_ref().map(turned)),
+            Self::Extract(packed) => Self::Extract(turned(packed)),
         }
     }
 
     /// The type of its result.
     pub fn yields(&self) -> ValueType {
         match self {
-            Self::Lift(_) => ValueType::Selector,
-            Self::Count(count) => ValueType::Word { bits: count.digits() },
+            Self::Lift(_) | Self::Sibling(..) => ValueType::Selector,
+            Self::Expand { .. } => ValueType::Expansion,
+            Self::LoadPacked(_) | Self::Pack(_) | Self::PackedCmux(..) => ValueType::Packed,
             Self::Load(_) | Self::Keep(..) | Self::Gate(_) | Self::Xor(_) => ValueType::Bit,
-            Self::Unlift(_) | Self::Cmux(_) | Self::Digit(..) => ValueType::Bit,
+            Self::Unlift(_) | Self::Cmux(_) | Self::Extract(_) => ValueType::Bit,
         }
     }
 
-    /// Whether its operand at `position` may have this type.
-    pub(crate) fn takes(&self, position: usize, operand: ValueType) -> bool {
+    /// The type of its operand at `position`.
+    pub(crate) fn takes(&self, position: usize) -> ValueType {
         match (self, position) {
-            (Self::Unlift(_) | Self::Count(_), _) | (Self::Cmux(_), 0) => operand == ValueType::Selector,
-            (Self::Digit(_, place), _) => {
-                matches!(operand, ValueType::Word { bits } if usize::from(*place) < bits)
-            }
-            (
-                Self::Load(_) | Self::Keep(..) | Self::Gate(_) | Self::Xor(_) | Self::Lift(_) | Self::Cmux(_),
-                _,
-            ) => operand == ValueType::Bit,
+            (Self::Unlift(_), _) | (Self::Cmux(_) | Self::PackedCmux(..), 0) => ValueType::Selector,
+            (Self::Sibling(..), _) => ValueType::Expansion,
+            (Self::PackedCmux(..) | Self::Extract(_), _) => ValueType::Packed,
+            _ => ValueType::Bit,
         }
     }
 
@@ -234,12 +226,7 @@ impl Step {
         match self {
             Self::Load(_) | Self::Keep(..) => true,
             Self::Gate(_) => engine == EngineKind::Gates,
-            Self::Xor(_)
-            | Self::Lift(_)
-            | Self::Unlift(_)
-            | Self::Cmux(_)
-            | Self::Count(_)
-            | Self::Digit(..) => engine == EngineKind::Cmux,
+            _ => engine == EngineKind::Cmux,
         }
     }
 
@@ -249,10 +236,14 @@ impl Step {
         match self {
             Self::Xor(_) | Self::Gate(GateStep::Xor(_)) => costs.xor,
             Self::Gate(GateStep::And(_)) => costs.and,
-            Self::Cmux(_) | Self::Gate(GateStep::Mux(_)) => costs.mux,
-            Self::Count(_) => costs.mux * self.cmuxes(),
+            Self::Cmux(_) | Self::PackedCmux(..) | Self::Gate(GateStep::Mux(_)) => costs.mux,
             Self::Lift(_) => costs.selector,
-            Self::Load(_) | Self::Keep(..) | Self::Unlift(_) | Self::Digit(..) => Work::FREE,
+            Self::Expand { .. } => Work::EXPANSION,
+            Self::Sibling(..) => Work::SIBLING,
+            Self::Pack(bits) => Work::PACK * (bits.len() as u64).saturating_sub(1),
+            Self::Load(_) | Self::LoadPacked(_) | Self::Keep(..) | Self::Unlift(_) | Self::Extract(_) => {
+                Work::FREE
+            }
         }
     }
 
@@ -267,10 +258,6 @@ impl Step {
 
     /// How many CMUXes it takes, apart from those inside bootstraps.
     pub fn cmuxes(&self) -> u64 {
-        match self {
-            Self::Cmux(_) => 1,
-            Self::Count(count) => count.selectors().count() as u64,
-            _ => 0,
-        }
+        matches!(self, Self::Cmux(_) | Self::PackedCmux(..)).into()
     }
 }

@@ -1,11 +1,11 @@
 //! The text form of a plan, for people and for tests. Nothing reads it back.
 
 use crate::plan::Plan;
-use crate::step::{GateStep, Operand, Step, ValueType};
-use juliet_circuit::text::{Listing, joined, weighted_sum};
+use crate::step::{GateStep, Operand, PackedSource, Step, Turned, ValueType};
+use juliet_circuit::text::{Listing, joined};
 
 impl Plan {
-    /// Lists every step. A value's name is its step's index after `b` for a bit, `s` for a selector or `c` for a count.
+    /// Lists every step. A value's name is its step's index after a letter for its type.
     pub fn list(&self, listing: &mut Listing) {
         for (index, step) in self.steps().enumerate() {
             let operands = joined(step.operands().map(|operand| self.name(operand)));
@@ -22,23 +22,31 @@ impl Plan {
                 Step::Lift(_) => format!("lift {operands}"),
                 Step::Unlift(_) => format!("unlift {operands}"),
                 Step::Cmux(_) => format!("cmux {operands}"),
-                Step::Count(count) => {
-                    let named = count.map(|&selector| self.name(selector));
-                    let rows = named.rows.iter().map(|row| (row.guard.clone(), row.terms.as_slice()));
-                    let sum = weighted_sum(count.start, rows);
-                    format!("count {}..{} of {sum}", count.first_digit, count.end_digit)
+                Step::Expand { word, byte } => format!("expand {word}, {byte}"),
+                Step::Sibling(_, bit) => format!("sibling {operands}, {bit}"),
+                Step::LoadPacked(PackedSource::Page(page)) => format!("page {page}"),
+                Step::LoadPacked(PackedSource::Tape(word)) => format!("input {word}"),
+                Step::LoadPacked(PackedSource::Stored(id)) => format!("stored {id}"),
+                Step::Pack(_) => format!("pack {operands}"),
+                Step::PackedCmux(selector, arms) => {
+                    format!("cmux {}, {}", self.name(*selector), joined(arms.map(|arm| self.turned(arm))))
                 }
-                Step::Digit(_, place) => format!("digit {operands}, {place}"),
+                Step::Extract(packed) => format!("extract {}", self.turned(*packed)),
             };
             listing.line(self.instruction(index), format_args!("{} = {text}", self.name(Operand::of(index))));
         }
+    }
+
+    fn turned(&self, Turned { packed, by }: Turned) -> String {
+        if by == 0 { self.name(packed) } else { format!("{}@{by}", self.name(packed)) }
     }
 
     fn name(&self, operand: Operand) -> String {
         let letter = match self.step(operand.step()).yields() {
             ValueType::Bit => 'b',
             ValueType::Selector => 's',
-            ValueType::Word { .. } => 'c',
+            ValueType::Packed => 'p',
+            ValueType::Expansion => 'e',
         };
         format!("{}{letter}{}", if operand.is_negated() { "!" } else { "" }, operand.step())
     }
