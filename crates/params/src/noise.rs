@@ -9,6 +9,13 @@ pub const CMUX_VARIANCE: f64 = 5.0e-8;
 /// The standard deviation of a bit that a bootstrap has just made.
 pub const BOOTSTRAPPED_DEVIATION: f32 = 3.5e-7;
 /// The standard deviation of a bit from a tape, under either key.
-pub const TAPE_DEVIATION: f32 = 4.0e-9;
+pub const TAPE_DEVIATION: f32 = 5.0e-8;
 /// The promise: no bootstrap and no decrypted bit fails more often than two to this power.
 pub const LOG2_FAILURE: f64 = -128.0;
+
+/// What each use of a lifted selector adds to the top eigenvalue of its errors, in quarters of [`CMUX_VARIANCE`].
+pub const LIFT_SHARE: u16 = 2;
+/// The same for a use of any selector from one expansion, all of which count as one.
+pub const SIBLING_SHARE: u16 = 1;
+/// The standard deviation that packing adds to each bit, however many are packed.
+pub const PACK_DEVIATION: f32 = 3.0e-8;
