@@ -1,7 +1,10 @@
 //! An engine on clear bits: the oracle for every rewrite, with no cryptography.
 
-use crate::engine::{Engine, EngineFailure, GateSteps, Literal, SelectorSteps};
-use juliet_plan::{Count, GateStep};
+use crate::engine::{Arm, Engine, EngineFailure, GateSteps, SelectorSteps};
+use crate::tape::Tape;
+use juliet_params::cmux::{DEGREE, SIBLINGS, lane};
+use juliet_plan::{GateStep, Page, TapeBit};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Runs plans of either kind on `bool`s.
 #[derive(Clone, Copy, Debug, Default)]
@@ -10,13 +13,16 @@ pub struct ClearEngine;
 impl Engine for ClearEngine {
     type Bit = bool;
     type Selector = bool;
+    type Packed = Page;
+    type Expansion = [bool; SIBLINGS];
     const SAVED_BIT_BYTES: usize = 1;
+    const SAVED_PACKED_BYTES: usize = DEGREE / 8;
 
     fn gate_steps(&self) -> Option<&dyn GateSteps<bool>> {
         Some(self)
     }
 
-    fn selector_steps(&self) -> Option<&dyn SelectorSteps<bool, bool>> {
+    fn selector_steps(&self) -> Option<&dyn SelectorSteps<Self>> {
         Some(self)
     }
 
@@ -52,7 +58,7 @@ impl GateSteps<bool> for ClearEngine {
     }
 }
 
-impl SelectorSteps<bool, bool> for ClearEngine {
+impl SelectorSteps<Self> for ClearEngine {
     fn xor(&self, a: &bool, b: &bool) -> bool {
         a ^ b
     }
@@ -69,12 +75,26 @@ impl SelectorSteps<bool, bool> for ClearEngine {
         if *selector { *if_true } else { *if_false }
     }
 
-    fn count(&self, count: &Count<Literal<'_, bool>>) -> Vec<bool> {
-        let is_set = |bit: &Literal<'_, bool>| *bit.selector != bit.negated;
-        let rows = count.rows.iter().filter(|row| row.guard.as_ref().is_none_or(is_set));
-        let terms = rows.flat_map(|row| &row.terms).filter(|(bit, _)| is_set(bit));
-        let total = terms.fold(count.start, |total, (_, weight)| total.wrapping_add(*weight));
-        (count.first_digit..count.end_digit).map(|digit| total >> digit & 1 == 1).collect()
+    fn sibling(&self, expansion: &[bool; SIBLINGS], bit: usize) -> bool {
+        expansion[bit]
+    }
+
+    fn page(&self, page: &Page) -> Page {
+        *page
+    }
+
+    fn pack(&self, bits: &[&bool]) -> Page {
+        among_junk(bits.iter().map(|&&bit| bit).collect())
+    }
+
+    fn packed_cmux(&self, selector: &bool, if_true: Arm<Page>, if_false: Arm<Page>) -> Page {
+        let (Page(words), by) = if *selector { if_true } else { if_false };
+        let word = |index: usize| u128::from(words[(index + by / 64) % words.len()]);
+        Page(std::array::from_fn(|index| ((word(index + 1) << 64 | word(index)) >> (by % 64)) as u64))
+    }
+
+    fn extract(&self, packed: &Page, coefficient: usize) -> bool {
+        packed.get(coefficient)
     }
 
     fn write_selector(&self, selector: &bool, out: &mut Vec<u8>) {
@@ -83,5 +103,53 @@ impl SelectorSteps<bool, bool> for ClearEngine {
 
     fn read_selector(&self, bytes: &[u8]) -> bool {
         self.read_bit(bytes)
+    }
+
+    fn write_packed(&self, packed: &Page, out: &mut Vec<u8>) {
+        out.extend(packed.0.iter().flat_map(|word| word.to_le_bytes()));
+    }
+
+    fn read_packed(&self, bytes: &[u8]) -> Page {
+        Page(std::array::from_fn(|index| u64::from_le_bytes(bytes.as_chunks().0[index])))
+    }
+}
+
+/// Each bit in its lane. The rest looks random, so that a plan which reads it gives wrong answers.
+fn among_junk(bits: Vec<bool>) -> Page {
+    let mut hasher = DefaultHasher::new();
+    let mut page = Page(std::array::from_fn(|_| {
+        bits.hash(&mut hasher);
+        hasher.finish()
+    }));
+    for (index, bit) in bits.into_iter().enumerate() {
+        let (word, place) = (&mut page.0[lane(index) / 64], lane(index) % 64);
+        *word = *word & !(1 << place) | u64::from(bit) << place;
+    }
+    page
+}
+
+/// A tape of clear bits, for [`ClearEngine`] or an engine with the same types.
+pub struct ClearInput<F> {
+    /// The bits in a word.
+    pub word_bits: u32,
+    /// Reads one bit.
+    pub read: F,
+}
+
+impl<E, F> Tape<E> for ClearInput<F>
+where
+    E: Engine<Bit = bool, Packed = Page, Expansion = [bool; SIBLINGS]>,
+    F: Fn(TapeBit) -> bool + Sync,
+{
+    fn bit(&self, _: &E, bit: TapeBit) -> bool {
+        (self.read)(bit)
+    }
+
+    fn packed(&self, _: &E, word: u64) -> Page {
+        among_junk((0..self.word_bits).map(|bit| (self.read)(TapeBit::Word { word, bit })).collect())
+    }
+
+    fn expand(&self, _: &E, word: u64, byte: usize) -> [bool; SIBLINGS] {
+        std::array::from_fn(|bit| (self.read)(TapeBit::Word { word, bit: (SIBLINGS * byte + bit) as u32 }))
     }
 }

@@ -1,28 +1,26 @@
 //! What the scheduler asks of an engine.
 
 use juliet_params::EngineKind;
-use juliet_plan::{Count, GateStep};
-
-/// A selector, or its negation.
-pub struct Literal<'a, S> {
-    /// The selector.
-    pub selector: &'a S,
-    /// Whether it counts when it holds 0.
-    pub negated: bool,
-}
+use juliet_plan::{GateStep, Page};
 
 /// Why an engine's hardware could not do its work.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EngineFailure(pub String);
 
 /// Holds encrypted bits, and offers one or both sets of steps on them. Bootstraps come in batches.
-pub trait Engine: Sync {
+pub trait Engine: Sync + Sized {
     /// An encrypted bit.
     type Bit: Send + Sync + Clone;
-    /// A lifted bit.
-    type Selector: Send + Sync + 'static;
+    /// A bit that can select.
+    type Selector: Send + Sync;
+    /// A ciphertext with a bit in each coefficient.
+    type Packed: Send + Sync;
+    /// A byte of the tape that is ready to give its selectors.
+    type Expansion: Send + Sync;
     /// The length of what [`Self::write_bit`] writes.
     const SAVED_BIT_BYTES: usize;
+    /// The length of what [`SelectorSteps::write_packed`] writes.
+    const SAVED_PACKED_BYTES: usize;
 
     /// The steps of plans for [`EngineKind::Gates`], if it has them.
     fn gate_steps(&self) -> Option<&dyn GateSteps<Self::Bit>> {
@@ -30,7 +28,7 @@ pub trait Engine: Sync {
     }
 
     /// The steps of plans for [`EngineKind::Cmux`], if it has them.
-    fn selector_steps(&self) -> Option<&dyn SelectorSteps<Self::Bit, Self::Selector>> {
+    fn selector_steps(&self) -> Option<&dyn SelectorSteps<Self>> {
         None
     }
 
@@ -64,28 +62,54 @@ pub trait GateSteps<B> {
     fn gates(&self, batch: &[GateStep<&B>]) -> Vec<B>;
 }
 
-/// The steps that make and use selectors of type `S`, on bits of type `B`.
-pub trait SelectorSteps<B, S> {
+/// A packed ciphertext, and the coefficient to move to its front. That is under the degree.
+pub type Arm<'a, P> = (&'a P, usize);
+
+/// The steps that make and use the selectors and packed ciphertexts of engine `E`.
+pub trait SelectorSteps<E: Engine> {
     /// `a ^ b`, without a bootstrap.
-    fn xor(&self, a: &B, b: &B) -> B;
+    fn xor(&self, a: &E::Bit, b: &E::Bit) -> E::Bit;
 
     /// Bootstraps bits into selectors. Only an engine with [queues](Engine::queues) may fail.
-    fn lift(&self, batch: &[&B]) -> Result<Vec<S>, EngineFailure>;
+    fn lift(&self, batch: &[&E::Bit]) -> Result<Vec<E::Selector>, EngineFailure>;
 
-    /// The bit that a selector holds, with the noise of a fresh bootstrap.
-    fn unlift(&self, selector: &S) -> B;
+    /// The bit that a lifted selector holds, with the noise of a fresh bootstrap. A sibling is never given.
+    fn unlift(&self, selector: &E::Selector) -> E::Bit;
+
+    /// The selector of one bit of an expanded byte.
+    fn sibling(&self, expansion: &E::Expansion, bit: usize) -> E::Selector;
 
     /// `selector ? if_true : if_false`.
-    fn cmux(&self, selector: &S, if_true: &B, if_false: &B) -> B;
+    fn cmux(&self, selector: &E::Selector, if_true: &E::Bit, if_false: &E::Bit) -> E::Bit;
 
-    /// The digits of a count, lowest first.
-    fn count(&self, count: &Count<Literal<'_, S>>) -> Vec<B>;
+    /// A packed ciphertext that anyone can read.
+    fn page(&self, page: &Page) -> E::Packed;
 
-    /// Appends a selector exactly, for another rank.
-    fn write_selector(&self, selector: &S, out: &mut Vec<u8>);
+    /// Puts each bit in its [lane](juliet_params::cmux::lane). There is at least one, and at most the degree.
+    fn pack(&self, bits: &[&E::Bit]) -> E::Packed;
+
+    /// `selector ? if_true : if_false`, in every coefficient.
+    fn packed_cmux(
+        &self,
+        selector: &E::Selector,
+        if_true: Arm<E::Packed>,
+        if_false: Arm<E::Packed>,
+    ) -> E::Packed;
+
+    /// The bit in a coefficient.
+    fn extract(&self, packed: &E::Packed, coefficient: usize) -> E::Bit;
+
+    /// Appends a lifted selector exactly, for another rank. A sibling is never given.
+    fn write_selector(&self, selector: &E::Selector, out: &mut Vec<u8>);
 
     /// The selector that [`Self::write_selector`] wrote.
-    fn read_selector(&self, bytes: &[u8]) -> S;
+    fn read_selector(&self, bytes: &[u8]) -> E::Selector;
+
+    /// Appends a packed ciphertext exactly, for a checkpoint or another rank.
+    fn write_packed(&self, packed: &E::Packed, out: &mut Vec<u8>);
+
+    /// What [`Self::write_packed`] wrote. Any [`Engine::SAVED_PACKED_BYTES`] bytes will do.
+    fn read_packed(&self, bytes: &[u8]) -> E::Packed;
 }
 
 pub(crate) fn runs(engine: &impl Engine, kind: EngineKind) -> bool {
@@ -96,6 +120,6 @@ pub(crate) fn runs(engine: &impl Engine, kind: EngineKind) -> bool {
 }
 
 /// For a plan that the engine [`runs`].
-pub(crate) fn selector_steps<E: Engine>(engine: &E) -> &dyn SelectorSteps<E::Bit, E::Selector> {
+pub(crate) fn selector_steps<E: Engine>(engine: &E) -> &dyn SelectorSteps<E> {
     engine.selector_steps().expect("the plan was made for this engine")
 }

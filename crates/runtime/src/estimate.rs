@@ -2,7 +2,7 @@
 
 use crate::execute::capacity;
 use crate::schedule::{Job, Schedule};
-use juliet_plan::{BitSource, Plan, Step};
+use juliet_plan::{BitSource, PackedSource, Plan, Step};
 
 /// What an engine's steps take on this machine, in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -13,14 +13,38 @@ pub struct Timings {
     pub batch: f64,
     /// What each bootstrap adds to a batch.
     pub bootstrap: f64,
-    /// One CMUX.
+    /// One CMUX, of bits or packed.
     pub cmux: f64,
-    /// Loading a bit of the tape.
+    /// Loading a bit of the tape, or a packed word.
     pub load: f64,
-    /// Packing a bit of the result, which is no part of a plan.
+    /// Expanding a byte of the tape.
+    pub expand: f64,
+    /// Making one selector from an expanded byte.
+    pub sibling: f64,
+    /// What each bit after the first adds to a [`Step::Pack`].
     pub pack: f64,
+    /// What a block of the result takes to pack however few bits it has. That is no part of a plan.
+    pub result_block: f64,
+    /// What each bit adds to a block of the result.
+    pub result_bit: f64,
     /// Any other step.
     pub light: f64,
+}
+
+impl Timings {
+    /// What a step takes, apart from its batch.
+    fn of(&self, step: &Step) -> f64 {
+        match step {
+            Step::Lift(_) | Step::Gate(_) => step.bootstraps() as f64 * self.bootstrap,
+            Step::Cmux(_) | Step::PackedCmux(..) => self.cmux,
+            Step::Load(BitSource::Tape(_)) | Step::LoadPacked(PackedSource::Tape(_)) => self.load,
+            Step::Expand { .. } => self.expand,
+            Step::Sibling(..) => self.sibling,
+            Step::Pack(bits) => self.light + (bits.len() - 1) as f64 * self.pack,
+            Step::Load(_) | Step::LoadPacked(_) | Step::Keep(..) => self.light,
+            Step::Xor(_) | Step::Unlift(_) | Step::Extract(_) => self.light,
+        }
+    }
 }
 
 /// The seconds that `plan` should take on `threads` threads.
@@ -33,17 +57,8 @@ pub fn estimate_seconds(plan: &Plan, timings: &Timings, threads: usize) -> f64 {
         while running.len() < threads
             && let Some(job) = schedule.take()
         {
-            let steps = job.steps().iter().map(|&step| plan.step(step));
-            let work = steps.map(|step| {
-                step.bootstraps() as f64 * timings.bootstrap + step.cmuxes() as f64 * timings.cmux
-            });
-            let overhead = match job {
-                Job::Batch(_) => timings.batch,
-                Job::Light(step) if matches!(plan.step(step), Step::Load(BitSource::Tape(_))) => timings.load,
-                Job::Light(_) => timings.light,
-            };
-            let seconds = work.sum::<f64>() + overhead;
-            let end = now + seconds;
+            let work: f64 = job.steps().iter().map(|&step| timings.of(plan.step(step))).sum();
+            let end = now + work + if let Job::Batch(_) = job { timings.batch } else { 0.0 };
             running.insert(running.partition_point(|&(other, _)| other > end), (end, job));
         }
         let Some((end, job)) = running.pop() else { return now };

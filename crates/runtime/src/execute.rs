@@ -4,9 +4,9 @@ use crate::engine::{Engine, EngineFailure, runs};
 use crate::offload;
 use crate::pause::{held_selector, remainder};
 use crate::schedule::{Capacity, Job, Schedule};
-use crate::store::{Store, Tape, fetch};
-use crate::value::{Task, Value};
-use juliet_params::BIT_BYTES;
+use crate::store::Store;
+use crate::tape::Tape;
+use crate::value::{Task, Value, is_remade};
 use juliet_plan::{Plan, Step};
 use rayon::Scope;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -48,8 +48,8 @@ pub(crate) struct State<'a, E: Engine> {
 pub(crate) struct Run<'a, 'plan, E: Engine> {
     pub engine: &'a E,
     pub plan: &'a Plan,
-    pub tape: Tape<'a, E::Bit>,
-    pub store: &'a Store<E::Bit>,
+    pub tape: &'a dyn Tape<E>,
+    pub store: &'a Store<E>,
     pub control: &'a Control<'a>,
     pub threads: usize,
     pub state: Mutex<State<'plan, E>>,
@@ -61,13 +61,13 @@ pub(crate) struct Run<'a, 'plan, E: Engine> {
 pub fn execute<E: Engine>(
     engine: &E,
     plan: &Plan,
-    tape: Tape<E::Bit>,
-    store: &mut Store<E::Bit>,
+    tape: &dyn Tape<E>,
+    store: &mut Store<E>,
     control: &Control,
 ) -> Outcome {
     assert!(runs(engine, plan.engine()), "the plan was made for another engine");
     let threads = rayon::current_num_threads();
-    let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * BIT_BYTES);
+    let room = control.memory_bytes.saturating_sub(store.bytes());
     let capacity = match engine.queues() {
         0 => capacity(plan, threads, engine.batch_size(), room),
         queues => offload::capacity(plan, queues, engine.batch_size(), room),
@@ -97,11 +97,11 @@ pub(crate) fn conclude<E: Engine>(
     plan: &Plan,
     is_done: impl Fn(usize) -> bool,
     values: &[Option<Value<E>>],
-    store: &mut Store<E::Bit>,
+    store: &mut Store<E>,
 ) -> Option<Plan> {
     for (step, value) in plan.steps().zip(values) {
         if let (&Step::Keep(id, _), Some(Value::Bit(bit))) = (step, value) {
-            store.share(id, bit.clone());
+            store.bits.insert(id, bit.clone());
         }
     }
     if (0..values.len()).all(&is_done) {
@@ -175,8 +175,8 @@ impl<'plan, E: Engine> Run<'_, 'plan, E> {
         mut tasks: Vec<Task<'_, E>>,
     ) -> Result<(Vec<Value<E>>, bool), EngineFailure> {
         if let Job::Light(_) = job {
-            let value = tasks[0].run(self.engine, |source| fetch(self.engine, source, self.tape, self.store));
-            return Ok((vec![value], !matches!(tasks[0].step, Step::Load(_))));
+            let value = tasks[0].run(self.engine, self.tape, self.store);
+            return Ok((vec![value], !is_remade(tasks[0].step)));
         }
         let held = |task: &Task<'_, E>| held_selector::<E>(self.plan, task.step, self.store);
         let results: Vec<_> = tasks.iter().map(held).collect();

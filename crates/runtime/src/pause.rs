@@ -1,9 +1,9 @@
-//! Turns a half-run plan into a plan for the rest, which needs nothing but plain bits in the store.
+//! Turns a half-run plan into a plan for the rest, which needs nothing but the tape and the store.
 
 use crate::engine::{Engine, selector_steps};
 use crate::store::Store;
-use crate::value::Value;
-use juliet_plan::{BitSource, Operand, Plan, Step};
+use crate::value::{Value, is_remade};
+use juliet_plan::{BitSource, PackedSource, Plan, Step};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,8 +11,9 @@ use std::sync::Arc;
 const FIRST_PAUSED_ID: u64 = 1 << 63;
 
 /// A pause stores the value of step `i` under this id plus `i`.
-pub fn first_paused_id<B>(store: &Store<B>) -> u64 {
-    store.iter().next_back().map_or(0, |(id, _)| id.saturating_add(1)).max(FIRST_PAUSED_ID)
+pub fn first_paused_id<E: Engine>(store: &Store<E>) -> u64 {
+    let last = store.bits.keys().next_back().max(store.packed.keys().next_back());
+    last.map_or(0, |id| id.saturating_add(1)).max(FIRST_PAUSED_ID)
 }
 
 pub(crate) fn remainder<E: Engine>(
@@ -20,7 +21,7 @@ pub(crate) fn remainder<E: Engine>(
     plan: &Plan,
     is_done: impl Fn(usize) -> bool,
     values: &[Option<Value<E>>],
-    store: &mut Store<E::Bit>,
+    store: &mut Store<E>,
 ) -> Plan {
     let first_id = first_paused_id(store);
     let mut rest = Plan::new(plan.engine());
@@ -28,13 +29,17 @@ pub(crate) fn remainder<E: Engine>(
     for (index, step) in plan.steps().enumerate() {
         let (instruction, id) = (plan.instruction(index), first_id.saturating_add(index as u64));
         let mut saved = |bit: Arc<E::Bit>| {
-            store.share(id, bit);
+            store.bits.insert(id, bit);
             Step::Load(BitSource::Stored(id))
         };
         let step = match (step, &values[index]) {
-            (Step::Load(_), _) => step.clone(),
-            (Step::Keep(..), Some(_)) | (_, Some(Value::Word(_))) => continue,
+            _ if is_remade(step) => step.renumbered(|operand| moved[operand]),
+            (Step::Keep(..), Some(_)) => continue,
             (_, Some(Value::Bit(bit))) => saved(bit.clone()),
+            (_, Some(Value::Packed(packed))) => {
+                store.packed.insert(id, packed.clone());
+                Step::LoadPacked(PackedSource::Stored(id))
+            }
             (_, Some(Value::Selector(selector))) => {
                 let bit = rest.push(saved(Arc::new(selector_steps(engine).unlift(selector))), instruction);
                 store.hold(id, selector.clone());
@@ -42,17 +47,12 @@ pub(crate) fn remainder<E: Engine>(
             }
             (_, Some(Value::Unlifted(bit))) => Step::Lift(rest.push(saved(bit.clone()), instruction)),
             _ if is_done(index) => continue,
-            (&Step::Digit(count, place), None) => match &values[count.step()] {
-                Some(Value::Word(digits)) => saved(Arc::new(digits[usize::from(place)].clone())),
-                _ => step.renumbered(|operand| moved[operand]),
-            },
-            (_, None) => step.renumbered(|operand| moved[operand]),
+            _ => step.renumbered(|operand| moved[operand]),
         };
         moved[index] = rest.push(step, instruction).step();
     }
     let rest = rest.pruned();
-    let loaded: BTreeSet<_> =
-        (0..rest.steps().len()).filter_map(|step| stored_id(&rest, Operand::of(step))).collect();
+    let loaded: BTreeSet<_> = rest.steps().filter_map(stored_id).collect();
     store.retain(|id| id < FIRST_PAUSED_ID || loaded.contains(&id));
     store.lifted.retain(|id, _| loaded.contains(id));
     rest
@@ -62,17 +62,21 @@ pub(crate) fn remainder<E: Engine>(
 pub(crate) fn held_selector<E: Engine>(
     plan: &Plan,
     step: &Step,
-    store: &Store<E::Bit>,
+    store: &Store<E>,
 ) -> Option<Arc<E::Selector>> {
-    store.lifted.get(&lifted_id(plan, step)?)?.clone().downcast().ok()
+    store.lifted.get(&lifted_id(plan, step)?).cloned()
 }
 
 /// The id of the stored bit that `step` lifts, if it lifts one.
 pub fn lifted_id(plan: &Plan, step: &Step) -> Option<u64> {
     let &Step::Lift(bit) = step else { return None };
-    stored_id(plan, bit)
+    stored_id(plan.step(bit.step()))
 }
 
-fn stored_id(plan: &Plan, bit: Operand) -> Option<u64> {
-    if let Step::Load(BitSource::Stored(id)) = *plan.step(bit.step()) { Some(id) } else { None }
+/// The id of what `step` loads from the store, if it is such a load.
+pub fn stored_id(step: &Step) -> Option<u64> {
+    match *step {
+        Step::Load(BitSource::Stored(id)) | Step::LoadPacked(PackedSource::Stored(id)) => Some(id),
+        _ => None,
+    }
 }

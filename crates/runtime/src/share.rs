@@ -3,9 +3,9 @@
 use crate::engine::{Engine, runs};
 use crate::execute::{Control, Outcome, Run, State, capacity, conclude};
 use crate::schedule::{Job, Schedule};
-use crate::store::{Store, Tape};
+use crate::store::Store;
+use crate::tape::Tape;
 use crate::value::Value;
-use juliet_params::BIT_BYTES;
 use juliet_plan::Plan;
 use rayon::ThreadPool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -33,9 +33,9 @@ pub struct Share<'a, E: Engine> {
     /// One for each step. The operands of a computed step are computed or fetched.
     pub roles: &'a [Role],
     /// Loads a bit of the private tape.
-    pub tape: Tape<'a, E::Bit>,
+    pub tape: &'a dyn Tape<E>,
     /// What its `Load`s name.
-    pub store: &'a Store<E::Bit>,
+    pub store: &'a Store<E>,
     /// This process's budget, and its callbacks.
     pub control: &'a Control<'a>,
 }
@@ -46,7 +46,7 @@ impl<E: Engine> Share<'_, E> {
         let Self { engine, plan, roles, tape, store, control } = *self;
         assert!(runs(engine, plan.engine()) && engine.queues() == 0, "the plan was made for another engine");
         let threads = pool.current_num_threads();
-        let room = control.memory_bytes.saturating_sub(store.iter().len() as u64 * BIT_BYTES);
+        let room = control.memory_bytes.saturating_sub(store.bytes());
         let schedule = Schedule::of_share(plan, roles, capacity(plan, threads, engine.batch_size(), room));
         let values = vec![None; roles.len()];
         let state = Mutex::new(State { schedule, values, workers: 0, paused: false, failure: None });
@@ -147,7 +147,7 @@ impl<E: Engine> Leftovers<E> {
     }
 
     /// Ends the run as [`execute`](crate::execute) does, once those of all shares have been put together here.
-    pub fn conclude(self, engine: &E, plan: &Plan, store: &mut Store<E::Bit>) -> Outcome {
+    pub fn conclude(self, engine: &E, plan: &Plan, store: &mut Store<E>) -> Outcome {
         let mut done = vec![true; self.values.len()];
         self.unfinished.iter().for_each(|&step| done[step] = false);
         conclude(engine, plan, |step| done[step], &self.values, store)

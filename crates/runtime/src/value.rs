@@ -1,7 +1,9 @@
 //! The results of steps, and how an engine computes them.
 
-use crate::engine::{Engine, EngineFailure, Literal, selector_steps};
-use juliet_plan::{BitSource, GateStep, Operand, Step, ValueType};
+use crate::engine::{Arm, Engine, EngineFailure, selector_steps};
+use crate::store::{Store, fetch};
+use crate::tape::Tape;
+use juliet_plan::{BitSource, GateStep, Operand, PackedSource, Step, Turned, ValueType};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -11,8 +13,10 @@ pub enum Value<E: Engine> {
     Bit(Arc<E::Bit>),
     /// A selector.
     Selector(Arc<E::Selector>),
-    /// The bits of a word, lowest first.
-    Word(Arc<[E::Bit]>),
+    /// A packed ciphertext.
+    Packed(Arc<E::Packed>),
+    /// An expanded byte.
+    Expansion(Arc<E::Expansion>),
     /// Only in a pause: the bit of a selector that stays with another process.
     Unlifted(Arc<E::Bit>),
 }
@@ -22,19 +26,21 @@ impl<E: Engine> Clone for Value<E> {
         match self {
             Self::Bit(bit) => Self::Bit(bit.clone()),
             Self::Selector(selector) => Self::Selector(selector.clone()),
-            Self::Word(digits) => Self::Word(digits.clone()),
+            Self::Packed(packed) => Self::Packed(packed.clone()),
+            Self::Expansion(expansion) => Self::Expansion(expansion.clone()),
             Self::Unlifted(bit) => Self::Unlifted(bit.clone()),
         }
     }
 }
 
 impl<E: Engine> Value<E> {
-    /// Appends it exactly, for another process.
+    /// Appends it exactly, for another process. It is not of a step that [`is_remade`].
     pub fn write(&self, engine: &E, out: &mut Vec<u8>) {
         match self {
             Self::Bit(bit) | Self::Unlifted(bit) => engine.write_bit(bit, out),
             Self::Selector(selector) => selector_steps(engine).write_selector(selector, out),
-            Self::Word(bits) => bits.iter().for_each(|bit| engine.write_bit(bit, out)),
+            Self::Packed(packed) => selector_steps(engine).write_packed(packed, out),
+            Self::Expansion(_) => unreachable!("each process expands the tape for itself"),
         }
     }
 
@@ -43,19 +49,24 @@ impl<E: Engine> Value<E> {
         match value_type {
             ValueType::Bit => Self::Bit(Arc::new(engine.read_bit(bytes))),
             ValueType::Selector => Self::Selector(Arc::new(selector_steps(engine).read_selector(bytes))),
-            ValueType::Word { .. } => {
-                Self::Word(bytes.chunks(E::SAVED_BIT_BYTES).map(|bit| engine.read_bit(bit)).collect())
-            }
+            ValueType::Packed => Self::Packed(Arc::new(selector_steps(engine).read_packed(bytes))),
+            ValueType::Expansion => unreachable!("each process expands the tape for itself"),
         }
     }
 
-    /// What a pause sends of it: of a selector, only the bit.
+    /// What a pause sends of it: of a lifted selector, only the bit.
     pub fn unlifted(self, engine: &E) -> Self {
         match self {
             Self::Selector(selector) => Self::Unlifted(Arc::new(selector_steps(engine).unlift(&selector))),
             other => other,
         }
     }
+}
+
+/// Whether a step follows from the tape and the store alone. It is cheaper made again than saved or sent, so
+/// that is what a pause does, and each rank of a cluster.
+pub fn is_remade(step: &Step) -> bool {
+    matches!(step, Step::Load(_) | Step::LoadPacked(_) | Step::Expand { .. } | Step::Sibling(..))
 }
 
 /// A step, with the value of each of its operands in order.
@@ -66,30 +77,45 @@ pub(crate) struct Task<'a, E: Engine> {
 
 impl<E: Engine> Task<'_, E> {
     /// Runs a step that takes no bootstrap.
-    pub fn run(&self, engine: &E, load: impl Fn(BitSource) -> E::Bit) -> Value<E> {
+    pub fn run(&self, engine: &E, tape: &dyn Tape<E>, store: &Store<E>) -> Value<E> {
         let bit = |index, operand| self.bit(engine, index, operand);
-        Value::Bit(Arc::new(match (self.step, self.inputs.first()) {
-            (&Step::Load(source), _) => load(source),
-            (Step::Keep(_, operand), Some(value)) if !operand.is_negated() => return value.clone(),
-            (&Step::Keep(_, operand), _) => bit(0, operand).into_owned(),
-            (&Step::Xor([a, b]), _) => selector_steps(engine).xor(&bit(0, a), &bit(1, b)),
-            (Step::Unlift(_), _) => selector_steps(engine).unlift(self.selector(0)),
+        let steps = || selector_steps(engine);
+        let (new_bit, new_packed) =
+            (|bit| Value::Bit(Arc::new(bit)), |packed| Value::Packed(Arc::new(packed)));
+        match (self.step, self.inputs.first()) {
+            (Step::Load(BitSource::Stored(id)), _) => Value::Bit(store.bits[id].clone()),
+            (&Step::Load(source), _) => new_bit(fetch(engine, source, tape, store)),
+            (Step::Keep(_, operand), Some(value)) if !operand.is_negated() => value.clone(),
+            (&Step::Keep(_, operand), _) => new_bit(bit(0, operand).into_owned()),
+            (&Step::Xor([a, b]), _) => new_bit(steps().xor(&bit(0, a), &bit(1, b))),
+            (Step::Unlift(_), _) => new_bit(steps().unlift(self.selector(0))),
             (&Step::Cmux([selector, a, b]), _) => {
-                let (a, b) = (bit(1, a), bit(2, b));
-                let (if_true, if_false) = if selector.is_negated() { (b, a) } else { (a, b) };
-                selector_steps(engine).cmux(self.selector(0), &if_true, &if_false)
+                let [if_true, if_false] = as_selected(selector, [bit(1, a), bit(2, b)]);
+                new_bit(steps().cmux(self.selector(0), &if_true, &if_false))
             }
-            (Step::Count(count), _) => {
-                let mut selectors = (0..self.inputs.len()).map(|index| self.selector(index));
-                let literal = |operand: &Operand| Literal {
-                    selector: selectors.next().expect("one input for each operand"),
-                    negated: operand.is_negated(),
-                };
-                return Value::Word(selector_steps(engine).count(&count.map(literal)).into());
+            (&Step::Expand { word, byte }, _) => {
+                Value::Expansion(Arc::new(tape.expand(engine, word, byte.into())))
             }
-            (&Step::Digit(_, place), Some(Value::Word(digits))) => digits[usize::from(place)].clone(),
+            (&Step::Sibling(_, place), Some(Value::Expansion(expansion))) => {
+                Value::Selector(Arc::new(steps().sibling(expansion, place.into())))
+            }
+            (Step::LoadPacked(PackedSource::Page(page)), _) => new_packed(steps().page(page)),
+            (&Step::LoadPacked(PackedSource::Tape(word)), _) => new_packed(tape.packed(engine, word)),
+            (Step::LoadPacked(PackedSource::Stored(id)), _) => Value::Packed(store.packed[id].clone()),
+            (Step::Pack(operands), _) => {
+                let bits: Vec<_> = operands.iter().enumerate().map(|(index, &a)| bit(index, a)).collect();
+                new_packed(steps().pack(&bits.iter().map(Cow::as_ref).collect::<Vec<_>>()))
+            }
+            (&Step::PackedCmux(selector, [a, b]), _) => {
+                let [if_true, if_false] = as_selected(selector, [self.arm(1, a), self.arm(2, b)]);
+                new_packed(steps().packed_cmux(self.selector(0), if_true, if_false))
+            }
+            (&Step::Extract(turned), _) => {
+                let (packed, coefficient) = self.arm(0, turned);
+                new_bit(steps().extract(packed, coefficient))
+            }
             _ => unreachable!("the plan is sound, and bootstraps come in batches"),
-        }))
+        }
     }
 
     /// Runs bootstrapped steps, which within one plan are all lifts or all gates.
@@ -125,10 +151,22 @@ impl<E: Engine> Task<'_, E> {
         }
     }
 
+    fn arm(&self, index: usize, turned: Turned) -> Arm<'_, E::Packed> {
+        match &self.inputs[index] {
+            Value::Packed(packed) => (packed, turned.by.into()),
+            _ => unreachable!("the plan is sound"),
+        }
+    }
+
     fn selector(&self, index: usize) -> &E::Selector {
         match &self.inputs[index] {
             Value::Selector(selector) => selector,
             _ => unreachable!("the plan is sound"),
         }
     }
+}
+
+/// A negated selector is the same selector with the arms swapped.
+fn as_selected<T>(selector: Operand, [a, b]: [T; 2]) -> [T; 2] {
+    if selector.is_negated() { [b, a] } else { [a, b] }
 }
