@@ -1,10 +1,12 @@
 //! Records a computation beside its meaning in the clear, and runs the plans made of it.
 
-use juliet_circuit::{Binary, BitSource, Settled, Unary, Word, WordGraph};
+pub use crate::sliced::run_sliced;
+use juliet_circuit::{Binary, Unary, Word, WordGraph};
 use juliet_params::EngineKind;
+use juliet_params::cmux::SIBLINGS;
 use juliet_params::{Sign, mask};
-use juliet_plan::{Adder, Plan, Planner, Step, TapeBit, Target};
-use juliet_runtime::{ClearEngine, Control, Outcome, Store, Tape, execute, fetch};
+use juliet_plan::{Adder, Expandable, PackedSource, Page, Plan, Planner, Step, TapeBit, Target};
+use juliet_runtime::{ClearEngine, ClearInput, Control, Engine, Outcome, Store, Tape, execute, fetch};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -52,7 +54,8 @@ pub struct Recorder {
     pub tape: Vec<u64>,
     pub width: u32,
     pub planner: Planner,
-    pub store: Store<bool>,
+    expandable: Expandable,
+    store: Store<ClearEngine>,
 }
 
 impl Recorder {
@@ -62,8 +65,19 @@ impl Recorder {
             tape: Vec::new(),
             width,
             planner: Planner::new(target),
+            expandable: Expandable::default(),
             store: Store::new(),
         }
+    }
+
+    /// The same, on a tape of which only these words are expandable.
+    pub fn reading(self, expandable: Expandable) -> Self {
+        Self { planner: self.planner.reading(expandable.clone()), expandable, ..self }
+    }
+
+    /// The same, on a tape whose every selector takes a lift.
+    pub fn lifting(self) -> Self {
+        self.reading(Expandable::all_but(std::iter::once(0..u64::MAX)))
     }
 
     pub fn input(&mut self, value: u64) -> Known {
@@ -116,17 +130,27 @@ impl Recorder {
         })
     }
 
-    pub fn check_with(
+    pub fn check_with<E: Engine<Bit = bool, Packed = Page, Expansion = [bool; SIBLINGS]>>(
         &mut self,
         roots: &mut [Known],
-        run: impl FnOnce(&Plan, Tape<bool>, &mut Store<bool>),
+        run: impl FnOnce(&Plan, &dyn Tape<E>, &mut Store<E>),
     ) -> Plan {
         let words: Vec<_> = roots.iter().map(|root| root.0).collect();
         let (plan, settled) = self.planner.window(&self.graph, &words).unwrap();
-        plan.check(plan.engine(), |_| true).unwrap();
+        let can_load = |step: &Step| match *step {
+            Step::Expand { word, .. } | Step::LoadPacked(PackedSource::Tape(word)) => {
+                self.expandable.contains(word)
+            }
+            _ => true,
+        };
+        plan.check(plan.engine(), can_load).unwrap();
         let words = &self.tape;
-        let tape = |bit| matches!(bit, TapeBit::Word { word, bit } if words[word as usize] >> bit & 1 == 1);
-        run(&plan, &tape, &mut self.store);
+        let read = |bit| matches!(bit, TapeBit::Word { word, bit } if words[word as usize] >> bit & 1 == 1);
+        let tape = ClearInput { word_bits: self.width, read };
+        let mut store = Store::new();
+        self.store.iter().for_each(|(id, &bit)| store.insert(id, bit));
+        run(&plan, &tape, &mut store);
+        store.iter().for_each(|(id, &bit)| self.store.insert(id, bit));
         self.graph = WordGraph::new(juliet_params::WordSize::holding(self.width as usize));
         for (index, (root, word)) in roots.iter_mut().zip(&settled).enumerate() {
             let bits =
@@ -137,50 +161,4 @@ impl Recorder {
         }
         plan
     }
-}
-
-/// Evaluates a plan on 64 inputs at once, one in each bit of a `u64`, with no scheduler.
-pub fn run_sliced(plan: &Plan, word: &Settled, width: u32, tape: impl Fn(u64, u32) -> u64) -> Vec<u64> {
-    let mut kept = std::collections::HashMap::new();
-    let mut values: Vec<u64> = Vec::new();
-    let source = |source, kept: &std::collections::HashMap<u64, u64>| match source {
-        BitSource::Constant(value) => u64::from(value).wrapping_neg(),
-        BitSource::Tape(TapeBit::Word { word, bit }) => tape(word, bit),
-        BitSource::Tape(TapeBit::CipherKey { .. }) => unreachable!(),
-        BitSource::Stored(id) => kept[&id],
-    };
-    let mut digits = std::collections::HashMap::new();
-    for (index, step) in plan.steps().enumerate() {
-        use juliet_plan::GateStep::{And, Mux, Xor};
-        let of = |bit: juliet_plan::Operand| values[bit.step()] ^ u64::from(bit.is_negated()).wrapping_neg();
-        values.push(match *step {
-            Step::Load(from) => source(from, &kept),
-            Step::Keep(id, bit) => *kept.entry(id).or_insert(of(bit)),
-            Step::Xor([a, b]) | Step::Gate(Xor([a, b])) => of(a) ^ of(b),
-            Step::Gate(And([a, b])) => of(a) & of(b),
-            Step::Cmux([s, a, b]) | Step::Gate(Mux([s, a, b])) => of(s) & of(a) | !of(s) & of(b),
-            Step::Lift(bit) | Step::Unlift(bit) => of(bit),
-            Step::Count(ref count) => {
-                let mut total = [0u64; 16];
-                let mut add = |lanes: u64, weight: u16| {
-                    let mut carry = 0;
-                    for (place, digit) in total.iter_mut().enumerate() {
-                        let addend = if weight >> place & 1 == 1 { lanes } else { 0 };
-                        (*digit, carry) =
-                            (*digit ^ addend ^ carry, *digit & addend | carry & (*digit ^ addend));
-                    }
-                };
-                add(!0, count.start);
-                for row in &count.rows {
-                    row.terms
-                        .iter()
-                        .for_each(|&(bit, weight)| add(row.guard.map_or(!0, of) & of(bit), weight));
-                }
-                digits.insert(index, total[count.first_digit.into()..count.end_digit.into()].to_vec());
-                0
-            }
-            Step::Digit(count, place) => digits[&count.step()][usize::from(place)],
-        });
-    }
-    word.sources(width).into_iter().map(|bit| source(bit, &kept)).collect()
 }

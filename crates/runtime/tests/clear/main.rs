@@ -4,6 +4,8 @@ mod costs;
 mod harness;
 mod offload;
 mod operations;
+mod probe;
 mod programs;
 mod rewrites;
 mod scheduling;
+mod sliced;

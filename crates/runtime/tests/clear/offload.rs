@@ -1,81 +1,11 @@
 //! Engines whose batches run on a device, and may fail there.
 
 use crate::harness::*;
+use crate::probe::Probe;
 use juliet_circuit::Binary;
-use juliet_plan::Count;
-use juliet_runtime::{ClearEngine, Control, Engine, EngineFailure, Literal, Outcome, SelectorSteps, execute};
+use juliet_runtime::{Control, EngineFailure, Outcome, execute};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
-
-/// Clear bits, with `before` called ahead of each batch.
-struct Device<F> {
-    queues: usize,
-    before: F,
-}
-
-impl<F: Fn(usize) -> Result<(), EngineFailure> + Sync> Engine for Device<F> {
-    type Bit = bool;
-    type Selector = bool;
-    const SAVED_BIT_BYTES: usize = 1;
-
-    fn selector_steps(&self) -> Option<&dyn SelectorSteps<bool, bool>> {
-        Some(self)
-    }
-
-    fn batch_size(&self) -> usize {
-        100
-    }
-
-    fn queues(&self) -> usize {
-        self.queues
-    }
-
-    fn constant(&self, value: bool) -> bool {
-        value
-    }
-
-    fn not(&self, bit: &bool) -> bool {
-        !bit
-    }
-
-    fn write_bit(&self, _: &bool, _: &mut Vec<u8>) {
-        unreachable!()
-    }
-
-    fn read_bit(&self, _: &[u8]) -> bool {
-        unreachable!()
-    }
-}
-
-impl<F: Fn(usize) -> Result<(), EngineFailure>> SelectorSteps<bool, bool> for Device<F> {
-    fn write_selector(&self, _: &bool, _: &mut Vec<u8>) {
-        unreachable!()
-    }
-
-    fn read_selector(&self, _: &[u8]) -> bool {
-        unreachable!()
-    }
-
-    fn xor(&self, a: &bool, b: &bool) -> bool {
-        a ^ b
-    }
-
-    fn lift(&self, batch: &[&bool]) -> Result<Vec<bool>, EngineFailure> {
-        (self.before)(batch.len()).and_then(|()| ClearEngine.lift(batch))
-    }
-
-    fn unlift(&self, selector: &bool) -> bool {
-        *selector
-    }
-
-    fn cmux(&self, selector: &bool, if_true: &bool, if_false: &bool) -> bool {
-        ClearEngine.cmux(selector, if_true, if_false)
-    }
-
-    fn count(&self, count: &Count<Literal<'_, bool>>) -> Vec<bool> {
-        ClearEngine.count(count)
-    }
-}
 
 fn products(run: &mut Recorder, pairs: u64) -> Vec<Known> {
     let words = run.inputs((1..=2 * pairs).map(|i| i * 7919));
@@ -85,7 +15,7 @@ fn products(run: &mut Recorder, pairs: u64) -> Vec<Known> {
 #[test]
 fn a_failed_batch_stops_the_run_and_loses_no_other_work() {
     for (queues, memory_bytes) in [(0, u64::MAX), (1, u64::MAX), (3, u64::MAX), (3, 0)] {
-        let mut run = Recorder::new(16, CMUX);
+        let mut run = Recorder::new(16, CMUX).lifting();
         let mut roots = products(&mut run, 12);
         let (batches, lifted, mut failures) = (AtomicUsize::new(0), AtomicU64::new(0), 0);
         let lost = EngineFailure("lost".to_owned());
@@ -93,7 +23,8 @@ fn a_failed_batch_stops_the_run_and_loses_no_other_work() {
         let control =
             Control { memory_bytes, on_bootstraps: &|count| _ = lifted.fetch_add(count, SeqCst), ..FREELY };
         let plan = run.check_with(&mut roots, |plan, tape, store| {
-            let (device, mut rest) = (Device { queues, before }, plan.clone());
+            let (device, mut rest) =
+                (Probe { queues, batch_size: 100, before: &before, ..Probe::default() }, plan.clone());
             while let Outcome::Failed(failure, plan) = execute(&device, &rest, tape, store, &control) {
                 assert_eq!(failure, lost);
                 (rest, failures) = (plan, failures + 1);
@@ -107,7 +38,7 @@ fn a_failed_batch_stops_the_run_and_loses_no_other_work() {
 /// The first batch ends only once a second has started, which one thread can bring about only if it is free.
 #[test]
 fn one_thread_keeps_several_large_batches_in_flight() {
-    let mut run = Recorder::new(16, CMUX);
+    let mut run = Recorder::new(16, CMUX).lifting();
     let mut roots = products(&mut run, 40);
     let (started, largest, deadline) =
         (AtomicUsize::new(0), AtomicUsize::new(0), Instant::now() + Duration::from_secs(60));
@@ -123,11 +54,8 @@ fn one_thread_keeps_several_large_batches_in_flight() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     run.check_with(&mut roots, |plan, tape, store| {
         pool.install(|| {
-            let control = Control { memory_bytes: u64::MAX, on_bootstraps: &|_| {}, should_pause: &|| false };
-            assert!(matches!(
-                execute(&Device { queues: 2, before }, plan, tape, store, &control),
-                Outcome::Finished
-            ));
+            let device = Probe { queues: 2, batch_size: 100, before: &before, ..Probe::default() };
+            assert!(matches!(execute(&device, plan, tape, store, &FREELY), Outcome::Finished));
         });
     });
     assert!((50..=100).contains(&largest.load(SeqCst)), "{largest:?}");

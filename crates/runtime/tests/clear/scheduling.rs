@@ -1,13 +1,13 @@
 //! Pausing, the memory budget and the time estimate.
 
 use crate::harness::*;
+use crate::probe::Probe;
 use juliet_circuit::Binary;
 use juliet_params::EngineKind;
-use juliet_params::cmux::SELECTOR_BYTES;
-use juliet_plan::{BitSource, Count, Operand, Plan, Planner, Step, Target};
+use juliet_params::cmux::{SELECTOR_BYTES, lane};
+use juliet_plan::{BitSource, Operand, PackedSource, Page, Plan, Planner, Step, TapeBit, Target, Turned};
 use juliet_runtime::{
-    ClearEngine, Control, Engine, EngineFailure, Literal, Outcome, SelectorSteps, Store, Timings,
-    estimate_seconds, execute,
+    ClearEngine, ClearInput, Control, Outcome, Store, Tape, Timings, estimate_seconds, execute,
 };
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
@@ -23,122 +23,97 @@ fn products(run: &mut Recorder, count: u64) -> Vec<Known> {
     words.iter().map(row).collect()
 }
 
+/// Pauses after every `pace` jobs, and returns the bootstraps made. A reload keeps what a checkpoint would.
+fn run_in_slices(
+    plan: &Plan,
+    tape: &dyn Tape<ClearEngine>,
+    store: &mut Store<ClearEngine>,
+    pace: u64,
+    reload: bool,
+) -> u64 {
+    let (jobs, bootstraps) = (AtomicU64::new(0), AtomicU64::new(0));
+    let control = Control {
+        memory_bytes: u64::MAX,
+        on_bootstraps: &|count| _ = bootstraps.fetch_add(count, SeqCst),
+        should_pause: &|| jobs.fetch_add(1, SeqCst) % pace == pace - 1,
+    };
+    let (mut rest, mut pauses) = (plan.clone(), 0);
+    while let Outcome::Paused(paused) = execute(&ClearEngine, &rest, tape, store, &control) {
+        if reload {
+            let mut loaded = Store::new();
+            store.iter().for_each(|(id, &bit)| loaded.insert(id, bit));
+            store.iter_packed().for_each(|(id, &packed)| loaded.insert_packed(id, packed));
+            *store = loaded;
+        }
+        let exists = |step: &Step| match *step {
+            Step::Load(BitSource::Stored(id)) => store.get(id).is_some(),
+            Step::LoadPacked(PackedSource::Stored(id)) => store.get_packed(id).is_some(),
+            _ => true,
+        };
+        paused.check(plan.engine(), exists).unwrap();
+        (rest, pauses) = (paused, pauses + 1);
+        assert!(pauses <= plan.steps().len(), "a pause lost all progress");
+    }
+    assert!(pauses > 0);
+    bootstraps.into_inner()
+}
+
 #[test]
 fn a_run_paused_at_any_pace_gives_the_same_answers() {
     for (target, pace, reload) in [(CMUX, 1, false), (CMUX, 7, false), (CMUX, 150, true), (GATES, 11, true)] {
-        let mut run = Recorder::new(8, target);
-        let mut roots = products(&mut run, 3);
-        let (jobs, bootstraps) = (AtomicU64::new(0), AtomicU64::new(0));
-        let control = Control {
-            memory_bytes: u64::MAX,
-            on_bootstraps: &|count| _ = bootstraps.fetch_add(count, SeqCst),
-            should_pause: &|| jobs.fetch_add(1, SeqCst) % pace == pace - 1,
-        };
-        let mut pauses = 0;
-        let plan = run.check_with(&mut roots, |plan, tape, store| {
-            let mut rest = plan.clone();
-            while let Outcome::Paused(plan) = execute(&ClearEngine, &rest, tape, store, &control) {
-                if reload {
-                    let mut loaded = Store::new();
-                    store.iter().for_each(|(id, &bit)| loaded.insert(id, bit));
-                    *store = loaded;
-                }
-                let exists = |source| !matches!(source, BitSource::Stored(id) if store.get(id).is_none());
-                plan.check(target.engine, exists).unwrap();
-                (rest, pauses) = (plan, pauses + 1);
-            }
-        });
-        assert!(pauses > 0);
-        if !reload {
-            assert_eq!(bootstraps.load(SeqCst), plan.bootstraps());
+        for mut run in [Recorder::new(8, target), Recorder::new(8, target).lifting()] {
+            let (mut roots, mut bootstraps) = (products(&mut run, 3), 0);
+            let plan = run.check_with(&mut roots, |plan, tape, store| {
+                bootstraps = run_in_slices(plan, tape, store, pace, reload);
+            });
+            assert!(reload || bootstraps == plan.bootstraps());
         }
     }
 }
 
-/// A clear bit that counts the memory that a real one would take.
-struct Weighed(bool, u64);
-static HELD: AtomicU64 = AtomicU64::new(0);
-static MOST_HELD: AtomicU64 = AtomicU64::new(0);
+/// Word 0 chooses among word 1, its negation packed again, and the second byte of a page.
+#[test]
+fn packed_words_outlive_a_pause_after_every_job() {
+    let mut plan = Plan::new(EngineKind::Cmux);
+    let mut push = |step| plan.push(step, 0);
+    let choice = push(Step::Expand { word: 0, byte: 0 });
+    let word = Turned::of(push(Step::LoadPacked(PackedSource::Tape(1))));
+    let negated = (0..8).map(|bit| !push(Step::Extract(word.further(lane(bit))))).collect();
+    let negated = Turned::of(push(Step::Pack(negated)));
+    let page = Page::from_fn(|place| [lane(8), lane(15)].contains(&place));
+    let page = Turned::of(push(Step::LoadPacked(PackedSource::Page(page.into()))));
+    let [first, second] = [0, 1].map(|bit| push(Step::Sibling(choice, bit)));
+    let either = Turned::of(push(Step::PackedCmux(first, [negated, word])));
+    let chosen = Turned::of(push(Step::PackedCmux(!second, [either, page.further(1)])));
+    for bit in 0..8 {
+        let extracted = push(Step::Extract(chosen.further(lane(bit))));
+        push(Step::Keep(bit as u64, extracted));
+    }
 
-impl Weighed {
-    fn new(value: bool, bytes: u64) -> Self {
-        MOST_HELD.fetch_max(HELD.fetch_add(bytes, SeqCst) + bytes, SeqCst);
-        Self(value, bytes)
-    }
-}
-
-impl Drop for Weighed {
-    fn drop(&mut self) {
-        HELD.fetch_sub(self.1, SeqCst);
-    }
-}
-
-struct WeighingEngine;
-
-impl Engine for WeighingEngine {
-    type Bit = bool;
-    type Selector = Weighed;
-    const SAVED_BIT_BYTES: usize = 1;
-
-    fn selector_steps(&self) -> Option<&dyn SelectorSteps<bool, Weighed>> {
-        Some(self)
-    }
-    fn batch_size(&self) -> usize {
-        8
-    }
-    fn constant(&self, value: bool) -> bool {
-        value
-    }
-    fn not(&self, bit: &bool) -> bool {
-        !bit
-    }
-    fn write_bit(&self, _: &bool, _: &mut Vec<u8>) {
-        unreachable!()
-    }
-    fn read_bit(&self, _: &[u8]) -> bool {
-        unreachable!()
-    }
-}
-
-impl SelectorSteps<bool, Weighed> for WeighingEngine {
-    fn write_selector(&self, _: &Weighed, _: &mut Vec<u8>) {
-        unreachable!()
-    }
-    fn read_selector(&self, _: &[u8]) -> Weighed {
-        unreachable!()
-    }
-    fn xor(&self, a: &bool, b: &bool) -> bool {
-        a ^ b
-    }
-    fn lift(&self, batch: &[&bool]) -> Result<Vec<Weighed>, EngineFailure> {
-        Ok(batch.iter().map(|&&bit| Weighed::new(bit, SELECTOR_BYTES)).collect())
-    }
-    fn unlift(&self, selector: &Weighed) -> bool {
-        selector.0
-    }
-    fn cmux(&self, selector: &Weighed, a: &bool, b: &bool) -> bool {
-        ClearEngine.cmux(&selector.0, a, b)
-    }
-    fn count(&self, count: &Count<Literal<'_, Weighed>>) -> Vec<bool> {
-        ClearEngine.count(&count.map(|bit| Literal { selector: &bit.selector.0, negated: bit.negated }))
+    for (choice, expected) in [(0, 0x35), (1, 0xca), (2, 0x81)] {
+        let read =
+            |bit| matches!(bit, TapeBit::Word { word, bit } if [choice, 0x35][word as usize] >> bit & 1 == 1);
+        let mut store = Store::new();
+        run_in_slices(&plan, &ClearInput { word_bits: 8, read }, &mut store, 1, true);
+        assert_eq!((0..8).map(|bit| u64::from(*store.get(bit).unwrap()) << bit).sum::<u64>(), expected);
     }
 }
 
 #[test]
 fn a_small_budget_is_kept_by_lifting_again() {
     let run_within = |memory_bytes| {
-        let mut run = Recorder::new(16, Target { memory_bytes, ..CMUX });
+        let mut run = Recorder::new(16, Target { memory_bytes, ..CMUX }).lifting();
         let mut roots = products(&mut run, 24);
-        MOST_HELD.store(0, SeqCst);
+        let engine = Probe::default();
         let plan = run.check_with(&mut roots, |plan, tape, store| {
-            execute(&WeighingEngine, plan, tape, store, &Control { memory_bytes, ..FREELY });
+            execute(&engine, plan, tape, store, &Control { memory_bytes, ..FREELY });
         });
-        (plan.bootstraps(), MOST_HELD.load(SeqCst))
+        assert_eq!(engine.held.load(SeqCst), 0);
+        (plan.bootstraps(), engine.most_held.into_inner() * SELECTOR_BYTES)
     };
     let budget = 70 << 20;
     let (roomy, tight) = (run_within(1 << 30), run_within(budget));
     assert!(roomy.1 > budget && tight.1 <= budget && tight.0 > roomy.0, "{roomy:?} {tight:?}");
-    assert_eq!(HELD.load(SeqCst), 0);
 }
 
 #[test]
@@ -157,28 +132,53 @@ fn malformed_plans_are_refused() {
     for step in [
         Step::Unlift(bit),
         Step::Cmux([bit; 3]),
-        Step::Digit(bit, 0),
+        Step::Sibling(bit, 0),
+        Step::Extract(Turned::of(bit)),
+        Step::Pack([].into()),
+        Step::Expand { word: 0, byte: 0 },
         Step::Lift(Operand::of(1)),
         Step::Load(BitSource::Stored(1)),
     ] {
         let mut plan = Plan::new(EngineKind::Cmux);
         plan.push(Step::Load(BitSource::Constant(true)), 1);
+        let is_constant = |step: &Step| matches!(step, Step::Load(BitSource::Constant(_)));
         assert!(
-            plan.check(EngineKind::Cmux, |_| false).is_ok()
+            plan.check(EngineKind::Cmux, is_constant).is_ok()
                 && plan.check(EngineKind::Gates, |_| true).is_err()
         );
         plan.push(step, 1);
-        assert!(plan.check(EngineKind::Cmux, |_| false).is_err());
+        assert!(plan.check(EngineKind::Cmux, is_constant).is_err());
     }
 }
 
 #[test]
-fn the_estimate_shares_independent_bootstraps_among_threads() {
-    let mut run = Recorder::new(16, CMUX);
-    let (a, b) = (run.input(1), run.input(2));
-    let mut sum = [run.binary(Binary::Add, a, b)];
-    let plan = run.check(&mut sum);
-    let timings =
-        Timings { batch_size: 8, batch: 0.0, bootstrap: 1.0, cmux: 0.0, load: 0.0, pack: 0.0, light: 0.0 };
-    assert_eq!([1, 2, 64].map(|threads| estimate_seconds(&plan, &timings, threads)), [15.0, 8.0, 1.0]);
+fn the_estimate_shares_independent_steps_among_threads() {
+    let mut plan = Plan::new(EngineKind::Cmux);
+    for word in 0..15 {
+        let bit = plan.push(Step::Load(BitSource::Tape(TapeBit::Word { word, bit: 0 })), 0);
+        let (lifted, byte) = (plan.push(Step::Lift(bit), 0), plan.push(Step::Expand { word, byte: 0 }, 0));
+        let sibling = plan.push(Step::Sibling(byte, 1), 0);
+        let fresh = plan.push(Step::Unlift(lifted), 0);
+        let chosen = plan.push(Step::Cmux([sibling, bit, fresh]), 0);
+        plan.push(Step::Keep(word, chosen), 0);
+    }
+    let free = Timings {
+        batch_size: 8,
+        batch: 0.0,
+        bootstrap: 0.0,
+        cmux: 0.0,
+        load: 0.0,
+        expand: 0.0,
+        sibling: 0.0,
+        pack: 0.0,
+        result_block: 0.0,
+        result_bit: 0.0,
+        light: 0.0,
+    };
+    for timings in
+        [Timings { bootstrap: 1.0, ..free }, Timings { expand: 0.5, sibling: 0.25, cmux: 0.25, ..free }]
+    {
+        let [one, two, many] = [1, 2, 64].map(|threads| estimate_seconds(&plan, &timings, threads));
+        assert!(one == 15.0 && (7.5..=8.0).contains(&two) && many == 1.0, "{one} {two} {many}");
+    }
 }
