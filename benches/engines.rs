@@ -1,12 +1,13 @@
-//! The lift and its stages, the CMUX and a gate, on one thread.
+//! The lift and its stages, the other steps of `cmux` and a gate, on one thread.
 
 use criterion::{Bencher, BenchmarkId, Criterion, Throughput};
 use juliet_fhe::SecretKey;
 use juliet_fhe::server::{self, Evaluator, Job};
-use juliet_kernel::{Bit, Glwe, KeyRows, Keys};
+use juliet_kernel::{Bit, Glwe, KeyRows, Keys, Packed};
 use juliet_params::EngineKind;
-use juliet_params::cmux::{DEGREE, RANK, SMALL_DIMENSION};
+use juliet_params::cmux::{DEGREE, RANK, SIBLINGS, SMALL_DIMENSION};
 use juliet_plan::GateStep;
+use juliet_runtime::Tape;
 use std::cell::LazyCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -67,6 +68,23 @@ pub fn lift_stages(criterion: &mut Criterion) {
         let selectors = keys.lift(&[&bit]);
         bencher.iter(|| keys.cmux(&selectors[0], &bit, &bit));
     });
+    let block = scrambled(0).take((RANK + 1) * DEGREE).collect::<Vec<_>>().try_into().expect("it is a block");
+    let packed = Packed::from_block(&block, 1 << 63, 0);
+    group.bench_function("select_packed", |bencher| {
+        let selectors = keys.lift(&[&bit]);
+        bencher.iter(|| keys.packed_cmux(&selectors[0], (&packed, 77), (&packed, 3)));
+    });
+    group.bench_function("expand", |bencher| bencher.iter(|| keys.expand(&block, 1)));
+    group.throughput(Throughput::Elements(SIBLINGS as u64));
+    group.bench_function("siblings", |bencher| {
+        let expansion = keys.expand(&block, 1);
+        bencher.iter(|| (0..SIBLINGS).map(|bit| keys.sibling(&expansion, bit)).collect::<Vec<_>>());
+    });
+    group.throughput(Throughput::Elements(16));
+    group.bench_function(BenchmarkId::new("pack", 16), |bencher| {
+        let bit = packed.extract(0);
+        bencher.iter(|| keys.pack(&[&bit; 16]));
+    });
 }
 
 struct TimeGate<'a, 'b>(&'a mut Bencher<'b>, &'a juliet_fhe::EncryptedTape);
@@ -76,7 +94,7 @@ impl Job for TimeGate<'_, '_> {
 
     fn run<E: Evaluator>(self, evaluator: &E) {
         let [a, b] = [0, 1].map(|bit| {
-            server::Tapes::new(&[self.1]).load(evaluator, juliet_plan::TapeBit::Word { word: 0, bit })
+            server::Tapes::new(&[self.1]).bit(evaluator, juliet_plan::TapeBit::Word { word: 0, bit })
         });
         self.0
             .iter(|| evaluator.gate_steps().expect("the key is for gates").gates(&[GateStep::And([&a, &b])]));

@@ -33,8 +33,8 @@ pub trait Executor: Sync {
         &self,
         engine: &E,
         plan: &Plan,
-        tape: Tape<E::Bit>,
-        store: &mut Store<E::Bit>,
+        tape: &dyn Tape<E>,
+        store: &mut Store<E>,
         control: &Control,
     ) -> Outcome {
         juliet_runtime::execute(engine, plan, tape, store, control)

@@ -8,11 +8,12 @@ use juliet_params::{EngineKind, WordSize};
 
 use crate::engines::{self, PARAMETER_SET, with_scheme};
 use crate::identity::Owner;
-use crate::scheme::{Scheme, Sealer};
+use crate::scheme::{Scheme, Sealer, TapeLayout};
 use crate::{Cipher, FileError, KeyId, Mismatch};
 
 const MAGIC: [u8; 8] = *b"\x89JULIET\n";
-const VERSION: u16 = 1;
+/// The newest version of any kind of file. A kind keeps an older one until its own layout changes.
+const NEWEST_VERSION: u16 = 2;
 pub(crate) const HEADER_BYTES: usize = 56;
 /// The fields end here, and their checksum follows.
 const FIELDS_END: usize = 48;
@@ -68,6 +69,17 @@ impl FileKind {
         }
     }
 
+    /// The format version that this release writes.
+    fn version(self, engine: EngineKind) -> u16 {
+        match self {
+            Self::EncryptedTape => with_scheme!(engine, S => S::TAPE_VERSION),
+            Self::Checkpoint => 2,
+            Self::SecretKey | Self::PublicKey | Self::EvaluationKey | Self::EncryptedResult => 1,
+            // Each file inside these has a header of its own.
+            Self::HiddenProgram | Self::HiddenResult => 1,
+        }
+    }
+
     pub(crate) fn article(self) -> &'static str {
         self.spelling().1
     }
@@ -95,6 +107,7 @@ pub(crate) fn check_word_size(bits: u32) -> Result<(), Mismatch> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
+    pub version: u16,
     pub kind: FileKind,
     pub owner: Owner,
     /// Zero for a key, which serves every word size.
@@ -111,6 +124,7 @@ pub(crate) struct Header {
 impl Header {
     pub fn new(kind: FileKind, owner: Owner, body: &[u8]) -> Self {
         Self {
+            version: kind.version(owner.engine),
             kind,
             owner,
             word_bits: 0,
@@ -124,7 +138,7 @@ impl Header {
     pub fn to_bytes(self) -> [u8; HEADER_BYTES] {
         let mut bytes = [0; HEADER_BYTES];
         bytes[..8].copy_from_slice(&MAGIC);
-        bytes[8..10].copy_from_slice(&VERSION.to_le_bytes());
+        bytes[8..10].copy_from_slice(&self.version.to_le_bytes());
         bytes[10] = self.kind.spelling().0;
         bytes[11] = engines::code(self.owner.engine);
         bytes[12..14].copy_from_slice(&PARAMETER_SET.to_le_bytes());
@@ -151,15 +165,15 @@ impl Header {
         match (bytes.starts_with(&MAGIC), is_intact) {
             (false, false) => Err(FileError::Foreign),
             // A later version may lay out the rest of its header in another way.
-            (true, _) if version > VERSION => {
+            (true, _) if version > NEWEST_VERSION => {
                 Err(FileError::Newer { field: "format version", value: version })
             }
-            (true, true) if version == VERSION => Self::parse(&bytes),
+            (true, true) if version > 0 => Self::parse(version, &bytes),
             _ => Err(FileError::damaged("its header does not match its checksum")),
         }
     }
 
-    fn parse(bytes: &[u8; HEADER_BYTES]) -> Result<Self, FileError> {
+    fn parse(version: u16, bytes: &[u8; HEADER_BYTES]) -> Result<Self, FileError> {
         let newer = |field, value: u8| FileError::Newer { field, value: value.into() };
         let kind = FileKind::ALL.into_iter().find(|kind| kind.spelling().0 == bytes[10]);
         let kind = kind.ok_or_else(|| newer("kind", bytes[10]))?;
@@ -168,7 +182,11 @@ impl Header {
         if parameter_set != PARAMETER_SET {
             return Err(FileError::Newer { field: "parameter set", value: parameter_set });
         }
+        if version > kind.version(engine) {
+            return Err(FileError::Newer { field: "format version", value: version });
+        }
         let header = Self {
+            version,
             kind,
             owner: Owner { engine, id: KeyId(field(bytes, 16)) },
             word_bits: bytes[14].into(),
@@ -186,6 +204,10 @@ impl Header {
         } else {
             Err(FileError::damaged("the sizes in its header do not fit its kind"))
         }
+    }
+
+    pub fn tape_layout(&self) -> TapeLayout {
+        TapeLayout { sealer: self.sealer, version: self.version }
     }
 
     /// The length of the body, for the kinds that have only one.
@@ -214,7 +236,8 @@ impl Header {
                 usize::try_from(self.words * u64::from(self.word_bits)).is_ok_and(|bits| {
                     let (encrypted, masked) =
                         if self.cipher.is_some() { (KEY_BITS as usize, bits) } else { (bits, 0) };
-                    let bytes = with_scheme!(self.owner.engine, S => S::tape_bytes(self.sealer, encrypted));
+                    let bytes =
+                        with_scheme!(self.owner.engine, S => S::tape_bytes(self.tape_layout(), encrypted));
                     (bytes + masked / 8) as u64 == self.body_bytes
                 })
             }
@@ -251,7 +274,7 @@ impl FileInfo {
 
     /// The version of its format.
     pub fn version(&self) -> u16 {
-        VERSION
+        self.0.version
     }
 
     /// The engine that it is for.

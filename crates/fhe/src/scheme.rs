@@ -1,5 +1,7 @@
 //! What the key and file types ask of an encryption scheme. Callers check every length first.
 
+use std::ops::Range;
+
 use juliet_runtime::{Engine, Timings};
 use zeroize::Zeroizing;
 
@@ -14,6 +16,24 @@ pub enum Sealer {
     Public,
 }
 
+/// What decides how a tape's bits lie in its body.
+#[derive(Clone, Copy, Debug)]
+pub struct TapeLayout {
+    /// The key that encrypted them.
+    pub sealer: Sealer,
+    /// The version of the file's format.
+    pub version: u16,
+}
+
+/// The encrypted bits of a tape.
+#[derive(Clone, Copy)]
+pub struct Sealed<'a> {
+    /// How they lie.
+    pub layout: TapeLayout,
+    /// As many as the layout asks for.
+    pub bytes: &'a [u8],
+}
+
 /// The client's side of an engine, on bytes whose lengths are known in advance.
 pub(crate) trait Scheme {
     type Secret;
@@ -25,6 +45,8 @@ pub(crate) trait Scheme {
     /// About the most memory that [`Self::evaluator`] takes.
     const EXPANDED_KEY_BYTES: usize;
     const PUBLIC_KEY_BYTES: usize;
+    /// The format version of the tapes that it writes. It reads the earlier ones too.
+    const TAPE_VERSION: u16;
 
     /// The secret key in `bytes`, if they hold one.
     fn secret(bytes: &[u8]) -> Option<Self::Secret>;
@@ -33,12 +55,12 @@ pub(crate) trait Scheme {
     /// Expands an evaluation key.
     fn evaluator(evaluation_key: &[u8]) -> Self::Evaluator;
 
-    fn tape_bytes(sealer: Sealer, bits: usize) -> usize;
+    fn tape_bytes(layout: TapeLayout, bits: usize) -> usize;
     fn encrypt(secret: &Self::Secret, bits: &[bool]) -> Vec<u8>;
     fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8>;
 
     fn packed_bytes(bits: usize) -> usize;
-    /// Decrypts what [`Evaluator::pack`] made.
+    /// Decrypts what [`Evaluator::pack_result`] made.
     fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>>;
 
     /// Times the engine's steps on this machine, with no key.
@@ -48,7 +70,19 @@ pub(crate) trait Scheme {
 /// The server's side of an engine. It holds no secret.
 pub trait Evaluator: Engine {
     /// Bit `index` of an encrypted tape.
-    fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> Self::Bit;
+    fn tape_bit(&self, tape: Sealed, index: usize) -> Self::Bit;
+    /// Its other ways to read a tape, if it has [expandable](crate::server::is_expandable) ones.
+    fn byte_steps(&self) -> Option<&dyn ByteSteps<Self>> {
+        None
+    }
     /// Packs bits for a result.
-    fn pack(&self, bits: &[Self::Bit]) -> Vec<u8>;
+    fn pack_result(&self, bits: &[Self::Bit]) -> Vec<u8>;
+}
+
+/// Reads whole bytes of an expandable tape.
+pub trait ByteSteps<E: Engine> {
+    /// The bytes of one word, with each bit in its lane.
+    fn tape_word(&self, tape: Sealed, bytes: Range<usize>) -> E::Packed;
+    /// Byte `index`, ready to give its selectors.
+    fn expand(&self, tape: Sealed, index: usize) -> E::Expansion;
 }

@@ -1,20 +1,22 @@
 //! What the machine needs to evaluate: an engine, input bits, results and checkpoints. No secret.
 
 use std::io::{self, Read, Write};
+use std::ops::Range;
 
 use juliet_circuit::TapeBit;
 use juliet_circuit::simon::KEY_BITS;
 use juliet_params::EngineKind;
-use juliet_runtime::Timings;
+use juliet_runtime::{Tape, Timings};
 use rayon::prelude::*;
 
+use crate::cmux::input::EXPANDABLE_VERSION;
 use crate::engines::with_scheme;
 pub use crate::executor::{Executor, ThisProcessor};
 use crate::header::Header;
 pub use crate::result::BLOCK_BITS;
 use crate::result::{Block, Entry};
 pub use crate::scheme::Evaluator;
-use crate::scheme::Scheme;
+use crate::scheme::{Scheme, Sealed};
 use crate::{EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileKind, Output, container};
 
 /// Work that can run on any engine.
@@ -41,7 +43,15 @@ pub fn key_bytes(engine: EngineKind) -> u64 {
     with_scheme!(engine, S => S::EVALUATION_KEY_BYTES + S::EXPANDED_KEY_BYTES) as u64
 }
 
+/// Whether a tape's words give selectors with no bootstrap.
+pub fn is_expandable(tape: &EncryptedTape) -> bool {
+    let Header { owner, version, cipher, .. } = tape.header;
+    owner.engine == EngineKind::Cmux && version >= EXPANDABLE_VERSION && cipher.is_none()
+}
+
 /// Tapes that have passed [`EvaluationKey::check_tape`], read in order as one.
+///
+/// Reading what they do not hold, or a byte of one that is not [expandable](is_expandable), is a panic.
 pub struct Tapes<'a> {
     tapes: &'a [&'a EncryptedTape],
     /// The index of each one's first word.
@@ -56,29 +66,50 @@ impl<'a> Tapes<'a> {
         Self { tapes, starts: starts.collect() }
     }
 
-    /// Loads one bit.
-    ///
-    /// # Panics
-    /// If the tapes have no such bit.
-    pub fn load<E: Evaluator>(&self, evaluator: &E, bit: TapeBit) -> E::Bit {
-        let part = self.starts.partition_point(|&start| start <= bit.word()) - 1;
-        let tape = self.tapes[part];
-        let masked_bytes = tape.cipher().map_or(0, |_| tape.len() * tape.word_bits() as usize / 8);
-        let (encrypted, masked) = tape.body.split_at(tape.body.len() - masked_bytes);
-        match bit.at(bit.word() - self.starts[part]) {
+    /// The tape that a word is on, and its index there.
+    fn locate(&self, word: u64) -> (&'a EncryptedTape, u64) {
+        let part = self.starts.partition_point(|&start| start <= word) - 1;
+        (self.tapes[part], word - self.starts[part])
+    }
+
+    /// The tape that an expandable word is on, and its bytes there.
+    fn bytes_of(&self, word: u64) -> (Sealed<'a>, Range<usize>) {
+        let (tape, index) = self.locate(word);
+        assert!(is_expandable(tape) && index < tape.header.words, "word {word} is not expandable");
+        let length = tape.word_bits() as usize / 8;
+        (tape.parts().0, index as usize * length..(index as usize + 1) * length)
+    }
+}
+
+impl<E: Evaluator> Tape<E> for Tapes<'_> {
+    fn bit(&self, evaluator: &E, bit: TapeBit) -> E::Bit {
+        let (tape, word) = self.locate(bit.word());
+        let (sealed, masked) = tape.parts();
+        match bit {
             TapeBit::CipherKey { bit, .. } => {
                 assert!(tape.cipher().is_some() && bit < KEY_BITS, "no bit {bit} of a cipher's key");
-                evaluator.tape_bit(tape.header.sealer, encrypted, bit as usize)
+                evaluator.tape_bit(sealed, bit as usize)
             }
-            TapeBit::Word { word, bit } => {
+            TapeBit::Word { bit, .. } => {
                 assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
                 let index = word as usize * tape.word_bits() as usize + bit as usize;
                 match tape.cipher() {
                     Some(_) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
-                    None => evaluator.tape_bit(tape.header.sealer, encrypted, index),
+                    None => evaluator.tape_bit(sealed, index),
                 }
             }
         }
+    }
+
+    fn packed(&self, evaluator: &E, word: u64) -> E::Packed {
+        let (sealed, bytes) = self.bytes_of(word);
+        evaluator.byte_steps().expect("the tape is for this engine").tape_word(sealed, bytes)
+    }
+
+    fn expand(&self, evaluator: &E, word: u64, byte: usize) -> E::Expansion {
+        let (sealed, bytes) = self.bytes_of(word);
+        assert!(byte < bytes.len(), "no byte {byte} of word {word}");
+        evaluator.byte_steps().expect("the tape is for this engine").expand(sealed, bytes.start + byte)
     }
 }
 
@@ -115,7 +146,7 @@ pub fn append<E: Evaluator>(result: &mut EncryptedResult, evaluator: &E, outputs
             bits.extend(word);
         }
     }
-    let pack = |bits: &[E::Bit]| Block { bits: bits.len(), packed: evaluator.pack(bits) };
+    let pack = |bits: &[E::Bit]| Block { bits: bits.len(), packed: evaluator.pack_result(bits) };
     result.blocks.par_extend(bits.par_chunks(BLOCK_BITS).map(pack));
 }
 
@@ -133,15 +164,15 @@ pub fn write_checkpoint(
     )
 }
 
-/// Unwraps a saved run, and refuses one of another key set or word size.
+/// Unwraps a saved run, after the version of its format. It refuses one of another key set or word size.
 pub fn read_checkpoint(
     mut reader: impl Read,
     key: &EvaluationKey,
     word_bits: u32,
-) -> Result<Vec<u8>, FileError> {
+) -> Result<(u16, Vec<u8>), FileError> {
     let header = container::read_header(&mut reader, FileKind::Checkpoint)?;
     key.admit(&header, word_bits)?;
     let mut body = Vec::new();
     container::read_body(reader, &header, &mut body)?;
-    Ok(body)
+    Ok((header.version, body))
 }

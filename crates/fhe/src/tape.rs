@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use crate::header::{Header, check_word_size};
 use crate::identity::Owner;
-use crate::scheme::Sealer;
+use crate::scheme::{Sealed, Sealer};
 use crate::{Cipher, FileError, FileKind, KeyId, Mismatch, container};
 
 /// The private input of a run, as the server gets it.
@@ -38,6 +38,13 @@ impl EncryptedTape {
         };
         let plain = Header::new(FileKind::EncryptedTape, owner, &body);
         Ok(Self { header: Header { word_bits, sealer, cipher, words: words.len() as u64, ..plain }, body })
+    }
+
+    /// The encrypted bits, and the bytes that are only masked by a cipher.
+    pub(crate) fn parts(&self) -> (Sealed<'_>, &[u8]) {
+        let masked_bytes = self.cipher().map_or(0, |_| self.len() * self.word_bits() as usize / 8);
+        let (bytes, masked) = self.body.split_at(self.body.len() - masked_bytes);
+        (Sealed { layout: self.header.tape_layout(), bytes }, masked)
     }
 
     /// Reads what [`write`](Self::write) wrote.

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey, Output, SecretKey};
 use juliet_params::EngineKind;
+use juliet_runtime::Tape;
 
 struct Keys {
     secret: SecretKey,
@@ -41,7 +42,7 @@ impl Job for Echo<'_> {
         let saved_and_restored = |word, bit| {
             let mut saved = Vec::new();
             evaluator.write_bit(
-                &server::Tapes::new(&[tape]).load(evaluator, juliet_plan::TapeBit::Word { word, bit }),
+                &server::Tapes::new(&[tape]).bit(evaluator, juliet_plan::TapeBit::Word { word, bit }),
                 &mut saved,
             );
             assert_eq!(saved.len(), E::SAVED_BIT_BYTES);

@@ -4,6 +4,7 @@ use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{EncryptedResult, EncryptedTape, Mismatch, Output, PublicKey, SecretKey};
 use juliet_params::EngineKind;
 use juliet_plan::GateStep;
+use juliet_runtime::Tape;
 
 use crate::{CMUX, GATES, bytes};
 
@@ -55,7 +56,7 @@ impl Job for TruthTables<'_> {
         let word = |word| {
             (0..8)
                 .map(|bit| {
-                    server::Tapes::new(&[self.0]).load(evaluator, juliet_plan::TapeBit::Word { word, bit })
+                    server::Tapes::new(&[self.0]).bit(evaluator, juliet_plan::TapeBit::Word { word, bit })
                 })
                 .collect::<Vec<_>>()
         };
@@ -107,7 +108,7 @@ fn what_does_not_belong_together_is_refused() {
     let read = |key: &juliet_fhe::EvaluationKey, bits| {
         server::read_checkpoint(&checkpoint[..], key, bits).map_err(|error| error.to_string())
     };
-    assert_eq!(read(&GATES.secret.evaluation_key(), 16).unwrap(), b"state");
+    assert_eq!(read(&GATES.secret.evaluation_key(), 16).unwrap(), (2, b"state".to_vec()));
     assert!(read(&GATES.evaluation, 8).unwrap_err().starts_with("wrong word size"));
     assert!(read(&CMUX.evaluation, 16).unwrap_err().starts_with("wrong key"));
 }

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use juliet_fhe::server::{self, Computed, Evaluator, Job};
 use juliet_fhe::{Cipher, EncryptedResult, EncryptedTape, EvaluationKey, SecretKey};
 use juliet_params::EngineKind;
+use juliet_runtime::Tape;
 
 /// A run is this many small words, of which a quarter differ from the one before.
 const RUN: usize = 32;
@@ -69,7 +70,7 @@ impl Job for Echo<'_> {
         let word = |word| {
             (0..64)
                 .map(|bit| {
-                    server::Tapes::new(&[self.1]).load(evaluator, juliet_plan::TapeBit::Word { word, bit })
+                    server::Tapes::new(&[self.1]).bit(evaluator, juliet_plan::TapeBit::Word { word, bit })
                 })
                 .collect()
         };

@@ -1,7 +1,6 @@
 //! An encrypted bit: the constant coefficient of a GLWE ciphertext, at half the modulus.
 
-use crate::ring::{Glwe, to_word};
-use crate::simd::widened;
+use crate::ring::Glwe;
 use juliet_params::cmux::{DEGREE, RANK};
 
 /// The masks and the body's constant coefficient, out of 2^32. No other coefficient of the body matters.
@@ -16,11 +15,6 @@ impl Bit {
     /// A bit that anyone can read.
     pub fn constant(value: bool) -> Self {
         Self(vec![0; Self::WORDS].into()).flipped_if(value)
-    }
-
-    /// The bit in coefficient `index` of `glwe`.
-    pub fn extract(glwe: &Glwe, index: usize) -> Self {
-        Self::front_of(&glwe.shifted_down(index))
     }
 
     /// The bit with these words.
@@ -46,18 +40,17 @@ impl Bit {
     }
 
     pub(crate) fn front_of(glwe: &Glwe) -> Self {
-        Self::constant(false).plus_front_of(glwe)
+        let mut bit = Self::constant(false);
+        glwe.add_to_words(&mut bit.0);
+        bit
     }
 
-    pub(crate) fn plus_front_of(mut self, glwe: &Glwe) -> Self {
-        widened(
-            #[inline(always)]
-            || {
-                for (word, &value) in self.0.iter_mut().zip(glwe.coefficients()) {
-                    *word = word.wrapping_add(to_word(value));
-                }
-            },
-        );
-        self
+    /// Whether it has no mask, so that anyone can read it.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.0[..Self::WORDS - 1].chunks(64).all(|words| words.iter().fold(0, |any, word| any | word) == 0)
+    }
+
+    pub(crate) fn body(&self) -> u32 {
+        self.0[Self::WORDS - 1]
     }
 }

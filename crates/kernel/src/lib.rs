@@ -1,4 +1,4 @@
-//! The server's arithmetic for the `cmux` engine: lifts, CMUXes and counts. It never sees a secret.
+//! The server's arithmetic for the `cmux` engine: lifts, expansions, CMUXes and packing. It never sees a secret.
 //!
 //! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 //!
@@ -7,20 +7,28 @@
 //! cheaper. `docs/engine.md` explains the operations, and `docs/benchmarks.md` times them.
 
 mod bit;
+mod expansion;
 mod fft;
+mod keys;
 mod lift;
+mod packed;
+mod packing;
 mod pages;
 mod product;
+mod recycled;
 mod ring;
 mod rotation;
 mod salt;
+mod scheme_switch;
 mod selector;
 mod simd;
 mod switch;
 mod trace;
 
 pub use bit::Bit;
-pub use lift::{KeyRows, Keys};
+pub use expansion::Expansion;
+pub use keys::{KeyRows, Keys};
+pub use packed::Packed;
 pub use ring::Glwe;
-pub use selector::{Counter, Selector};
+pub use selector::Selector;
 pub use switch::Exponents;

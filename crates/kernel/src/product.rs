@@ -27,8 +27,8 @@ const MOST_ROWS: usize = (RANK + 1) * SELECTOR.levels;
 /// The padding keeps the same block of different rows out of the same cache sets.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Row {
-    spectrum: Spectrum,
+pub(crate) struct Row {
+    pub spectrum: Spectrum,
     padding: [Line; 9],
 }
 
@@ -36,9 +36,14 @@ thread_local! {
     static ROWS: RefCell<Box<[Row; MOST_ROWS]>> = RefCell::new(Box::new(bytemuck::Zeroable::zeroed()));
 }
 
+/// Lends this thread's room for `count` spectra.
+pub(crate) fn with_rows(count: usize, work: impl FnOnce(&mut [Row])) {
+    ROWS.with_borrow_mut(|rows| work(&mut rows[..count]));
+}
+
 /// Makes `glwe` row `row` of `matrix`.
 pub(crate) fn set_row(matrix: &mut [Entry], row: usize, glwe: &Glwe) {
-    ROWS.with_borrow_mut(|rows| dispatch(SetRow { matrix, row, glwe, spectrum: &mut rows[0].spectrum }));
+    with_rows(1, |rows| dispatch(SetRow { matrix, row, glwe, spectrum: &mut rows[0].spectrum }));
 }
 
 /// Adds to `output` the digits of `inputs` times the rows of `matrix`, while `upcoming` is fetched from memory.
@@ -48,8 +53,7 @@ pub(crate) fn add_product(
     matrix: &[Entry],
     upcoming: &[Entry],
 ) {
-    ROWS.with_borrow_mut(|rows| {
-        let rows = &mut rows[..matrix.len() / LINES];
+    with_rows(matrix.len() / LINES, |rows| {
         dispatch(Product { output, inputs, matrix, upcoming: upcoming.as_flattened(), rows });
     });
 }
@@ -65,15 +69,9 @@ impl Vectorised for SetRow<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, l: S) {
         let Self { matrix, row, glwe, spectrum } = self;
-        let (twiddles, rows, scale) = (&*TWIDDLES, matrix.len() / LINES, l.splat(1.0 / GAIN));
+        let (twiddles, rows) = (&*TWIDDLES, matrix.len() / LINES);
         for (component, polynomial) in glwe.0.iter().enumerate() {
-            for line in 0..LINES / 2 {
-                let mut values = fractions(l, polynomial, line);
-                for value in &mut values {
-                    *value = l.mul(*value, scale);
-                }
-                split_quarters(l, spectrum, line, values);
-            }
+            start_spectrum(l, polynomial, spectrum);
             fft::outer_pass::<S, false>(l, spectrum, twiddles);
             for (index, block) in spectrum.as_chunks_mut().0.iter_mut().enumerate() {
                 fft::split_block(l, block, twiddles.block(index), || {});
@@ -128,7 +126,10 @@ impl Vectorised for Product<'_> {
                 );
             }
             for (line, entries) in (block * BLOCK_LINES..LINES).zip(entries.chunks_exact(rows.len())) {
-                multiply(l, rows, line, entries);
+                let sums = row_sums(l, rows, line, entries);
+                for component in 0..COMPONENTS {
+                    rows[component].spectrum[line] = sums[component].store(l);
+                }
             }
             for row in &mut rows[..COMPONENTS] {
                 let lines = &mut row.spectrum.as_chunks_mut().0[block];
@@ -180,9 +181,21 @@ fn split_quarters<S: Simd>(l: S, spectrum: &mut Spectrum, line: usize, [a, b, c,
         fft::split_halves(l, Complex { re: a, im: c }, Complex { re: b, im: d });
 }
 
+/// Writes a polynomial of a matrix through the first pass of the transform, less the gain of the inverse.
+#[inline(always)]
+pub(crate) fn start_spectrum<S: Simd>(l: S, polynomial: &Polynomial, spectrum: &mut Spectrum) {
+    for line in 0..LINES / 2 {
+        let mut values = fractions(l, polynomial, line);
+        for value in &mut values {
+            *value = l.mul(*value, l.splat(1.0 / GAIN));
+        }
+        split_quarters(l, spectrum, line, values);
+    }
+}
+
 /// Writes each level's digits, most significant first, through the first pass of the transform.
 #[inline(always)]
-fn decompose<S: Simd, const LEVELS: usize>(
+pub(crate) fn decompose<S: Simd, const LEVELS: usize>(
     l: S,
     polynomial: &Polynomial,
     gadget: Gadget,
@@ -203,8 +216,14 @@ fn decompose<S: Simd, const LEVELS: usize>(
     }
 }
 
+/// One line of the digits times the same line of a matrix.
 #[inline(always)]
-fn multiply<S: Simd>(l: S, rows: &mut [Row], line: usize, entries: &[Entry]) {
+pub(crate) fn row_sums<S: Simd>(
+    l: S,
+    rows: &[Row],
+    line: usize,
+    entries: &[Entry],
+) -> [Complex<S>; COMPONENTS] {
     let first = Complex::load(l, &rows[0].spectrum[line]);
     let mut sums = [first; COMPONENTS];
     for (sum, key) in sums.iter_mut().zip(&entries[0]) {
@@ -216,9 +235,7 @@ fn multiply<S: Simd>(l: S, rows: &mut [Row], line: usize, entries: &[Entry]) {
             *sum = sum.plus_product(l, digit, Complex::load(l, key));
         }
     }
-    for component in 0..COMPONENTS {
-        rows[component].spectrum[line] = sums[component].store(l);
-    }
+    sums
 }
 
 #[cfg(test)]

@@ -7,6 +7,9 @@ use juliet_params::cmux::{DEGREE, RANK};
 /// The mask polynomials, then the body.
 pub(crate) const COMPONENTS: usize = RANK + 1;
 
+/// A GLWE ciphertext out of 2^32.
+pub(crate) type Words = [u32; COMPONENTS * DEGREE];
+
 /// Coefficients need not be reduced, but stay small enough that only a few of their 53 bits are lost.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -55,10 +58,53 @@ impl Glwe {
     pub fn from_words(words: &[u64]) -> Box<Self> {
         assert_eq!(words.len(), COMPONENTS * DEGREE);
         let mut glwe = Self::zero();
-        for (coefficient, &word) in glwe.coefficients_mut().iter_mut().zip(words) {
-            *coefficient = word as i64 as f64 * 0.5f64.powi(64);
-        }
+        glwe.set_multiple(words, 1);
         glwe
+    }
+
+    /// Makes this `factor` times the ciphertext with these coefficients out of 2^64.
+    pub(crate) fn set_multiple(&mut self, words: &[u64], factor: u64) {
+        widened(
+            #[inline(always)]
+            || {
+                for (value, word) in self.coefficients_mut().iter_mut().zip(words) {
+                    *value = word.wrapping_mul(factor) as i64 as f64 * 0.5f64.powi(64);
+                }
+            },
+        );
+    }
+
+    /// Sets the first coefficients from words out of 2^32.
+    pub(crate) fn set_words(&mut self, words: &[u32]) {
+        widened(
+            #[inline(always)]
+            || {
+                self.coefficients_mut()
+                    .iter_mut()
+                    .zip(words)
+                    .for_each(|(value, &word)| *value = from_word(word))
+            },
+        );
+    }
+
+    /// Adds the first coefficients to words out of 2^32.
+    pub(crate) fn add_to_words(&self, words: &mut [u32]) {
+        widened(
+            #[inline(always)]
+            || {
+                for (word, &value) in words.iter_mut().zip(self.coefficients()) {
+                    *word = word.wrapping_add(to_word(value));
+                }
+            },
+        );
+    }
+
+    /// Reduces each coefficient modulo 1, then multiplies it by `factor`.
+    pub(crate) fn scale(&mut self, factor: f64) {
+        widened(
+            #[inline(always)]
+            || self.coefficients_mut().iter_mut().for_each(|value| *value = fraction(*value) * factor),
+        );
     }
 
     /// Every coefficient, to be taken modulo 1: the masks', then the body's.
@@ -82,8 +128,12 @@ impl Glwe {
     /// This ciphertext with coefficient `index` moved to the front.
     pub(crate) fn shifted_down(&self, index: usize) -> Box<Self> {
         let mut shifted = Self::zero();
-        shifted.combine_rotated(self, index.wrapping_neg(), |_, moved, _| moved);
+        shifted.set_shifted_down(self, index);
         shifted
+    }
+
+    pub(crate) fn set_shifted_down(&mut self, source: &Self, index: usize) {
+        self.combine_rotated(source, index.wrapping_neg(), |_, moved, _| moved);
     }
 
     #[inline(always)]

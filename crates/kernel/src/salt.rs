@@ -1,6 +1,6 @@
 //! A different encryption of zero for every operation.
 //!
-//! The error that a CMUX or a lift adds depends on its input's mask, so two with the same input would add
+//! The error that a CMUX, a lift or an expansion adds depends on its input's mask, so two with the same input would add
 //! the same error, and a loop could pile it up in step. Adding a salt first makes each a new draw, as the
 //! noise model assumes.
 //!
@@ -9,13 +9,10 @@
 //! share a salt with a chance far under 2^-128. Bits may therefore pass between processes, through a checkpoint
 //! or across a cluster, with no record of the salts that made them.
 
-use crate::ring::{COMPONENTS, Glwe, from_word, to_word};
+use crate::ring::{COMPONENTS, Glwe, Words, to_word};
 use crate::simd::widened;
 use juliet_params::cmux::{DEGREE, SALTS};
 use std::sync::{Arc, Mutex, PoisonError};
-
-/// A GLWE ciphertext out of 2^32.
-pub(crate) type Words = [u32; COMPONENTS * DEGREE];
 
 /// The powers of `X`.
 const ROTATIONS: usize = 2 * DEGREE;
@@ -31,8 +28,13 @@ pub(crate) struct Salts {
     series: Mutex<Series>,
 }
 
+struct Base {
+    precise: Box<Glwe>,
+    words: Words,
+}
+
 struct Series {
-    base: Arc<Words>,
+    base: Arc<Base>,
     drawn: u64,
 }
 
@@ -44,7 +46,8 @@ impl Series {
             let exponent = getrandom::u32().expect("the operating system gives random bytes");
             base.combine_rotated(zero, exponent as usize % DEGREE, |sum, moved, _| sum + moved);
         }
-        Self { base: Arc::new(std::array::from_fn(|index| to_word(base.coefficients()[index]))), drawn: 0 }
+        let words = std::array::from_fn(|index| to_word(base.coefficients()[index]));
+        Self { base: Arc::new(Base { precise: base, words }), drawn: 0 }
     }
 }
 
@@ -62,22 +65,30 @@ impl Salts {
         Self { series: Mutex::new(Series::new(&zeros)), zeros, unrolled }
     }
 
-    /// The base and the counter of the next salt.
-    fn next(&self) -> (Arc<Words>, u64) {
+    /// The base of the next salt, and how far it shifts each encryption down.
+    fn next(&self) -> (Arc<Base>, [usize; SALTS]) {
         let mut series = self.series.lock().unwrap_or_else(PoisonError::into_inner);
         if series.drawn == SERIES_LENGTH {
             *series = Series::new(&self.zeros);
         }
+        let digit = |place| (series.drawn / (ROTATIONS as u64).pow(place as u32)) as usize % ROTATIONS;
+        let shifts = std::array::from_fn(digit);
         series.drawn += 1;
-        (series.base.clone(), series.drawn - 1)
+        (series.base.clone(), shifts)
+    }
+
+    /// Adds a salt in full precision. An automorphism's error comes from bits of the mask that words do not hold.
+    pub fn add_precise(&self, glwe: &mut Glwe) {
+        let (base, shifts) = self.next();
+        for (term, shift) in self.zeros.iter().zip(shifts).chain([(&base.precise, 0)]) {
+            glwe.combine_rotated(term, shift.wrapping_neg(), |sum, moved, _| sum + moved);
+        }
     }
 
     pub fn draw(&self) -> Words {
-        let (base, mut digits) = self.next();
-        let mut salt = *base;
-        for zero in &self.unrolled {
-            let start = (digits % ROTATIONS as u64) as usize;
-            digits /= ROTATIONS as u64;
+        let (base, shifts) = self.next();
+        let mut salt = base.words;
+        for (zero, start) in self.unrolled.iter().zip(shifts) {
             for (words, unrolled) in salt.chunks_mut(DEGREE).zip(zero) {
                 widened(
                     #[inline(always)]
@@ -91,20 +102,6 @@ impl Salts {
             }
         }
         salt
-    }
-}
-
-impl Glwe {
-    pub(crate) fn set_words(&mut self, words: &[u32]) {
-        widened(
-            #[inline(always)]
-            || {
-                self.coefficients_mut()
-                    .iter_mut()
-                    .zip(words)
-                    .for_each(|(value, &word)| *value = from_word(word))
-            },
-        );
     }
 }
 

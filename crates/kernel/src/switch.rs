@@ -49,8 +49,7 @@ impl SwitchKey {
     }
 
     pub fn switch(&self, batch: &[Bit]) -> Vec<Exponents> {
-        let start =
-            |bit: &Bit| ([0; SMALL_DIMENSION], (bit.0[Bit::WORDS - 1].wrapping_add(1 << 15) >> 16) as u16);
+        let start = |bit: &Bit| ([0; SMALL_DIMENSION], (bit.body().wrapping_add(1 << 15) >> 16) as u16);
         let mut sums: Vec<(Mask, u16)> = batch.iter().map(start).collect();
         let (mut added, mut subtracted) = (Vec::new(), Vec::new());
         for first in (0..RANK * DEGREE).step_by(STRETCH) {

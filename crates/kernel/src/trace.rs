@@ -1,11 +1,19 @@
-//! The homomorphic trace, which keeps a ciphertext's constant coefficient and clears the rest.
+//! Automorphisms of a ciphertext, and the homomorphic trace that they make up.
+//!
+//! Step `i` maps `X` to `X^(2^(i + 1) + 1)`. Among the coefficients at multiples of `DEGREE >> (i + 1)`, it keeps
+//! those at even multiples and negates those at odd ones. It moves the other coefficients about.
 
 use crate::product::{Entry, add_product, blank, matrix_len, set_row};
 use crate::ring::{Glwe, fraction};
 use crate::simd::widened;
 use juliet_params::cmux::{DEGREE, RANK, TRACE, TRACE_STEPS};
+use std::ops::Range;
 
 const ROWS: usize = RANK * TRACE.levels;
+/// A key switch reads its masks to one part in this.
+const PRECISION: f64 = (1u64 << (TRACE.base_log * TRACE.levels as u32)) as f64;
+/// This many adjacent coefficients share one correction, which leaves under 1% more variance than one each.
+const RUN: usize = 8;
 
 /// For each automorphism, the matrix that returns to the original key.
 pub(crate) struct TraceKey(pub Vec<Entry>);
@@ -19,25 +27,77 @@ impl TraceKey {
         Self(matrices)
     }
 
-    /// Each step halves the ciphertext and adds its image. Halving leaves stray halves in the phase, which
-    /// vanish only because all the larger powers come afterwards.
-    pub fn keep_constants(&self, batch: &mut [Box<Glwe>]) {
-        let mut image = Glwe::zero();
-        for (step, matrix) in self.0.chunks(matrix_len(ROWS)).enumerate() {
+    /// Averages each ciphertext with its image, for each of `steps`. From step `i` to the last, that keeps the
+    /// coefficients at multiples of `DEGREE >> i` and clears the rest. Halving leaves stray halves in the phase,
+    /// which vanish only because all the larger powers come afterwards.
+    pub fn average(&self, batch: &mut [Glwe], steps: Range<usize>) {
+        let mut image = Image::new();
+        for step in steps {
             for glwe in batch.iter_mut() {
-                widened(
-                    #[inline(always)]
-                    || glwe.coefficients_mut().iter_mut().for_each(|value| *value = fraction(*value) / 2.0),
-                );
-                for (image, polynomial) in image.0.iter_mut().zip(&glwe.0) {
-                    substitute(&mut image.0, &polynomial.0, (2 << step) + 1);
-                }
-                let [a, b, body] = &image.0;
-                glwe.0[RANK].combine_rotated(body, 0, |value, image, _| value + image);
-                add_product(glwe, &[(a, TRACE), (b, TRACE)], matrix, &[]);
+                glwe.scale(0.5);
+                image.set(glwe, step);
+                self.add_image(glwe, &image);
             }
         }
     }
+
+    /// Adds `image` to `sum`, by a key switch.
+    pub fn add_image(&self, sum: &mut Glwe, image: &Image) {
+        let [a, b, body] = &image.glwe.0;
+        let matrix = &self.0[image.step * matrix_len(ROWS)..][..matrix_len(ROWS)];
+        sum.0[RANK].combine_rotated(body, 0, |value, image, _| value + image);
+        add_product(sum, &[(a, TRACE), (b, TRACE)], matrix, &[]);
+    }
+}
+
+/// The image of a ciphertext under one step, which is still under the image of the key.
+pub(crate) struct Image {
+    glwe: Glwe,
+    step: usize,
+}
+
+impl Image {
+    pub fn new() -> Self {
+        Self { glwe: bytemuck::Zeroable::zeroed(), step: 0 }
+    }
+
+    pub fn set(&mut self, source: &Glwe, step: usize) {
+        let ([a, b, body], power) = (&mut self.glwe.0, (2 << step) + 1);
+        // The first mask's room serves until that mask is written.
+        centre(&mut a.0, source);
+        substitute(&mut body.0, &a.0, power);
+        substitute(&mut a.0, &source.0[0].0, power);
+        substitute(&mut b.0, &source.0[1].0, power);
+        self.step = step;
+    }
+}
+
+/// Writes the body of `glwe`, less the known part of the error that a key switch will make by rounding the masks.
+/// Key bits average 1/2, so that part is half of what is dropped times the polynomial of all ones: a running sum.
+/// It is half of the variance, and lies at the frequencies that a CMUX magnifies most.
+fn centre(centred: &mut [f64; DEGREE], glwe: &Glwe) {
+    let [a, b, body] = &glwe.0;
+    widened(
+        #[inline(always)]
+        || {
+            for ((dropped, a), b) in centred.iter_mut().zip(&a.0).zip(&b.0) {
+                *dropped = fraction(a * PRECISION) + fraction(b * PRECISION);
+            }
+            let mut sums = [0.0; DEGREE / RUN];
+            for (sum, [a, b, c, d, e, f, g, h]) in sums.iter_mut().zip(centred.as_chunks::<RUN>().0) {
+                *sum = ((a + e) + (c + g)) + ((b + f) + (d + h));
+            }
+            let mut running = -sums.iter().sum::<f64>() / 2.0;
+            let runs = centred.as_chunks_mut::<RUN>().0.iter_mut().zip(body.0.as_chunks::<RUN>().0);
+            for ((centred, body), sum) in runs.zip(sums) {
+                let correction = (running + sum / 2.0) / PRECISION;
+                for place in 0..RUN {
+                    centred[place] = body[place] - correction;
+                }
+                running += sum;
+            }
+        },
+    );
 }
 
 /// `image(X) = polynomial(X^power)`, for an odd power.

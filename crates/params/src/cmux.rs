@@ -51,13 +51,18 @@ impl Gadget {
 
 /// The tape bits whose selectors one expansion makes. They are a byte of a word, and are called *siblings*.
 pub const SIBLINGS: usize = 8;
+/// What a set bit of a tape is worth, out of 2^64: the selector's smallest weight, which divides the others.
+pub const TAPE_SCALE: u64 = 1 << (64 - SELECTOR.base_log * SELECTOR.levels as u32);
 /// The bytes that a packed ciphertext holds. A byte's bits lie this many coefficients apart.
 pub const PACKED_CAPACITY: usize = DEGREE / SIBLINGS;
 /// The memory that a packed ciphertext takes: a GLWE ciphertext in 32-bit words, and room for its owner.
 pub const PACKED_BYTES: u64 = ((RANK + 1) * DEGREE * size_of::<u32>()) as u64 + 64;
-/// The memory that an expanded byte takes: a GLWE ciphertext in doubles for each level of each sibling, rounded up.
-pub const EXPANSION_BYTES: u64 =
-    ((SIBLINGS * SELECTOR.levels * (RANK + 1) * DEGREE * size_of::<f64>()) as u64).next_multiple_of(1000);
+/// The memory that an expanded byte takes: a GLWE ciphertext in doubles for each level of each sibling, and the
+/// byte itself, rounded up.
+pub const EXPANSION_BYTES: u64 = {
+    let polynomials = SIBLINGS * SELECTOR.levels * (RANK + 1);
+    ((polynomials * DEGREE * size_of::<f64>()) as u64 + PACKED_BYTES).next_multiple_of(1000)
+};
 
 /// The coefficient that holds bit `index` of a packed ciphertext or of a block of a tape. Each byte starts one
 /// coefficient after the last, so turning a ciphertext by `n` moves it on by `n` bytes.

@@ -18,4 +18,4 @@ pub const LIFT_SHARE: u16 = 2;
 /// The same for a use of any selector from one expansion, all of which count as one.
 pub const SIBLING_SHARE: u16 = 1;
 /// The standard deviation that packing adds to each bit, however many are packed.
-pub const PACK_DEVIATION: f32 = 3.0e-8;
+pub const PACK_DEVIATION: f32 = 6.0e-9;

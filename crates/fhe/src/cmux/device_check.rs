@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::evaluator::CmuxEvaluator;
 use super::secret::Secret;
-use super::{Cmux, MASK_WORDS};
+use super::{Cmux, MASK_WORDS, input};
 use crate::polynomial::add_products;
 use crate::randomness::Random;
-use crate::scheme::{Evaluator, Scheme, Sealer};
+use crate::scheme::{Scheme, Sealed, Sealer};
 
 /// Enough to show a device that computes wrongly.
 const QUICK_LIFTS: usize = 4;
@@ -108,7 +108,8 @@ impl Trial {
             Cmux::evaluator(&Cmux::evaluation_key(&secret, &mut Random::fresh())),
             Cmux::encrypt(&secret, &[false, true]),
         );
-        Self { arms: [0, 1].map(|index| cpu.tape_bit(Sealer::Secret, &tape, index)), secret, cpu }
+        let tape = Sealed { layout: input::layout(Sealer::Secret), bytes: &tape };
+        Self { arms: [0, 1].map(|index| input::bit(tape, index)), secret, cpu }
     }
 
     /// Also gives the times of the last batch.

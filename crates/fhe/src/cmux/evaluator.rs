@@ -1,11 +1,14 @@
 //! Runs the steps of a plan on the kernel.
 
-use juliet_kernel::{Bit, Counter, Keys, Selector};
-use juliet_plan::Count;
-use juliet_runtime::{Engine, EngineFailure, Literal, SelectorSteps, Timings};
+use std::ops::Range;
+
+use juliet_kernel::{Bit, Expansion, Keys, Packed, Selector};
+use juliet_params::cmux::SIBLINGS;
+use juliet_plan::Page;
+use juliet_runtime::{Arm, Engine, EngineFailure, SelectorSteps, Timings};
 
 use super::{evaluation_key, input, packed};
-use crate::scheme::{Evaluator, Sealer};
+use crate::scheme::{ByteSteps, Evaluator, Sealed, Sealer};
 use crate::stopwatch::median_seconds;
 
 /// Beyond this a batch's accumulators crowd the key out of the cache.
@@ -44,9 +47,12 @@ pub struct CmuxEvaluator<L = Keys>(pub L);
 impl<L: Lifts> Engine for CmuxEvaluator<L> {
     type Bit = Bit;
     type Selector = Selector;
+    type Packed = Packed;
+    type Expansion = Expansion;
     const SAVED_BIT_BYTES: usize = 4 * Bit::WORDS;
+    const SAVED_PACKED_BYTES: usize = Packed::BYTES;
 
-    fn selector_steps(&self) -> Option<&dyn SelectorSteps<Bit, Selector>> {
+    fn selector_steps(&self) -> Option<&dyn SelectorSteps<Self>> {
         Some(self)
     }
 
@@ -75,7 +81,7 @@ impl<L: Lifts> Engine for CmuxEvaluator<L> {
     }
 }
 
-impl<L: Lifts> SelectorSteps<Bit, Selector> for CmuxEvaluator<L> {
+impl<L: Lifts> SelectorSteps<Self> for CmuxEvaluator<L> {
     fn xor(&self, a: &Bit, b: &Bit) -> Bit {
         a.xor(b)
     }
@@ -92,30 +98,24 @@ impl<L: Lifts> SelectorSteps<Bit, Selector> for CmuxEvaluator<L> {
         self.0.keys().cmux(selector, if_true, if_false)
     }
 
-    fn count(&self, count: &Count<Literal<'_, Selector>>) -> Vec<Bit> {
-        // Each value of the count has `room` coefficients, which spell its digits.
-        let room = Count::<()>::room(count.end_digit);
-        let digit = |index: usize| {
-            let (value, place) = (index / room + usize::from(count.start), index % room);
-            place < count.digits() && value >> (usize::from(count.first_digit) + place) & 1 == 1
-        };
-        let add_terms = |counter: &mut Counter, terms: &[(Literal<'_, Selector>, u16)]| {
-            terms.iter().for_each(|(bit, weight)| {
-                counter.add(room * usize::from(*weight), bit.selector, !bit.negated)
-            });
-        };
-        let mut counter = self.0.keys().counter(digit);
-        for row in &count.rows {
-            match &row.guard {
-                None => add_terms(&mut counter, &row.terms),
-                Some(guard) => {
-                    let mut guarded = counter.clone();
-                    add_terms(&mut guarded, &row.terms);
-                    counter.replace(guarded, guard.selector, !guard.negated);
-                }
-            }
-        }
-        (0..count.digits()).map(|place| counter.read(place)).collect()
+    fn sibling(&self, expansion: &Expansion, bit: usize) -> Selector {
+        self.0.keys().sibling(expansion, bit)
+    }
+
+    fn page(&self, page: &Page) -> Packed {
+        Packed::constant(&page.0)
+    }
+
+    fn pack(&self, bits: &[&Bit]) -> Packed {
+        self.0.keys().pack(bits)
+    }
+
+    fn packed_cmux(&self, selector: &Selector, if_true: Arm<Packed>, if_false: Arm<Packed>) -> Packed {
+        self.0.keys().packed_cmux(selector, if_true, if_false)
+    }
+
+    fn extract(&self, packed: &Packed, coefficient: usize) -> Bit {
+        packed.extract(coefficient)
     }
 
     fn write_selector(&self, selector: &Selector, out: &mut Vec<u8>) {
@@ -125,35 +125,64 @@ impl<L: Lifts> SelectorSteps<Bit, Selector> for CmuxEvaluator<L> {
     fn read_selector(&self, bytes: &[u8]) -> Selector {
         Selector::read(bytes)
     }
+
+    fn write_packed(&self, packed: &Packed, out: &mut Vec<u8>) {
+        packed.write(out);
+    }
+
+    fn read_packed(&self, bytes: &[u8]) -> Packed {
+        Packed::read(bytes)
+    }
 }
 
 impl<L: Lifts> Evaluator for CmuxEvaluator<L> {
-    fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> Bit {
-        input::load(sealer, tape, index)
+    fn tape_bit(&self, tape: Sealed, index: usize) -> Bit {
+        input::bit(tape, index)
     }
 
-    fn pack(&self, bits: &[Bit]) -> Vec<u8> {
+    fn byte_steps(&self) -> Option<&dyn ByteSteps<Self>> {
+        Some(self)
+    }
+
+    fn pack_result(&self, bits: &[Bit]) -> Vec<u8> {
         packed::pack(self.0.keys(), bits)
+    }
+}
+
+impl<L: Lifts> ByteSteps<Self> for CmuxEvaluator<L> {
+    fn tape_word(&self, tape: Sealed, bytes: Range<usize>) -> Packed {
+        input::word(tape, bytes)
+    }
+
+    fn expand(&self, tape: Sealed, index: usize) -> Expansion {
+        input::expand(self.0.keys(), tape, index)
     }
 }
 
 /// Times a key that belongs to no secret, since no step's time depends on what it works on.
 pub fn timings() -> Timings {
     let evaluator = CmuxEvaluator(evaluation_key::expand(&vec![1; evaluation_key::BYTES]));
-    let tape = vec![1; input::tape_bytes(Sealer::Secret, 1)];
-    let bit = evaluator.tape_bit(Sealer::Secret, &tape, 0);
+    let layout = input::layout(Sealer::Secret);
+    let tape = Sealed { layout, bytes: &vec![1; input::tape_bytes(layout, SIBLINGS)] };
+    let (bit, expansion) = (evaluator.tape_bit(tape, 0), evaluator.expand(tape, 0));
     let batch = [&bit; BATCH_SIZE];
-    let selectors = evaluator.0.lift(&batch);
     let (one, full) = (median_seconds(|| evaluator.lift(&[&bit])), median_seconds(|| evaluator.lift(&batch)));
     let bootstrap = ((full - one) / (BATCH_SIZE - 1) as f64).min(full / BATCH_SIZE as f64);
+    let siblings = || (0..SIBLINGS).map(|place| evaluator.sibling(&expansion, place)).collect::<Vec<_>>();
+    let selectors = siblings();
     let cmuxes = || selectors.iter().map(|selector| evaluator.cmux(selector, &bit, &bit)).collect::<Vec<_>>();
+    let pack = median_seconds(|| evaluator.pack(&[&bit; 2 * SIBLINGS])) / (2 * SIBLINGS - 1) as f64;
     Timings {
         batch_size: BATCH_SIZE,
         batch: full - bootstrap * BATCH_SIZE as f64,
         bootstrap,
-        cmux: median_seconds(cmuxes) / BATCH_SIZE as f64,
+        cmux: median_seconds(cmuxes) / SIBLINGS as f64,
         light: median_seconds(|| evaluator.xor(&bit, &bit)),
-        load: median_seconds(|| evaluator.tape_bit(Sealer::Secret, &tape, 0)),
-        pack: median_seconds(|| evaluator.pack(&[bit.clone(), bit.clone()])) / 2.0,
+        load: median_seconds(|| evaluator.tape_bit(tape, 0)),
+        expand: median_seconds(|| evaluator.expand(tape, 0)),
+        sibling: median_seconds(siblings) / SIBLINGS as f64,
+        pack,
+        result_block: median_seconds(|| evaluator.pack_result(std::slice::from_ref(&bit))),
+        result_bit: pack,
     }
 }

@@ -1,26 +1,84 @@
-//! Encrypts tapes under either key, and loads single bits of them. Every `DEGREE` bits make a GLWE ciphertext.
+//! Encrypts tapes under either key, and loads them. Every `DEGREE` bits make a GLWE ciphertext, a *block*.
 //!
-//! Encryption is modulo 2^64. Files keep the top halves of the result, which gives nothing away.
+//! Encryption is modulo 2^64. Files keep the top bytes of the result, which gives nothing away.
 
-use juliet_kernel::{Bit, Glwe};
-use juliet_params::cmux::{DEGREE, RANK};
+use std::ops::Range;
+
+use juliet_kernel::{Bit, Expansion, Keys, Packed};
+use juliet_params::cmux::{DEGREE, RANK, SIBLINGS, TAPE_SCALE, lane};
 use rayon::prelude::*;
+use zeroize::Zeroizing;
 
 use super::MASK_WORDS;
 use super::secret::{Secret, add_ring_errors};
 use super::seeded::{Purpose, SEED_BYTES, Seed, words};
 use crate::polynomial::add_products;
 use crate::randomness::Random;
-use crate::scheme::Sealer;
+use crate::scheme::{Sealed, Sealer, TapeLayout};
 
 /// As many encryptions of zero as the key has polynomials, so that hiding their blend is as hard as the key.
 pub const PUBLIC_KEY_BYTES: usize = SEED_BYTES + RANK * 8 * DEGREE;
-const PUBLIC_BLOCK_BYTES: usize = 4 * (MASK_WORDS + DEGREE);
+/// The first format version whose bits are in lanes, at the selector's smallest weight.
+pub const EXPANDABLE_VERSION: u16 = 2;
 
-pub fn tape_bytes(sealer: Sealer, bits: usize) -> usize {
-    match sealer {
-        Sealer::Secret => SEED_BYTES + 4 * bits,
-        Sealer::Public => 4 * (bits.div_ceil(DEGREE) * MASK_WORDS + bits),
+/// The masks, then the body.
+type Block = [u64; MASK_WORDS + DEGREE];
+
+/// How a block holds its bits, and how a file holds a block.
+#[derive(Clone, Copy)]
+struct Encoding {
+    /// What a set bit is worth.
+    scale: u64,
+    /// The coefficient of each bit.
+    position: fn(usize) -> usize,
+    /// The bytes that are kept of each coefficient.
+    width: usize,
+}
+
+impl Encoding {
+    fn of(TapeLayout { sealer, version }: TapeLayout) -> Self {
+        match (version >= EXPANDABLE_VERSION, sealer) {
+            (false, _) => Self { scale: 1 << 63, position: |index| index, width: 4 },
+            (true, Sealer::Secret) => Self { scale: TAPE_SCALE, position: lane, width: 5 },
+            // Here the masks are rounded too, and the key multiplies their errors.
+            (true, Sealer::Public) => Self { scale: TAPE_SCALE, position: lane, width: 6 },
+        }
+    }
+
+    fn message(self, bits: &[bool]) -> Zeroizing<Vec<u64>> {
+        let mut message = Zeroizing::new(vec![0; DEGREE]);
+        for (index, &bit) in bits.iter().enumerate() {
+            message[(self.position)(index)] = u64::from(bit) * self.scale;
+        }
+        message
+    }
+
+    /// What a file keeps of `mask`, and of the coefficients of `body` that hold the first `bits` bits.
+    fn write(self, mask: &[u64], body: &[u64], bits: usize) -> Vec<u8> {
+        let half_unit = 1 << (63 - 8 * self.width);
+        let kept = mask.iter().chain((0..bits).map(|index| &body[(self.position)(index)]));
+        kept.flat_map(|word| word.wrapping_add(half_unit).to_le_bytes().into_iter().skip(8 - self.width))
+            .collect()
+    }
+
+    /// Coefficient `index` of those that `bytes` keeps.
+    fn read(self, bytes: &[u8], index: usize) -> u64 {
+        bytes[index * self.width..][..self.width]
+            .iter()
+            .fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56)
+    }
+}
+
+/// The layout that this release writes.
+pub fn layout(sealer: Sealer) -> TapeLayout {
+    TapeLayout { sealer, version: EXPANDABLE_VERSION }
+}
+
+pub fn tape_bytes(layout: TapeLayout, bits: usize) -> usize {
+    let width = Encoding::of(layout).width;
+    match layout.sealer {
+        Sealer::Secret => SEED_BYTES + width * bits,
+        Sealer::Public => width * (bits.div_ceil(DEGREE) * MASK_WORDS + bits),
     }
 }
 
@@ -33,10 +91,10 @@ pub fn public_key(secret: &Secret) -> Vec<u8> {
 }
 
 pub fn encrypt(secret: &Secret, bits: &[bool]) -> Vec<u8> {
-    let seed = Seed(Random::fresh().bytes());
+    let (seed, encoding) = (Seed(Random::fresh().bytes()), Encoding::of(layout(Sealer::Secret)));
     let block = |random: &mut Random, (index, bits): (usize, &[bool])| {
-        let body = secret.ring_body(&seed.ring_mask(Purpose::Tape, index), encoded(bits), random);
-        top_halves(&body[..bits.len()])
+        let (mask, message) = (seed.ring_mask(Purpose::Tape, index), encoding.message(bits));
+        encoding.write(&[], &secret.ring_body(&mask, message.iter().copied(), random), bits.len())
     };
     let mut tape = seed.0.to_vec();
     tape.par_extend(bits.par_chunks(DEGREE).enumerate().map_init(Random::fresh, block).flatten_iter());
@@ -44,7 +102,7 @@ pub fn encrypt(secret: &Secret, bits: &[bool]) -> Vec<u8> {
 }
 
 pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
-    let seed = Seed::at_start_of(public_key);
+    let (seed, encoding) = (Seed::at_start_of(public_key), Encoding::of(layout(Sealer::Public)));
     let row =
         |(index, body)| seed.ring_mask(Purpose::PublicKey, index).into_iter().chain(words(body)).collect();
     let rows: Vec<Vec<u64>> = public_key[SEED_BYTES..].chunks(8 * DEGREE).enumerate().map(row).collect();
@@ -56,34 +114,48 @@ pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
                 .zip(row.chunks(DEGREE))
                 .for_each(|(sum, part)| add_products(sum, part, factor));
         }
-        glwe[MASK_WORDS..].iter_mut().zip(encoded(bits)).for_each(|(word, bit)| *word ^= bit);
-        top_halves(&glwe[..MASK_WORDS + bits.len()])
+        let (mask, body) = glwe.split_at_mut(MASK_WORDS);
+        body.iter_mut()
+            .zip(encoding.message(bits).iter())
+            .for_each(|(word, bit)| *word = word.wrapping_add(*bit));
+        encoding.write(mask, body, bits.len())
     };
     bits.par_chunks(DEGREE).map_init(Random::fresh, block).flatten_iter().collect()
 }
 
-pub fn load(sealer: Sealer, tape: &[u8], index: usize) -> Bit {
-    let (block, place) = (index / DEGREE, index % DEGREE);
-    let widened =
-        |bytes: &[u8], index: usize| u64::from(u32::from_le_bytes(bytes.as_chunks().0[index])) << 32;
-    let (mut glwe, body) = match sealer {
+pub fn bit(tape: Sealed, index: usize) -> Bit {
+    let Encoding { scale, position, .. } = Encoding::of(tape.layout);
+    Packed::from_block(&block(tape, index..index + 1), scale, 0).extract(position(index % DEGREE))
+}
+
+pub fn word(tape: Sealed, bytes: Range<usize>) -> Packed {
+    let bits = bytes.start * SIBLINGS..bytes.end * SIBLINGS;
+    Packed::from_block(&block(tape, bits.clone()), TAPE_SCALE, lane(bits.start % DEGREE))
+}
+
+pub fn expand(keys: &Keys, tape: Sealed, byte: usize) -> Expansion {
+    let first = byte * SIBLINGS;
+    keys.expand(&block(tape, first..first + SIBLINGS), lane(first % DEGREE))
+}
+
+/// The block that holds `bits`. The rest of its body is left out, so the other coefficients hold junk.
+fn block(tape: Sealed, bits: Range<usize>) -> Block {
+    let (encoding, number, mut block) =
+        (Encoding::of(tape.layout), bits.start / DEGREE, [0; MASK_WORDS + DEGREE]);
+    let (mask, body) = block.split_at_mut(MASK_WORDS);
+    let stored = &tape.bytes[tape_bytes(tape.layout, number * DEGREE)..];
+    let bodies = match tape.layout.sealer {
         Sealer::Secret => {
-            (Seed::at_start_of(tape).ring_mask(Purpose::Tape, block), widened(&tape[SEED_BYTES..], index))
+            Seed::at_start_of(tape.bytes).fill_ring_mask(Purpose::Tape, number, mask);
+            stored
         }
         Sealer::Public => {
-            let block = &tape[block * PUBLIC_BLOCK_BYTES..];
-            ((0..MASK_WORDS).map(|index| widened(block, index)).collect(), widened(block, MASK_WORDS + place))
+            mask.iter_mut().enumerate().for_each(|(index, word)| *word = encoding.read(stored, index));
+            &stored[encoding.width * MASK_WORDS..]
         }
     };
-    glwe.resize(MASK_WORDS + DEGREE, 0);
-    glwe[MASK_WORDS + place] = body;
-    Bit::extract(&Glwe::from_words(&glwe), place)
-}
-
-fn encoded(bits: &[bool]) -> impl Iterator<Item = u64> {
-    bits.iter().map(|&bit| u64::from(bit) << 63)
-}
-
-fn top_halves(words: &[u64]) -> Vec<u8> {
-    words.iter().flat_map(|word| ((word.wrapping_add(1 << 31) >> 32) as u32).to_le_bytes()).collect()
+    for place in bits.map(|index| index % DEGREE) {
+        body[(encoding.position)(place)] = encoding.read(bodies, place);
+    }
+    block
 }

@@ -4,7 +4,7 @@
 pub mod device_check;
 mod evaluation_key;
 mod evaluator;
-mod input;
+pub mod input;
 #[cfg(all(test, feature = "gpu"))]
 mod measured_noise;
 #[cfg(feature = "gpu")]
@@ -18,7 +18,7 @@ use juliet_runtime::Timings;
 use zeroize::Zeroizing;
 
 use crate::randomness::Random;
-use crate::scheme::{Scheme, Sealer};
+use crate::scheme::{Scheme, TapeLayout};
 
 /// The coefficients in the mask of a GLWE ciphertext, and in the large key.
 const MASK_WORDS: usize = RANK * DEGREE;
@@ -33,6 +33,7 @@ impl Scheme for Cmux {
     const EVALUATION_KEY_BYTES: usize = evaluation_key::BYTES;
     const EXPANDED_KEY_BYTES: usize = evaluation_key::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = input::PUBLIC_KEY_BYTES;
+    const TAPE_VERSION: u16 = input::EXPANDABLE_VERSION;
 
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
         secret::Secret::from_bytes(bytes)
@@ -50,8 +51,8 @@ impl Scheme for Cmux {
         evaluator::CmuxEvaluator(evaluation_key::expand(evaluation_key))
     }
 
-    fn tape_bytes(sealer: Sealer, bits: usize) -> usize {
-        input::tape_bytes(sealer, bits)
+    fn tape_bytes(layout: TapeLayout, bits: usize) -> usize {
+        input::tape_bytes(layout, bits)
     }
 
     fn encrypt(secret: &Self::Secret, bits: &[bool]) -> Vec<u8> {

@@ -18,12 +18,14 @@ pub fn bytes(bits: usize) -> usize {
 }
 
 pub fn pack(keys: &Keys, bits: &[Bit]) -> Vec<u8> {
-    let scale = f64::from(1 << KEPT_BITS);
+    // Adding this leaves the rounded value in the last bits of a double.
+    let rounder = 1.5 * 2f64.powi(52 - KEPT_BITS as i32);
+    let rounded_word = |value: f64| (value + rounder).to_bits() as u32 % (1 << KEPT_BITS);
     let mut rounded = Vec::new();
     for bits in bits.chunks(DEGREE) {
-        let packed = keys.pack(bits);
+        let packed = keys.pack_in_order(bits);
         let kept = &packed.coefficients()[..MASK_WORDS + bits.len()];
-        rounded.extend(kept.iter().map(|value| (value * scale).round().rem_euclid(scale) as u32));
+        rounded.extend(kept.iter().map(|value| rounded_word(*value)));
     }
     let pair_bytes =
         |pair: &[u32]| pair.iter().rfold(0, |both, value| both << KEPT_BITS | value).to_le_bytes();

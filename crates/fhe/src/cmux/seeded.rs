@@ -23,9 +23,15 @@ impl Seed {
 
     /// The mask of the GLWE ciphertext at `index`.
     pub fn ring_mask(&self, purpose: Purpose, index: usize) -> Vec<u64> {
+        let mut mask = vec![0; MASK_WORDS];
+        self.fill_ring_mask(purpose, index, &mut mask);
+        mask
+    }
+
+    pub fn fill_ring_mask(&self, purpose: Purpose, index: usize, mask: &mut [u64]) {
         let mut bytes = [0; 8 * MASK_WORDS];
         self.expand(purpose, index, &mut bytes);
-        words(&bytes).collect()
+        mask.iter_mut().zip(words(&bytes)).for_each(|(target, word)| *target = word);
     }
 
     /// The mask of the key-switching row at `index`.

@@ -6,7 +6,7 @@ use tfhe::boolean::prelude::{BinaryBooleanGates, Ciphertext, ServerKey};
 use tfhe::core_crypto::prelude::*;
 
 use super::{LONG, MODULUS, encode, from_bytes, input, keys, to_bytes};
-use crate::scheme::{Evaluator, Sealer};
+use crate::scheme::{Evaluator, Sealed, Sealer};
 use crate::stopwatch::median_seconds;
 
 /// Never tfhe-rs's trivial kind of ciphertext, which skips bootstraps that the plan has counted.
@@ -37,7 +37,10 @@ impl GateEvaluator {
 impl Engine for GateEvaluator {
     type Bit = GateBit;
     type Selector = ();
+    type Packed = ();
+    type Expansion = ();
     const SAVED_BIT_BYTES: usize = 4 * (LONG + 1);
+    const SAVED_PACKED_BYTES: usize = 0;
 
     fn gate_steps(&self) -> Option<&dyn GateSteps<GateBit>> {
         Some(self)
@@ -74,11 +77,11 @@ impl GateSteps<GateBit> for GateEvaluator {
 }
 
 impl Evaluator for GateEvaluator {
-    fn tape_bit(&self, sealer: Sealer, tape: &[u8], index: usize) -> GateBit {
-        GateBit(Ciphertext::Encrypted(input::load(sealer, tape, index)))
+    fn tape_bit(&self, tape: Sealed, index: usize) -> GateBit {
+        GateBit(Ciphertext::Encrypted(input::load(tape.layout.sealer, tape.bytes, index)))
     }
 
-    fn pack(&self, bits: &[GateBit]) -> Vec<u8> {
+    fn pack_result(&self, bits: &[GateBit]) -> Vec<u8> {
         let top_half = |value: &u32| ((value.wrapping_add(1 << 15) >> 16) as u16).to_le_bytes();
         bits.iter().flat_map(GateBit::values).flat_map(top_half).collect()
     }
@@ -87,7 +90,7 @@ impl Evaluator for GateEvaluator {
 pub fn timings() -> Timings {
     let evaluator = GateEvaluator(keys::stand_in());
     // A mask of zeros would skip the work.
-    let load = || evaluator.tape_bit(Sealer::Secret, &[1; super::SEED_BYTES + 4], 0);
+    let load = || GateBit(Ciphertext::Encrypted(input::load(Sealer::Secret, &[1; super::SEED_BYTES + 4], 0)));
     let bit = load();
     Timings {
         batch_size: evaluator.batch_size(),
@@ -96,6 +99,10 @@ pub fn timings() -> Timings {
         cmux: 0.0,
         light: median_seconds(|| evaluator.not(&bit)),
         load: median_seconds(load),
-        pack: median_seconds(|| evaluator.pack(std::slice::from_ref(&bit))),
+        expand: 0.0,
+        sibling: 0.0,
+        pack: 0.0,
+        result_block: 0.0,
+        result_bit: median_seconds(|| evaluator.pack_result(std::slice::from_ref(&bit))),
     }
 }

@@ -12,7 +12,7 @@ use tfhe::core_crypto::prelude::*;
 use zeroize::Zeroizing;
 
 use crate::randomness::Random;
-use crate::scheme::{Scheme, Sealer};
+use crate::scheme::{Scheme, Sealer, TapeLayout};
 
 /// tfhe-rs puts its failures at 2^-166.8 a gate. Of its two sets under 2^-128, this one holds bits under
 /// the long key, whose length is a power of two as a compact public key needs.
@@ -37,6 +37,7 @@ impl Scheme for Gates {
     const EVALUATION_KEY_BYTES: usize = keys::BOOTSTRAP_KEY_BYTES + keys::SWITCHING_KEY_BYTES;
     const EXPANDED_KEY_BYTES: usize = keys::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = SEED_BYTES + 4 * LONG;
+    const TAPE_VERSION: u16 = 1;
 
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
         secret::Secret::from_bytes(bytes)
@@ -54,8 +55,8 @@ impl Scheme for Gates {
         evaluator::GateEvaluator::new(keys::expand(evaluation_key))
     }
 
-    fn tape_bytes(sealer: Sealer, bits: usize) -> usize {
-        match sealer {
+    fn tape_bytes(layout: TapeLayout, bits: usize) -> usize {
+        match layout.sealer {
             Sealer::Secret => SEED_BYTES + 4 * bits,
             Sealer::Public => 4 * (bits.div_ceil(LONG) * LONG + bits),
         }

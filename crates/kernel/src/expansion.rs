@@ -1,0 +1,62 @@
+//! Selectors from a byte of the tape with no bootstrap, by the oblivious expansion of SealPIR and OnionPIR.
+//!
+//! A tape holds each bit at the selector's smallest weight, so multiplying it by an integer gives every level.
+//! What is left is to put each bit alone in a ciphertext, and to switch scheme. The trace's last seven steps clear
+//! all but the byte's eight coefficients. Its first three then run backwards as a binary tree: a node plus its image
+//! keeps every other coefficient, and the node minus its image keeps the rest.
+//!
+//! Halving in the tree would leave stray halves that nothing clears. So the division by eight comes first, and each
+//! level of the tree doubles the variance. That is what limits an expansion to a byte.
+
+use crate::keys::Keys;
+use crate::packed::Packed;
+use crate::recycled::{Pool, Recycled};
+use crate::ring::{COMPONENTS, Glwe};
+use crate::selector::Selector;
+use crate::trace::Image;
+use juliet_params::cmux::{DEGREE, SELECTOR, SIBLINGS, TAPE_SCALE, TRACE_STEPS, lane};
+
+const DEPTH: usize = SIBLINGS.ilog2() as usize;
+
+static LEVELS: Pool<Glwe> = Pool::new(SIBLINGS * SELECTOR.levels);
+
+/// A byte of the tape, one scheme switch short of its selectors.
+pub struct Expansion {
+    /// By bit, then by level. Each holds its bit alone, at its level's weight.
+    levels: Recycled<Glwe>,
+    byte: Packed,
+}
+
+impl Keys {
+    /// Expands the byte that starts at coefficient `front` of a block of tape, whose words are out of 2^64.
+    /// Each level has a salt of its own, so its errors are independent of any other's, in this call or another.
+    pub fn expand(&self, block: &[u64; COMPONENTS * DEGREE], front: usize) -> Expansion {
+        let (mut nodes, mut spare) = (LEVELS.take(), Glwe::zero());
+        let roots = &mut nodes[..SELECTOR.levels];
+        for (root, weight) in roots.iter_mut().zip(SELECTOR.weights()) {
+            spare.set_multiple(block, weight / TAPE_SCALE);
+            root.set_shifted_down(&spare, front);
+            self.salts.add_precise(root);
+            root.scale(1.0 / SIBLINGS as f64);
+        }
+        self.trace.average(roots, DEPTH..TRACE_STEPS);
+
+        let mut image = Image::new();
+        for (depth, step) in (0..DEPTH).rev().enumerate() {
+            let (evens, odds) = nodes.split_at_mut(SELECTOR.levels << depth);
+            for (even, odd) in evens.iter_mut().zip(odds) {
+                *spare = *even;
+                image.set(even, step);
+                self.trace.add_image(even, &image);
+                spare.combine_rotated(even, 0, |node, even, _| 2.0 * node - even);
+                odd.set_shifted_down(&spare, lane(1 << depth));
+            }
+        }
+        Expansion { levels: nodes, byte: Packed::from_block(block, TAPE_SCALE, front) }
+    }
+
+    /// The selector of one bit of an expanded byte.
+    pub fn sibling(&self, expansion: &Expansion, bit: usize) -> Selector {
+        self.scheme_switch.selector(&expansion.levels.as_chunks().0[bit], expansion.byte.extract(lane(bit)))
+    }
+}
