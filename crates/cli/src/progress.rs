@@ -8,6 +8,9 @@ use juliet::Progress;
 
 use crate::terminal;
 
+/// Fine enough that the estimate of the time left moves smoothly in a run of days.
+const POSITIONS: u64 = 1 << 30;
+
 /// Clears itself when dropped.
 pub struct Bar {
     bar: ProgressBar,
@@ -29,10 +32,10 @@ impl Bar {
     }
 
     pub fn count(&self, progress: Progress) {
-        self.bar.set_length(progress.total);
-        self.bar.set_position(progress.done);
+        self.bar.set_position((progress.fraction() * POSITIONS as f64) as u64);
         self.first_count.call_once(|| {
-            let template = "{wide_bar} {human_pos}/{human_len} bootstraps, {eta} left";
+            self.bar.set_length(POSITIONS);
+            let template = "{wide_bar} {percent}%, {eta} left";
             self.bar.set_style(ProgressStyle::with_template(template).expect("the template is sound"));
             // Neither making keys nor work from before a checkpoint says how fast this run goes.
             self.bar.reset_eta();

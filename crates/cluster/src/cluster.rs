@@ -78,8 +78,8 @@ impl Executor for Cluster {
         &self,
         engine: &E,
         plan: &Plan,
-        tape: Tape<E::Bit>,
-        store: &mut Store<E::Bit>,
+        tape: &dyn Tape<E>,
+        store: &mut Store<E>,
         control: &Control,
     ) -> Outcome {
         self.leader().execute(engine, plan, tape, store, control)
@@ -124,6 +124,6 @@ impl Job for Serve<'_> {
     type Output = ();
 
     fn run<E: Evaluator>(self, evaluator: &E) {
-        self.follower.serve(evaluator, &|bit| self.tapes.load(evaluator, bit), self.pool);
+        self.follower.serve(evaluator, &self.tapes, self.pool);
     }
 }

@@ -4,13 +4,14 @@
 //! then, so no rank is flooded. The leader ends the exchange, when all have finished or to pause. Each rank then
 //! tells every other that it has stopped, and leaves on hearing from all, so no value is lost in flight.
 
-use crate::mailbox::{Mailbox, Note, Progress};
+use crate::mailbox::{Done, Mailbox, Note, Progress};
 use crate::placement::Placement;
 use juliet_plan::Plan;
 use juliet_runtime::{Control, Engine, Leftovers, Port, Share, Store, Tape, Value};
 use rayon::ThreadPool;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
@@ -19,8 +20,8 @@ pub(crate) struct Exchange<'a, E: Engine> {
     pub engine: &'a E,
     pub plan: &'a Plan,
     pub placement: &'a Placement,
-    pub tape: Tape<'a, E::Bit>,
-    pub store: &'a Store<E::Bit>,
+    pub tape: &'a dyn Tape<E>,
+    pub store: &'a Store<E>,
     pub memory_bytes: u64,
     /// Only the leader has one.
     pub control: Option<&'a Control<'a>>,
@@ -29,19 +30,23 @@ pub(crate) struct Exchange<'a, E: Engine> {
 /// What this rank's threads have done.
 #[derive(Default)]
 struct Tally {
-    unreported_bootstraps: AtomicU64,
+    unreported: Mutex<Done>,
     has_gained: AtomicBool,
 }
 
+impl Tally {
+    fn unreported(&self) -> MutexGuard<'_, Done> {
+        self.unreported.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl<E: Engine> Exchange<'_, E> {
-    /// Also gives the bootstraps that the leader has not been told of.
-    pub fn work(&self, pool: &ThreadPool, mailbox: &mut Mailbox) -> (Leftovers<E>, u64) {
+    /// Also gives the work that the leader has not been told of.
+    pub fn work(&self, pool: &ThreadPool, mailbox: &mut Mailbox) -> (Leftovers<E>, Done) {
         let tally = Tally::default();
         let control = Control {
             memory_bytes: self.memory_bytes,
-            on_bootstraps: &|count| {
-                tally.unreported_bootstraps.fetch_add(count, Relaxed);
-            },
+            on_gain: &|gain| tally.unreported().add(gain),
             should_pause: &|| {
                 tally.has_gained.store(true, Relaxed);
                 false
@@ -65,7 +70,7 @@ impl<E: Engine> Exchange<'_, E> {
             };
             trader.trade();
         });
-        (leftovers, tally.unreported_bootstraps.into_inner())
+        (leftovers, *tally.unreported())
     }
 }
 
@@ -157,19 +162,14 @@ impl<E: Engine> Trader<'_, '_, E> {
         let (is_finished, has_gained) = (self.port.is_finished(), self.tally.has_gained.load(Relaxed));
         let has_news = match self.reported_at {
             None => has_gained,
-            Some(at) => {
-                at.elapsed() >= PROGRESS_INTERVAL && self.tally.unreported_bootstraps.load(Relaxed) > 0
-            }
+            Some(at) => at.elapsed() >= PROGRESS_INTERVAL && *self.tally.unreported() != Done::default(),
         };
         if self.is_finished || !(is_finished || has_news) {
             return;
         }
         (self.is_finished, self.reported_at) = (is_finished, Some(Instant::now()));
-        let progress = Progress {
-            bootstraps: self.tally.unreported_bootstraps.swap(0, Relaxed),
-            has_gained,
-            is_finished,
-        };
+        let progress =
+            Progress { done: std::mem::take(&mut self.tally.unreported()), has_gained, is_finished };
         match self.exchange.control {
             Some(_) => self.record(progress),
             None => self.mailbox.tell(0, &Note::Progress(progress)),
@@ -179,6 +179,6 @@ impl<E: Engine> Trader<'_, '_, E> {
     fn record(&mut self, progress: Progress) {
         self.finished_ranks += usize::from(progress.is_finished);
         self.any_has_gained |= progress.has_gained;
-        self.exchange.control.inspect(|control| (control.on_bootstraps)(progress.bootstraps));
+        self.exchange.control.inspect(|control| (control.on_gain)(progress.done.gain()));
     }
 }

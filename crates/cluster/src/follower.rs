@@ -36,7 +36,7 @@ impl Follower {
     }
 
     /// Runs its share of each plan on `pool` until the run ends. The calling thread must be none of that pool's.
-    pub fn serve<E: Engine>(&mut self, engine: &E, tape: Tape<E::Bit>, pool: &ThreadPool) {
+    pub fn serve<E: Engine>(&mut self, engine: &E, tape: &dyn Tape<E>, pool: &ThreadPool) {
         let version = env!("CARGO_PKG_VERSION").to_owned();
         self.mailbox.tell(0, &Note::Ready { version, threads: pool.current_num_threads() });
         // Selectors stay here through a pause, so that a checkpoint costs no lifts.
@@ -56,7 +56,7 @@ impl Follower {
 
             let exchange =
                 Exchange { engine, plan, placement, tape, store: &store, memory_bytes, control: None };
-            let (leftovers, bootstraps) = exchange.work(pool, &mut self.mailbox);
+            let (leftovers, done) = exchange.work(pool, &mut self.mailbox);
             let id = |step: usize| first_paused_id.saturating_add(step as u64);
             held.extend(leftovers.selectors().map(|(step, selector)| (id(step), Arc::clone(selector))));
             for (step, value) in leftovers.values.into_iter().enumerate() {
@@ -64,7 +64,7 @@ impl Follower {
                 self.mailbox.send(0, &Note::Leftover(step), |body| value.write(engine, body));
             }
             let traffic = std::mem::take(&mut self.mailbox.sent);
-            self.mailbox.tell(0, &Note::Report { unfinished: leftovers.unfinished, bootstraps, traffic });
+            self.mailbox.tell(0, &Note::Report { unfinished: leftovers.unfinished, done, traffic });
         }
     }
 }

@@ -61,8 +61,8 @@ impl Leader {
         &mut self,
         engine: &E,
         plan: &Plan,
-        tape: Tape<E::Bit>,
-        store: &mut Store<E::Bit>,
+        tape: &dyn Tape<E>,
+        store: &mut Store<E>,
         control: &Control,
     ) -> Outcome {
         let holder = |step| self.holders.get(&lifted_id(plan, plan.step(step))?).copied();
@@ -71,8 +71,8 @@ impl Leader {
         self.mailbox.tell_all(&Note::Work { memory_bytes, first_paused_id }, &encode(&(plan, placement)));
         let exchange =
             Exchange { engine, plan, placement, tape, store, memory_bytes, control: Some(control) };
-        let (mut leftovers, bootstraps) = exchange.work(&self.pool, &mut self.mailbox);
-        (control.on_bootstraps)(bootstraps);
+        let (mut leftovers, done) = exchange.work(&self.pool, &mut self.mailbox);
+        (control.on_gain)(done.gain());
 
         let id = |step: usize| first_paused_id.saturating_add(step as u64);
         self.holders.extend(leftovers.selectors().map(|(step, _)| (id(step), 0)));
@@ -89,9 +89,9 @@ impl Leader {
                         other => Value::read(engine, other, letter.body()),
                     });
                 }
-                Note::Report { unfinished, bootstraps, traffic } => {
+                Note::Report { unfinished, done, traffic } => {
                     leftovers.unfinished.extend(unfinished);
-                    (control.on_bootstraps)(bootstraps);
+                    (control.on_gain)(done.gain());
                     self.sent_by_followers += traffic;
                     reports += 1;
                 }

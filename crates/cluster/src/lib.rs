@@ -16,6 +16,7 @@ mod mpi_link;
 mod placement;
 mod placer;
 mod projection;
+mod strands;
 
 pub use cluster::{Cluster, TrafficReport};
 pub use follower::Follower;

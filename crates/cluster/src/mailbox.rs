@@ -1,6 +1,8 @@
 //! What ranks say to each other, and how they wait for it without spinning.
 
 use bincode::Options;
+use juliet_params::Work;
+use juliet_runtime::Gain;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -63,17 +65,35 @@ pub(crate) enum Note {
     /// The body is a value that a stopped follower still had. A selector is sent as its bit.
     Leftover(usize),
     /// A follower's last word on a plan.
-    Report { unfinished: Vec<usize>, bootstraps: u64, traffic: Traffic },
+    Report { unfinished: Vec<usize>, done: Done, traffic: Traffic },
     /// The job is over.
     Dismissed,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Progress {
-    pub bootstraps: u64,
+    pub done: Done,
     /// Whether it has done work that a pause would keep.
     pub has_gained: bool,
     pub is_finished: bool,
+}
+
+/// A [`Gain`], with its work in CMUXes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Done {
+    bootstraps: u64,
+    work: u64,
+}
+
+impl Done {
+    pub fn add(&mut self, gain: Gain) {
+        self.bootstraps += gain.bootstraps;
+        self.work += gain.work.in_units_of(Work::CMUX);
+    }
+
+    pub fn gain(self) -> Gain {
+        Gain { bootstraps: self.bootstraps, work: Work::CMUX * self.work }
+    }
 }
 
 pub(crate) struct Letter {

@@ -3,8 +3,8 @@
 use crate::placer;
 use juliet_params::Work;
 use juliet_params::cmux::SELECTOR_BYTES;
-use juliet_plan::{BitSource, Operand, Plan, Step, ValueType};
-use juliet_runtime::Role;
+use juliet_plan::{Operand, Plan, Step, ValueType};
+use juliet_runtime::{Role, is_remade, stored_id};
 use serde::{Deserialize, Serialize};
 
 /// A cluster, as far as placement cares.
@@ -28,8 +28,8 @@ impl Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Way {
     Fetch,
-    /// It runs the step too. A second lift is an independent draw, and the noise model, which takes the two
-    /// for one selector, then only overstates.
+    /// It runs the step too. A second lift or expansion is an independent draw, and the noise model, which takes
+    /// the two for one, then only overstates.
     Repeat,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Need {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Placement {
-    /// A step that [is free](is_free) has no home.
+    /// A step that [is local](is_local) has no home.
     pub homes: Vec<Option<usize>>,
     pub needs: Vec<Need>,
 }
@@ -95,11 +95,11 @@ impl Placement {
     }
 }
 
-/// Whether any rank can make the very same value from its own copy of the tapes, at next to no cost.
-pub(crate) fn is_free(plan: &Plan, step: &Step) -> bool {
-    let is_input = |step: &Step| matches!(step, Step::Load(BitSource::Constant(_) | BitSource::Tape(_)));
-    let is_input_bit = |bit: &Operand| is_input(plan.step(bit.step()));
-    is_input(step) || matches!(step, Step::Xor(bits) if bits.iter().all(is_input_bit))
+/// Whether each rank that needs a value makes it from its own copy of the tapes, which costs less than sending it.
+pub(crate) fn is_local(plan: &Plan, step: &Step) -> bool {
+    let is_input = |step: &Step| is_remade(step) && stored_id(step).is_none();
+    let reads_input = |operand: Operand| is_input(plan.step(operand.step()));
+    is_input(step) || matches!(step, Step::Xor(_) | Step::Extract(_)) && step.operands().all(reads_input)
 }
 
 pub(crate) fn add_once(ranks: &mut Vec<usize>, rank: usize) {

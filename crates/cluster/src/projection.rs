@@ -7,7 +7,7 @@ use juliet_runtime::{Timings, estimate_seconds};
 use serde::Serialize;
 use std::time::Instant;
 
-/// What each level of bootstraps waits for another rank: mostly the naps at both ends.
+/// What a step waits for a value from another rank: mostly the naps at both ends.
 const HOP_SECONDS: f64 = 2e-3;
 
 /// What the plans of a run would take on a cluster, beyond what they take on as many threads of one machine.
@@ -54,7 +54,7 @@ impl Projection {
     }
 
     /// Adds a window, whose outputs take `packing_seconds(threads)`. On the cluster its plan takes the longest of
-    /// one machine's time with a hop for each level of its depth, the busiest rank's work, and the busiest link's traffic.
+    /// one machine's time with the most hops on any path, the busiest rank's work, and the busiest link's traffic.
     pub fn add(&mut self, plan: &Plan, timings: &Timings, packing_seconds: impl Fn(usize) -> f64) {
         let (shape, threads) = (&self.shape, self.shape.threads.iter().sum());
         let shared_seconds = estimate_seconds(plan, timings, threads);
@@ -67,9 +67,8 @@ impl Projection {
         let placing_seconds = started.elapsed().as_secs_f64();
 
         let ranks = shape.threads.len();
-        let bootstrap = timings.bootstrap + timings.batch / timings.batch_size as f64;
-        let seconds =
-            |step: &Step| step.bootstraps() as f64 * bootstrap + step.cmuxes() as f64 * timings.cmux;
+        let batching = timings.batch / timings.batch_size as f64;
+        let seconds = |step: &Step| timings.of(step) + step.bootstraps() as f64 * batching;
         let (mut work, mut sent, mut received) = (vec![0.0; ranks], vec![0; ranks], vec![0; ranks]);
         for (step, home) in plan.steps().zip(&placement.homes) {
             home.iter().for_each(|&home| work[home] += seconds(step));
@@ -91,9 +90,21 @@ impl Projection {
 
         let per_thread = work.iter().zip(&shape.threads).map(|(work, &threads)| work / threads as f64);
         let per_link = sent.iter().chain(&received).map(|&bytes| bytes as f64 / shape.link_bytes_per_second);
-        let hops = if ranks > 1 { plan.bootstrap_depth() + 1 } else { 0 };
+        let hops = if ranks > 1 { most_hops(plan, &placement) + 1 } else { 0 };
         let longest = per_thread.chain(per_link).fold(shared_seconds + hops as f64 * HOP_SECONDS, f64::max);
         self.bytes += sent.iter().sum::<u64>();
         self.extra_seconds += placing_seconds + longest - shared_seconds;
     }
+}
+
+/// The most times that any path through the plan goes from one rank to another.
+fn most_hops(plan: &Plan, placement: &Placement) -> u32 {
+    let mut hops: Vec<u32> = Vec::with_capacity(placement.homes.len());
+    for (step, home) in plan.steps().zip(&placement.homes) {
+        let is_elsewhere =
+            |operand: usize| placement.homes[operand].is_some_and(|there| Some(there) != *home);
+        let through = |operand: usize| hops[operand] + u32::from(is_elsewhere(operand));
+        hops.push(step.operands().map(|operand| through(operand.step())).max().unwrap_or(0));
+    }
+    hops.into_iter().max().unwrap_or(0)
 }

@@ -1,14 +1,12 @@
 //! Records a computation beside its meaning, and runs it on ranks that are threads joined by channels.
 
+use crate::counting::Counting;
 use juliet_circuit::{Binary, Settled, Word, WordGraph};
 use juliet_cluster::{Follower, Leader, Link, Traffic};
 use juliet_params::EngineKind;
 use juliet_params::mask;
-use juliet_plan::{Adder, Count, Plan, Planner, TapeBit, Target};
-use juliet_runtime::{
-    ClearEngine, Control, Engine, EngineFailure, GateSteps, Literal, Outcome, SelectorSteps, Store, execute,
-    fetch,
-};
+use juliet_plan::{Adder, Expandable, Plan, Planner, TapeBit, Target};
+use juliet_runtime::{ClearInput, Control, Outcome, Store, execute, fetch};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -20,7 +18,9 @@ fn input(word: u64) -> u64 {
     (word + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40 & mask(WIDTH)
 }
 
-fn tape(bit: TapeBit) -> bool {
+const TAPE: ClearInput<fn(TapeBit) -> bool> = ClearInput { word_bits: WIDTH, read };
+
+fn read(bit: TapeBit) -> bool {
     matches!(bit, TapeBit::Word { word, bit } if input(word) >> bit & 1 == 1)
 }
 
@@ -36,11 +36,11 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(engine: EngineKind) -> Self {
+    pub fn new(engine: EngineKind, tape: Expandable) -> Self {
         let planner = Planner::new(Target { engine, adder: Adder::Auto, threads: 2, memory_bytes: 1 << 30 });
         Self {
             graph: WordGraph::new(juliet_params::WordSize::holding(WIDTH as usize)),
-            planner,
+            planner: planner.reading(tape),
             inputs: 0,
             roots: Vec::new(),
         }
@@ -62,84 +62,14 @@ impl Program {
     }
 
     /// Checks the roots, and carries them into the next window.
-    fn check(&mut self, settled: &[Settled], store: &Store<bool>) {
+    fn check(&mut self, settled: &[Settled], store: &Store<Counting>) {
         self.graph = WordGraph::new(juliet_params::WordSize::holding(WIDTH as usize));
         for (root, word) in self.roots.iter_mut().zip(settled) {
-            let bits = word.sources(WIDTH).into_iter().map(|bit| fetch(&ClearEngine, bit, &tape, store));
+            let bits =
+                word.sources(WIDTH).into_iter().map(|bit| fetch(&Counting::default(), bit, &TAPE, store));
             assert_eq!(bits.rev().fold(0, |value, bit| value << 1 | u64::from(bit)), root.1);
             root.0 = self.graph.settled(word);
         }
-    }
-}
-
-/// The clear engine, counting what it does.
-#[derive(Default)]
-struct Counting {
-    lifts: AtomicU64,
-    bits_sent: AtomicU64,
-}
-
-impl Engine for Counting {
-    type Bit = bool;
-    type Selector = bool;
-    const SAVED_BIT_BYTES: usize = 1;
-
-    fn selector_steps(&self) -> Option<&dyn SelectorSteps<bool, bool>> {
-        Some(self)
-    }
-
-    fn gate_steps(&self) -> Option<&dyn GateSteps<bool>> {
-        Some(&ClearEngine)
-    }
-
-    fn constant(&self, value: bool) -> bool {
-        value
-    }
-
-    fn not(&self, bit: &bool) -> bool {
-        !bit
-    }
-
-    fn write_bit(&self, bit: &bool, out: &mut Vec<u8>) {
-        self.bits_sent.fetch_add(1, Relaxed);
-        out.push((*bit).into());
-    }
-
-    fn read_bit(&self, bytes: &[u8]) -> bool {
-        assert_eq!(bytes.len(), 1);
-        bytes[0] == 1
-    }
-}
-
-impl SelectorSteps<bool, bool> for Counting {
-    fn write_selector(&self, selector: &bool, out: &mut Vec<u8>) {
-        out.extend([u8::from(*selector); 2]);
-    }
-
-    fn read_selector(&self, bytes: &[u8]) -> bool {
-        assert_eq!(bytes.len(), 2);
-        bytes[0] == 1
-    }
-
-    fn xor(&self, a: &bool, b: &bool) -> bool {
-        a ^ b
-    }
-
-    fn lift(&self, batch: &[&bool]) -> Result<Vec<bool>, EngineFailure> {
-        self.lifts.fetch_add(batch.len() as u64, Relaxed);
-        ClearEngine.lift(batch)
-    }
-
-    fn unlift(&self, selector: &bool) -> bool {
-        *selector
-    }
-
-    fn cmux(&self, selector: &bool, if_true: &bool, if_false: &bool) -> bool {
-        ClearEngine.cmux(selector, if_true, if_false)
-    }
-
-    fn count(&self, count: &Count<Literal<'_, bool>>) -> Vec<bool> {
-        ClearEngine.count(count)
     }
 }
 
@@ -203,11 +133,13 @@ fn pool(threads: usize) -> ThreadPool {
 pub struct Job<'a> {
     pub engine: EngineKind,
     pub threads: &'a [usize],
+    /// At first, none of the tape.
+    pub expandable: Expandable,
     pub memory_bytes: u64,
     pub link_bytes_per_second: f64,
     /// It pauses at every chance, so many times.
     pub most_pauses: u64,
-    /// Whether the last pause hands over to one process that has only the stored bits.
+    /// Whether the last pause hands over to one process that has only what was stored.
     pub finishes_alone: bool,
 }
 
@@ -217,7 +149,9 @@ pub struct Done {
     pub bootstraps: u64,
     pub pauses: u64,
     pub lifts_by_rank: Vec<u64>,
+    pub packed_cmuxes_by_rank: Vec<u64>,
     pub bits_sent: u64,
+    pub packed_sent: u64,
     pub traffic: Traffic,
 }
 
@@ -226,6 +160,7 @@ impl<'a> Job<'a> {
         Self {
             engine,
             threads,
+            expandable: Expandable::all_but(std::iter::once(0..u64::MAX)),
             memory_bytes: 1 << 30,
             link_bytes_per_second: 1e9,
             most_pauses: 0,
@@ -235,6 +170,29 @@ impl<'a> Job<'a> {
 
     /// Runs each window, and checks its answers.
     pub fn run(&self, windows: &[fn(&mut Program)]) -> Done {
+        self.on_ranks(|leader, engine, done| {
+            let (mut program, mut store) = (Program::new(self.engine, self.expandable.clone()), Store::new());
+            for record in windows {
+                record(&mut program);
+                let (plan, settled) = program.plan();
+                self.lead(leader, engine, plan, &mut store, done);
+                program.check(&settled, &store);
+            }
+        })
+    }
+
+    /// Runs a plan, and checks that it keeps what one process would.
+    pub fn run_plan(&self, plan: &Plan) -> Done {
+        let [mut shared, mut alone] = [Store::new(), Store::new()];
+        let control = Control { memory_bytes: u64::MAX, on_gain: &|_| {}, should_pause: &|| false };
+        execute(&Counting::default(), plan, &TAPE, &mut alone, &control);
+        let done =
+            self.on_ranks(|leader, engine, done| self.lead(leader, engine, plan.clone(), &mut shared, done));
+        assert!(alone.iter().all(|(id, bit)| shared.get(id) == Some(bit)));
+        done
+    }
+
+    fn on_ranks(&self, lead: impl FnOnce(&mut Leader, &Counting, &mut Done)) -> Done {
         let engines: Vec<_> = self.threads.iter().map(|_| Counting::default()).collect();
         let briefing = &vec![7; 5 << 20];
         let mut links = links(engines.len());
@@ -244,52 +202,58 @@ impl<'a> Job<'a> {
                     let pool = pool(self.threads[link.rank]);
                     let mut follower = Follower::new(Box::new(link));
                     assert!(follower.briefing().as_ref() == Some(briefing));
-                    follower.serve(engine, &tape, &pool);
+                    follower.serve(engine, &TAPE, &pool);
                     assert_eq!(follower.briefing(), None);
                 });
             }
             let mut leader =
                 Leader::new(Box::new(links.remove(0)), pool(self.threads[0]), self.link_bytes_per_second);
             leader.brief(briefing);
-            self.lead(&mut leader, &engines[0], windows)
+            let mut done = Done::default();
+            lead(&mut leader, &engines[0], &mut done);
+            Done { traffic: leader.traffic(), ..done }
         });
-        let lifts_by_rank = engines.iter().map(|engine| engine.lifts.load(Relaxed)).collect();
+        let by_rank = |count: fn(&Counting) -> &AtomicU64| {
+            engines.iter().map(move |engine| count(engine).load(Relaxed))
+        };
         Done {
-            lifts_by_rank,
-            bits_sent: engines.iter().map(|engine| engine.bits_sent.load(Relaxed)).sum(),
+            lifts_by_rank: by_rank(|engine| &engine.lifts).collect(),
+            packed_cmuxes_by_rank: by_rank(|engine| &engine.packed_cmuxes).collect(),
+            bits_sent: by_rank(|engine| &engine.bits_sent).sum(),
+            packed_sent: by_rank(|engine| &engine.packed_sent).sum(),
             ..done
         }
     }
 
-    fn lead(&self, leader: &mut Leader, engine: &Counting, windows: &[fn(&mut Program)]) -> Done {
-        let (mut program, mut store, mut done) = (Program::new(self.engine), Store::new(), Done::default());
+    fn lead(
+        &self,
+        leader: &mut Leader,
+        engine: &Counting,
+        mut plan: Plan,
+        store: &mut Store<Counting>,
+        done: &mut Done,
+    ) {
         let bootstraps = AtomicU64::new(0);
-        for record in windows {
-            record(&mut program);
-            let (mut plan, settled) = program.plan();
-            done.planned += plan.bootstraps();
-            loop {
-                let pauses = done.pauses < self.most_pauses;
-                let control = Control {
-                    memory_bytes: self.memory_bytes,
-                    on_bootstraps: &|count| {
-                        bootstraps.fetch_add(count, Relaxed);
-                    },
-                    should_pause: &|| pauses,
-                };
-                let outcome = if self.finishes_alone && !pauses {
-                    let saved = std::mem::take(&mut store);
-                    saved.iter().for_each(|(id, &bit)| store.insert(id, bit));
-                    execute(engine, &plan, &tape, &mut store, &control)
-                } else {
-                    leader.execute(engine, &plan, &tape, &mut store, &control)
-                };
-                let Outcome::Paused(rest) = outcome else { break };
-                rest.check(self.engine, |_| true).unwrap();
-                (plan, done.pauses) = (rest, done.pauses + 1);
-            }
-            program.check(&settled, &store);
+        done.planned += plan.bootstraps();
+        loop {
+            let pauses = done.pauses < self.most_pauses;
+            let control = Control {
+                memory_bytes: self.memory_bytes,
+                on_gain: &|gain| _ = bootstraps.fetch_add(gain.bootstraps, Relaxed),
+                should_pause: &|| pauses,
+            };
+            let outcome = if self.finishes_alone && !pauses {
+                let saved = std::mem::take(store);
+                saved.iter().for_each(|(id, &bit)| store.insert(id, bit));
+                saved.iter_packed().for_each(|(id, &packed)| store.insert_packed(id, packed));
+                execute(engine, &plan, &TAPE, store, &control)
+            } else {
+                leader.execute(engine, &plan, &TAPE, store, &control)
+            };
+            let Outcome::Paused(rest) = outcome else { break };
+            rest.check(self.engine, |_| true).unwrap();
+            (plan, done.pauses) = (rest, done.pauses + 1);
         }
-        Done { bootstraps: bootstraps.into_inner(), traffic: leader.traffic(), ..done }
+        done.bootstraps += bootstraps.into_inner();
     }
 }

@@ -1,13 +1,16 @@
 //! Whole clusters on clear bits, with a thread for each rank.
 
+mod counting;
 mod harness;
+mod packed;
 
 use harness::{Job, Program};
 use juliet_circuit::Binary;
 use juliet_cluster::{Projection, Shape};
 use juliet_params::Sign;
-use juliet_params::cmux::SELECTOR_BYTES;
+use juliet_params::cmux::{PACKED_BYTES, SELECTOR_BYTES};
 use juliet_params::{BIT_BYTES, EngineKind};
+use juliet_plan::Expandable;
 use juliet_runtime::Timings;
 
 fn matrix_product(program: &mut Program) {
@@ -41,11 +44,18 @@ fn mixture(program: &mut Program) {
     program.roots = words.split_off(words.len() - 5);
 }
 
+/// Each engine, and tapes that are expandable wholly and in part.
+fn kinds() -> [(EngineKind, Expandable); 3] {
+    let (all, some) = (Expandable::default(), Expandable::all_but([0..2, 3..5]));
+    [(EngineKind::Gates, all.clone()), (EngineKind::Cmux, all), (EngineKind::Cmux, some)]
+}
+
 #[test]
 fn any_shape_gives_the_same_answers_for_the_same_bootstraps() {
-    for engine in [EngineKind::Cmux, EngineKind::Gates] {
+    for (engine, expandable) in kinds() {
         for threads in [&[1][..], &[1, 1], &[2, 1, 3], &[1; 7]] {
-            let outcome = Job::new(engine, threads).run(&[mixture, mixture, mixture]);
+            let outcome = Job { expandable: expandable.clone(), ..Job::new(engine, threads) }
+                .run(&[mixture, mixture, mixture]);
             assert_eq!(outcome.bootstraps, outcome.planned, "{engine} on {threads:?}");
         }
     }
@@ -59,8 +69,9 @@ fn a_tight_budget_cannot_stall_the_ranks() {
 
 #[test]
 fn pauses_lose_no_work() {
-    for engine in [EngineKind::Cmux, EngineKind::Gates] {
-        let outcome = Job { most_pauses: 40, ..Job::new(engine, &[1, 2, 1]) }.run(&[mixture, mixture]);
+    for (engine, expandable) in kinds() {
+        let outcome =
+            Job { most_pauses: 40, expandable, ..Job::new(engine, &[1, 2, 1]) }.run(&[mixture, mixture]);
         assert!(outcome.pauses > 2);
         assert_eq!(outcome.bootstraps, outcome.planned);
     }
@@ -103,19 +114,32 @@ fn a_rank_gets_work_by_its_threads() {
 
 #[test]
 fn a_projection_counts_what_a_run_sends_and_lifts() {
-    let timings =
-        Timings { batch_size: 8, batch: 0.0, bootstrap: 9e-3, cmux: 2e-5, load: 0.0, pack: 0.0, light: 0.0 };
+    let timings = Timings {
+        batch_size: 8,
+        batch: 0.0,
+        bootstrap: 9e-3,
+        cmux: 2e-5,
+        load: 0.0,
+        expand: 1e-3,
+        sibling: 6e-5,
+        pack: 0.0,
+        result_block: 0.0,
+        result_bit: 0.0,
+        light: 0.0,
+    };
     for link_bytes_per_second in [1e9, 1e6] {
-        let outcome =
-            Job { link_bytes_per_second, ..Job::new(EngineKind::Cmux, &[2; 3]) }.run(&[matrix_product]);
-        let mut program = Program::new(EngineKind::Cmux);
+        let job = Job { link_bytes_per_second, ..Job::new(EngineKind::Cmux, &[2; 3]) };
+        let outcome = job.run(&[matrix_product]);
+        let mut program = Program::new(EngineKind::Cmux, job.expandable);
         matrix_product(&mut program);
         let mut projection = Projection::onto(Shape { threads: vec![2; 3], link_bytes_per_second });
         projection.add(&program.plan().0, &timings, |_| 0.0);
         let projection = projection.report(outcome.planned, 1.0);
 
         assert_eq!(projection.bootstraps, outcome.bootstraps);
-        let ciphertexts = outcome.traffic.selectors * SELECTOR_BYTES + outcome.bits_sent * BIT_BYTES;
+        let ciphertexts = outcome.traffic.selectors * SELECTOR_BYTES
+            + outcome.bits_sent * BIT_BYTES
+            + outcome.packed_sent * PACKED_BYTES;
         assert!((ciphertexts..ciphertexts + 1_000_000).contains(&projection.bytes_sent));
         assert!(projection.evaluate_seconds > 1.0);
     }

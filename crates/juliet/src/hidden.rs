@@ -114,6 +114,17 @@ impl Hidden {
         Ok(machine.starting_with(self.saved().map(|(state, _)| state)))
     }
 
+    /// Its cost depends on neither of the program's tapes, only on the format that it was encrypted in.
+    pub fn tapes_to_plan(&self) -> Tapes<'static> {
+        let private = match &self.subject {
+            Subject::Clear { .. } => Vec::new(),
+            Subject::Encrypted { sealed, .. } => {
+                vec![(self.name.clone(), PrivateTape::Encrypted(sealed.clone()))]
+            }
+        };
+        Tapes { private, ..Tapes::default() }
+    }
+
     /// The processor's tape, given the program's.
     pub fn tape(&self, tapes: Tapes) -> Result<PrivateTape<'static>, Error> {
         match (&self.subject, &tapes.public, &tapes.private[..]) {

@@ -232,7 +232,7 @@ impl PrivateTape<'_> {
         match self {
             Self::Clear(tape) => TapeShape::new(tape.words().len() as u64, cipher),
             Self::Image(hidden) => TapeShape::new(hidden.image.words().len() as u64, None),
-            Self::Encrypted(sealed) => TapeShape::new(sealed.tape.len() as u64, sealed.tape.cipher()),
+            Self::Encrypted(sealed) => TapeShape::of(&sealed.tape),
             Self::Unknown(shape) => *shape,
         }
     }

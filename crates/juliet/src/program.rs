@@ -126,8 +126,10 @@ impl Program {
         timings: Option<Timings>,
         work: impl FnOnce(&Machine, &Scenario) -> Result<T, E>,
     ) -> Result<T, E> {
-        // A hidden program's cost depends on neither of its tapes.
-        let tapes = if self.hidden().is_some() { Tapes::default() } else { inputs.read_for(self)? };
+        let tapes = match self.hidden() {
+            Some(hidden) => hidden.tapes_to_plan(),
+            None => inputs.read_for(self)?,
+        };
         work(&self.machine(&tapes)?, &Scenario { engine, threads, private: &tapes.shapes(), timings })
     }
 

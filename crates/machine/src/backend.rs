@@ -2,11 +2,10 @@
 
 use std::io;
 
-use juliet_circuit::TapeBit;
 use juliet_fhe::server::Computed;
 use juliet_params::EngineKind;
 use juliet_plan::Plan;
-use juliet_runtime::{Control, Engine, Outcome, Store};
+use juliet_runtime::{Control, Engine, Outcome, Store, Tape};
 
 use crate::CheckpointError;
 
@@ -21,9 +20,9 @@ pub(crate) trait Backend: Sync {
     fn engine(&self) -> &Self::Engine;
     fn kind(&self) -> EngineKind;
     fn threads(&self) -> usize;
-    fn execute(&self, plan: &Plan, store: &mut Store<Bit<Self>>, control: &Control) -> Outcome;
+    fn execute(&self, plan: &Plan, store: &mut Store<Self::Engine>, control: &Control) -> Outcome;
 
-    fn tape_bit(&self, bit: TapeBit) -> Bit<Self>;
+    fn tape(&self) -> &dyn Tape<Self::Engine>;
     /// What tells these private tapes from others.
     fn tape_identity(&self) -> Vec<u8>;
     /// What tells those under a cipher from others, even from others of the same words.
@@ -38,5 +37,6 @@ pub(crate) trait Backend: Sync {
 
     /// Makes a checkpoint file of a saved run.
     fn seal(&self, body: Vec<u8>) -> io::Result<Vec<u8>>;
-    fn unseal(&self, file: &[u8]) -> Result<Vec<u8>, CheckpointError>;
+    /// The version of its format, and the saved run.
+    fn unseal(&self, file: &[u8]) -> Result<(u16, Vec<u8>), CheckpointError>;
 }

@@ -9,14 +9,18 @@ use juliet_fhe::Output;
 use juliet_fhe::server::Computed;
 use juliet_params::{EngineKind, Sign};
 use juliet_plan::Plan;
-use juliet_runtime::{ClearEngine, Control, Outcome, Store, execute};
+use juliet_runtime::{ClearEngine, ClearInput, Control, Outcome, Store, Tape, execute};
 
 use crate::backend::Backend;
 use crate::evaluate::{Evaluated, evaluate};
+use crate::machine::check_words;
 use crate::snapshot::SavedStack;
 use crate::state::output;
 use crate::tapes::Layout;
-use crate::{CheckpointError, Cipher, Error, Machine, Stats};
+use crate::{CheckpointError, Cipher, Error, Machine, Stats, TapeShape};
+
+/// Stands in for the header of a checkpoint. A body without it is of format 1.
+const VERSION_2: &[u8] = b"format 2";
 
 /// What a run on clear bits gives.
 #[derive(Debug)]
@@ -37,9 +41,17 @@ pub(crate) fn run(
     tapes: &[(&str, &[u64])],
     keys: &[Option<u128>],
 ) -> Result<ClearRun, Error> {
-    let layout = &machine.join_clear_tapes(tapes)?.0.under(keys.iter().map(|key| key.map(|_| Cipher::Simon)));
     let word_bits = machine.program.word_bits();
-    let backend = ClearBits { kind, layout, tapes, keys, word_bits, plans: Mutex::default() };
+    tapes.iter().try_for_each(|(name, words)| check_words(name, words, word_bits))?;
+    let shape =
+        |words: &[u64], key: &Option<u128>| TapeShape::new(words.len() as u64, key.map(|_| Cipher::Simon));
+    let layout =
+        &Layout::private(tapes.iter().zip(keys).map(|(&(name, words), key)| (name, shape(words, key))));
+    let read = |bit: TapeBit| {
+        let (part, word) = layout.find(bit.word());
+        tape_bit(tapes[part].1, keys[part], word_bits, bit.at(word))
+    };
+    let backend = ClearBits { kind, tapes, tape: &ClearInput { word_bits, read }, plans: Mutex::default() };
     let Evaluated { results: outputs, stats, stack, .. } = evaluate(machine.context(layout)?, &backend)?;
     Ok(ClearRun {
         outputs,
@@ -49,12 +61,23 @@ pub(crate) fn run(
     })
 }
 
+/// A bit of one tape as the server has it: masked, if it has a key.
+fn tape_bit(words: &[u64], key: Option<u128>, word_bits: u32, bit: TapeBit) -> bool {
+    match bit {
+        TapeBit::CipherKey { bit, .. } => key.is_some_and(|key| key >> bit & 1 == 1),
+        TapeBit::Word { word, bit } => {
+            let (place, block_bits) = (word * u64::from(word_bits) + u64::from(bit), u64::from(BLOCK_BITS));
+            let mask =
+                |key| simon::encrypt(&simon::round_keys(key), place / block_bits) >> (place % block_bits);
+            (words[word as usize] >> bit ^ key.map_or(0, mask)) & 1 == 1
+        }
+    }
+}
+
 struct ClearBits<'a> {
     kind: EngineKind,
-    layout: &'a Layout,
     tapes: &'a [(&'a str, &'a [u64])],
-    keys: &'a [Option<u128>],
-    word_bits: u32,
+    tape: &'a dyn Tape<ClearEngine>,
     plans: Mutex<Vec<Plan>>,
 }
 
@@ -74,23 +97,13 @@ impl Backend for ClearBits<'_> {
         rayon::current_num_threads()
     }
 
-    fn execute(&self, plan: &Plan, store: &mut Store<bool>, control: &Control) -> Outcome {
+    fn execute(&self, plan: &Plan, store: &mut Store<ClearEngine>, control: &Control) -> Outcome {
         self.plans.lock().unwrap_or_else(PoisonError::into_inner).push(plan.clone());
-        execute(&ClearEngine, plan, &|bit| self.tape_bit(bit), store, control)
+        execute(&ClearEngine, plan, self.tape, store, control)
     }
 
-    fn tape_bit(&self, bit: TapeBit) -> bool {
-        let (part, word) = self.layout.find(bit.word());
-        match bit {
-            TapeBit::CipherKey { bit, .. } => self.keys[part].is_some_and(|key| key >> bit & 1 == 1),
-            TapeBit::Word { bit, .. } => {
-                let (place, block_bits) =
-                    (word * u64::from(self.word_bits) + u64::from(bit), u64::from(BLOCK_BITS));
-                let mask =
-                    |key| simon::encrypt(&simon::round_keys(key), place / block_bits) >> (place % block_bits);
-                (self.tapes[part].1[word as usize] >> bit ^ self.keys[part].map_or(0, mask)) & 1 == 1
-            }
-        }
+    fn tape(&self) -> &dyn Tape<ClearEngine> {
+        self.tape
     }
 
     fn tape_identity(&self) -> Vec<u8> {
@@ -127,10 +140,10 @@ impl Backend for ClearBits<'_> {
     }
 
     fn seal(&self, body: Vec<u8>) -> io::Result<Vec<u8>> {
-        Ok(body)
+        Ok([VERSION_2, &body].concat())
     }
 
-    fn unseal(&self, file: &[u8]) -> Result<Vec<u8>, CheckpointError> {
-        Ok(file.to_vec())
+    fn unseal(&self, file: &[u8]) -> Result<(u16, Vec<u8>), CheckpointError> {
+        Ok(file.strip_prefix(VERSION_2).map_or_else(|| (1, file.to_vec()), |body| (2, body.to_vec())))
     }
 }

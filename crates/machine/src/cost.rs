@@ -14,7 +14,7 @@ use crate::stats::as_text;
 use crate::survey::{Tally, survey};
 use crate::tapes::Layout;
 use crate::windows::Planning;
-use crate::{Cipher, Error, Machine, Program, TapeRole, Warning};
+use crate::{Error, Machine, Program, TapeShape, Warning};
 
 /// What an encrypted run would take. The counts are exact for the same settings and threads.
 ///
@@ -35,6 +35,8 @@ pub struct Cost {
     pub bootstrap_depth: u64,
     /// The CMUXes outside bootstraps.
     pub cmuxes: u64,
+    /// The bytes of the private tapes that are made into selectors with no bootstrap.
+    pub expansions: u64,
     /// The steps taken, as [`Limits::steps`](crate::Limits::steps) counts them.
     pub steps: u64,
     /// The pieces that the work is planned and run in.
@@ -72,37 +74,13 @@ pub struct LineCost {
     pub bootstraps: u64,
 }
 
-/// All that the cost of a run depends on in one of its private tapes.
-#[derive(Clone, Copy, Debug)]
-pub struct TapeShape {
-    words: u64,
-    cipher: Option<Cipher>,
-}
-
-impl TapeShape {
-    /// A tape of so many words.
-    pub fn new(words: u64, cipher: Option<Cipher>) -> Self {
-        Self { words, cipher }
-    }
-
-    /// A tape that is as long as the program needs.
-    pub fn endless(cipher: Option<Cipher>) -> Self {
-        Self::new(u64::MAX, cipher)
-    }
-
-    /// The tape's length, which is `u64::MAX` for an endless one.
-    pub fn words(self) -> u64 {
-        self.words
-    }
-}
-
 impl Machine<'_> {
     /// Plans an encrypted run on `threads` threads without doing it, and times the engine for a moment.
     pub fn cost(&self, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
         self.cost_on(engine, threads, &[("", TapeShape::endless(None))])
     }
 
-    /// As [`cost`](Self::cost), with the work of taking a [`Cipher`] off these private tapes.
+    /// As [`cost`](Self::cost), for these private tapes: one under a [`Cipher`](crate::Cipher) or of format 1 costs more.
     pub fn cost_on(
         &self,
         engine: EngineKind,
@@ -128,8 +106,7 @@ pub struct Scenario<'a> {
 
 impl Scenario<'_> {
     pub(crate) fn layout(&self) -> Layout {
-        Layout::new(TapeRole::Private, self.private.iter().map(|&(name, tape)| (name, tape.words)))
-            .under(self.private.iter().map(|(_, tape)| tape.cipher))
+        Layout::private(self.private.iter().copied())
     }
 }
 
@@ -147,6 +124,7 @@ pub(crate) fn cost(machine: &Machine, scenario: &Scenario) -> Result<Cost, Error
         bootstraps: totals.bootstraps,
         bootstrap_depth: totals.bootstrap_depth,
         cmuxes: totals.cmuxes,
+        expansions: totals.expansions,
         steps: rehearsal.steps,
         windows: totals.windows,
         peak_bytes: totals.peak_bytes,

@@ -1,25 +1,26 @@
 //! Runs the windows of a program one after another, with progress, checkpoints and cancellation.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use juliet_circuit::Settled;
 use juliet_fhe::server::{BLOCK_BITS, Computed};
 use juliet_params::{BIT_BYTES, Sign};
 use juliet_plan::Plan;
-use juliet_runtime::{Control, Outcome, Store, fetch};
+use juliet_runtime::{Control, Gain, Outcome, Store, fetch};
 use rayon::prelude::*;
 
 use crate::backend::{Backend, Bit};
 use crate::checkpoint::{self, Identity};
 use crate::processor::Context;
+use crate::progress::Meter;
 use crate::rehearsal::{rehearse, rehearse_from};
 use crate::snapshot::{SavedStack, Snapshot};
 use crate::start::{Ciphertexts, Start};
 use crate::state::{Printed, Value, output};
-use crate::survey::{Survey, survey};
+use crate::survey::{Survey, expansions, survey};
 use crate::windows::{Planning, Windows, refusal};
-use crate::{Error, Progress, Stats, Warning};
+use crate::{Error, Stats, Warning};
 
 pub(crate) struct Evaluated<B: Backend> {
     pub results: B::Results,
@@ -47,7 +48,7 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
         rehearsal.last_reads = rehearse_from(context, snapshot.state.clone().map(drop))?.last_reads;
     }
     // The saved plan was made for the budget of an earlier attempt.
-    let stored_bytes = made.store.iter().len() as u64 * BIT_BYTES;
+    let stored_bytes = made.store.bytes();
     let unfinished =
         unfinished.fitted(machine.memory_bytes, stored_bytes).map_err(|over| refusal(context, over))?;
     let planning = Planning { context, target, last_reads: &rehearsal.last_reads };
@@ -60,6 +61,7 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
         bootstraps: 0,
         bootstrap_depth: unfinished.bootstrap_depth() + totals.bootstrap_depth,
         cmuxes: unfinished.cmuxes() + totals.cmuxes,
+        expansions: expansions(&unfinished) + totals.expansions,
         steps: rehearsal.steps,
         windows: u64::from(saved.is_some()) + totals.windows,
         peak_bytes: (unfinished.peak_bytes() + stored_bytes).max(totals.peak_bytes),
@@ -69,9 +71,10 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
         device: String::new(),
     };
 
-    let progress = Mutex::new(Progress { done: 0, total: unfinished.bootstraps() + totals.bootstraps });
-    let mut driver = Driver { context, backend, identity, made, progress, saved_at: Instant::now() };
-    driver.report(0);
+    let meter =
+        Mutex::new(Meter::new(unfinished.bootstraps() + totals.bootstraps, unfinished.work() + totals.work));
+    let mut driver = Driver { context, backend, identity, made, meter, saved_at: Instant::now() };
+    report(context, &driver.meter, Gain::default());
     let mut windows = Windows::new(planning, snapshot, most_instructions);
     if stats.resumed {
         driver.complete(unfinished, &mut windows.snapshot)?;
@@ -92,7 +95,7 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
         driver.save(&Plan::new(target.engine), &windows.snapshot.without_outputs()).ok();
     }
     let stack = windows.snapshot.stack(program.word_bits(), backend, &driver.made.store);
-    stats.bootstraps = driver.progress.into_inner().unwrap_or_else(PoisonError::into_inner).done;
+    stats.bootstraps = lock(&driver.meter).progress.done;
     (stats.evaluate_seconds, stats.planning_seconds) =
         (started.elapsed().as_secs_f64(), planning_time.as_secs_f64());
     let warnings = [rehearsal.public_warnings, rehearsal.private_warnings].concat();
@@ -104,7 +107,7 @@ struct Driver<'a, B: Backend> {
     backend: &'a B,
     identity: Option<Identity>,
     made: Ciphertexts<B>,
-    progress: Mutex<Progress>,
+    meter: Mutex<Meter>,
     saved_at: Instant,
 }
 
@@ -112,6 +115,7 @@ impl<B: Backend> Driver<'_, B> {
     /// Runs a window's plan, moves its outputs into the result, and frees what is then dead.
     fn complete(&mut self, mut plan: Plan, snapshot: &mut Snapshot) -> Result<(), Error> {
         let machine = self.context.machine;
+        lock(&self.meter).begin_window(plan.work());
         loop {
             if machine.is_cancelled() {
                 self.save(&plan, snapshot)?;
@@ -122,7 +126,10 @@ impl<B: Backend> Driver<'_, B> {
             }
             match self.execute(&plan) {
                 Outcome::Finished => break,
-                Outcome::Paused(rest) => plan = rest,
+                Outcome::Paused(rest) => {
+                    lock(&self.meter).resume(rest.work());
+                    plan = rest;
+                }
                 Outcome::Failed(failure, rest) => {
                     // The failure matters more than a failure to save the work before it.
                     self.save(&rest, snapshot).ok();
@@ -149,18 +156,14 @@ impl<B: Backend> Driver<'_, B> {
     }
 
     fn execute(&mut self, plan: &Plan) -> Outcome {
-        let (context, backend, progress) = (self.context, self.backend, &self.progress);
+        let (context, backend, meter) = (self.context, self.backend, &self.meter);
         let (saved_at, interval) = (self.saved_at, self.interval());
         let control = Control {
             memory_bytes: context.machine.memory_bytes,
-            on_bootstraps: &|count| report(context, progress, count),
+            on_gain: &|gain| report(context, meter, gain),
             should_pause: &|| context.machine.is_cancelled() || saved_at.elapsed() >= interval,
         };
         backend.execute(plan, &mut self.made.store, &control)
-    }
-
-    fn report(&self, bootstraps: u64) {
-        report(self.context, &self.progress, bootstraps);
     }
 
     fn save(&mut self, plan: &Plan, snapshot: &Snapshot) -> Result<(), Error> {
@@ -176,27 +179,28 @@ impl<B: Backend> Driver<'_, B> {
     }
 }
 
-fn report(context: Context, progress: &Mutex<Progress>, bootstraps: u64) {
-    let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
-    progress.done += bootstraps;
-    // The ranks of a cluster may repeat lifts.
-    progress.total = progress.total.max(progress.done);
+fn lock(meter: &Mutex<Meter>) -> MutexGuard<'_, Meter> {
+    meter.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn report(context: Context, meter: &Mutex<Meter>, gain: Gain) {
+    let mut meter = lock(meter);
+    meter.add(gain);
     if let Some(callback) = &context.machine.progress {
-        callback(*progress);
+        callback(meter.progress);
     }
 }
 
 fn computed<B: Backend>(
     context: Context,
     backend: &B,
-    store: &Store<Bit<B>>,
+    store: &Store<B::Engine>,
     words: &[Settled],
     printed: &[Printed<u32>],
 ) -> Vec<Computed<Bit<B>>> {
-    let tape = |bit| backend.tape_bit(bit);
     let bits = |index: u32| {
         let sources = words[index as usize].sources(context.program.word_bits());
-        sources.into_par_iter().map(|source| fetch(backend.engine(), source, &tape, store)).collect()
+        sources.into_par_iter().map(|source| fetch(backend.engine(), source, backend.tape(), store)).collect()
     };
     let compute = |printed: &Printed<u32>| match printed.parts() {
         (sign, Value::Plain(plain)) => Computed::Plain(output(sign, plain, context.program.int_bits())),

@@ -2,19 +2,18 @@
 
 use std::io;
 
-use juliet_circuit::TapeBit;
 use juliet_fhe::server::{self, Computed, Evaluator, Executor, Job, Tapes, ThisProcessor};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey};
 use juliet_params::EngineKind;
 use juliet_plan::Plan;
-use juliet_runtime::{Control, Outcome, Store};
+use juliet_runtime::{Control, Outcome, Store, Tape};
 
 use crate::backend::Backend;
 use crate::evaluate::{Evaluated, evaluate};
 use crate::processor::Context;
 use crate::snapshot::SavedStack;
 use crate::tapes::Layout;
-use crate::{CheckpointError, Error, Machine, Stats, TapeRole, Warning, WarningKind};
+use crate::{CheckpointError, Error, Machine, Stats, TapeShape, Warning, WarningKind};
 
 /// What an encrypted run gives.
 #[derive(Clone, Debug)]
@@ -53,9 +52,7 @@ pub(crate) fn run_on(
         checked.map_err(|mismatch| Error::Tape { name: name.to_owned(), mismatch })?;
     }
     let tapes: Vec<_> = private.iter().map(|&(_, tape)| tape).collect();
-    let layout =
-        Layout::new(TapeRole::Private, private.iter().map(|&(name, tape)| (name, tape.len() as u64)))
-            .under(tapes.iter().map(|tape| tape.cipher()));
+    let layout = Layout::private(private.iter().map(|&(name, tape)| (name, TapeShape::of(tape))));
     let run = Run { context: machine.context(&layout)?, executor, key, tapes: &tapes };
     let (mut evaluation, stack) =
         executor.host(key, &tapes, run).map_err(|failure| Error::Engine(failure.0))??;
@@ -128,12 +125,12 @@ impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
         self.executor.threads()
     }
 
-    fn execute(&self, plan: &Plan, store: &mut Store<E::Bit>, control: &Control) -> Outcome {
-        self.executor.execute(self.evaluator, plan, &|bit| self.tape_bit(bit), store, control)
+    fn execute(&self, plan: &Plan, store: &mut Store<E>, control: &Control) -> Outcome {
+        self.executor.execute(self.evaluator, plan, &self.joined, store, control)
     }
 
-    fn tape_bit(&self, bit: TapeBit) -> E::Bit {
-        self.joined.load(self.evaluator, bit)
+    fn tape(&self) -> &dyn Tape<E> {
+        &self.joined
     }
 
     fn tape_identity(&self) -> Vec<u8> {
@@ -169,7 +166,7 @@ impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
         Ok(file)
     }
 
-    fn unseal(&self, file: &[u8]) -> Result<Vec<u8>, CheckpointError> {
+    fn unseal(&self, file: &[u8]) -> Result<(u16, Vec<u8>), CheckpointError> {
         Ok(server::read_checkpoint(file, self.key, self.word_bits)?)
     }
 }

@@ -69,7 +69,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn join_clear_tapes(&self, private: &[(&str, &[u64])]) -> Result<(Layout, Vec<u64>), Error> {
+    fn join_clear_tapes(&self, private: &[(&str, &[u64])]) -> Result<(Layout, Vec<u64>), Error> {
         private.iter().try_for_each(|(name, words)| check_words(name, words, self.program.word_bits()))?;
         let parts = private.iter().map(|&(name, words)| (name, words.len() as u64));
         Ok((

@@ -4,7 +4,7 @@ use juliet_circuit::{BitSource, Settled};
 use juliet_runtime::{Engine, Store, fetch};
 use rustc_hash::FxHashSet;
 
-use crate::backend::{Backend, Bit};
+use crate::backend::Backend;
 use crate::keystream::Keystream;
 use crate::state::{State, Value};
 use crate::{Machine, Program};
@@ -54,13 +54,12 @@ impl Snapshot {
     }
 
     /// The stack, once the window's plan has run.
-    pub fn stack<B: Backend>(&self, width: u32, backend: &B, store: &Store<Bit<B>>) -> SavedStack {
+    pub fn stack<B: Backend>(&self, width: u32, backend: &B, store: &Store<B::Engine>) -> SavedStack {
         let (engine, mut stack) = (backend.engine(), SavedStack::default());
         for value in &self.state.stack {
             let Value::Encrypted(index) = *value else { continue };
             for source in self.words[index as usize].sources(width) {
-                engine
-                    .write_bit(&fetch(engine, source, &|bit| backend.tape_bit(bit), store), &mut stack.bytes);
+                engine.write_bit(&fetch(engine, source, backend.tape(), store), &mut stack.bytes);
             }
             stack.words += 1;
         }

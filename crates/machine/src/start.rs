@@ -3,13 +3,13 @@
 use juliet_plan::Plan;
 use juliet_runtime::{Engine, Store};
 
-use crate::backend::{Backend, Bit};
+use crate::backend::Backend;
 use crate::snapshot::Snapshot;
 use crate::{CheckpointError, Machine, Program};
 
 /// The ciphertexts that a run has made so far.
 pub(crate) struct Ciphertexts<B: Backend> {
-    pub store: Store<Bit<B>>,
+    pub store: Store<B::Engine>,
     pub results: B::Results,
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn read_store<E: Engine>(
     engine: &E,
     ids: &[u64],
     bytes: &[u8],
-) -> Result<Store<E::Bit>, CheckpointError> {
+) -> Result<Store<E>, CheckpointError> {
     if ids.len().checked_mul(E::SAVED_BIT_BYTES) != Some(bytes.len()) {
         return Err(CheckpointError::Inconsistent);
     }

@@ -5,16 +5,6 @@ use std::fmt::Display;
 use juliet_params::EngineKind;
 use serde::{Serialize, Serializer};
 
-/// How far an encrypted run has come, in bootstraps. A resumed run counts only those that were left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Those finished.
-    pub done: u64,
-    /// Those of the whole run.
-    pub total: u64,
-}
-
 /// What an encrypted run took. A resumed run counts only the work that was left.
 ///
 /// It serialises with the names of the command's statistics.
@@ -34,6 +24,8 @@ pub struct Stats {
     pub bootstrap_depth: u64,
     /// The CMUXes outside bootstraps.
     pub cmuxes: u64,
+    /// The bytes of the private tapes that were made into selectors with no bootstrap.
+    pub expansions: u64,
     /// The steps of the whole program, as [`Limits::steps`](crate::Limits::steps) counts them.
     pub steps: u64,
     /// The pieces that the work was planned and run in.

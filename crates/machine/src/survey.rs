@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
 use juliet_params::{BIT_BYTES, Work};
-use juliet_plan::Plan;
+use juliet_plan::{PackedSource, Plan, Step};
 use juliet_runtime::{Timings, estimate_seconds};
 
 use crate::snapshot::Snapshot;
@@ -28,6 +28,7 @@ pub(crate) struct Totals {
     pub bootstraps: u64,
     pub bootstrap_depth: u64,
     pub cmuxes: u64,
+    pub expansions: u64,
     pub work: Work,
     pub peak_bytes: u64,
     /// What a run would spend on planning.
@@ -42,6 +43,7 @@ impl Totals {
         self.windows += 1;
         self.bootstraps += plan.bootstraps();
         self.cmuxes += plan.cmuxes();
+        self.expansions += expansions(plan);
         for (index, step) in plan.steps().enumerate() {
             let work = step.work(plan.engine());
             self.work += work;
@@ -52,6 +54,10 @@ impl Totals {
             }
         }
     }
+}
+
+pub(crate) fn expansions(plan: &Plan) -> u64 {
+    plan.steps().filter(|step| matches!(step, Step::Expand { .. })).count() as u64
 }
 
 /// What planning a run to its end has found.
@@ -123,11 +129,12 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Roughly: a step, a term of a count, a word of the processor, and a carried bit with its noise.
+/// Roughly: a step, a page, a word of the processor, and a carried bit with its noise.
 fn bytes_to_keep(plan: &Plan, windows: &Windows) -> u64 {
     let Snapshot { state, words, .. } = &windows.snapshot;
     let values = state.registers.len() + state.memory.len() + state.stack.len() + state.printed.len();
     let control = state.guards.len() + state.control.returns.len();
     let bits = words.len() * windows.context.program.word_bits() as usize;
-    (32 * plan.steps().len() + 16 * (values + control) + 128 * bits) as u64 + 8 * plan.cmuxes()
+    let pages = plan.steps().filter(|step| matches!(step, Step::LoadPacked(PackedSource::Page(_)))).count();
+    (32 * plan.steps().len() + 128 * pages + 16 * (values + control) + 128 * bits) as u64
 }

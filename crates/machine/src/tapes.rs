@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use juliet_circuit::TapeBit;
 use juliet_circuit::simon::KEY_BITS;
+use juliet_circuit::{Expandable, TapeBit};
 
-use crate::{Cause, Cipher, TapeRole, Warning, WarningKind};
+use crate::{Cause, TapeRole, TapeShape, Warning, WarningKind};
 
 /// The names and lengths of a tape's parts, which are read as one.
 #[derive(Clone)]
@@ -14,13 +14,13 @@ pub(crate) struct Layout {
     names: Vec<String>,
     /// One past the last word of each part.
     ends: Vec<u64>,
-    /// The cipher of each part. Those that are missing have none.
-    ciphers: Vec<Option<Cipher>>,
+    /// That of each part, where a run is planned. Otherwise there are none.
+    shapes: Vec<TapeShape>,
 }
 
 impl Layout {
     pub fn new<'a>(role: TapeRole, parts: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
-        let mut layout = Self { role, names: Vec::new(), ends: Vec::new(), ciphers: Vec::new() };
+        let mut layout = Self { role, names: Vec::new(), ends: Vec::new(), shapes: Vec::new() };
         for (name, words) in parts {
             layout.ends.push(layout.words().saturating_add(words));
             layout.names.push(name.to_owned());
@@ -28,14 +28,23 @@ impl Layout {
         layout
     }
 
-    pub fn under(self, ciphers: impl IntoIterator<Item = Option<Cipher>>) -> Self {
-        Self { ciphers: ciphers.into_iter().collect(), ..self }
+    pub fn private<'a>(parts: impl Iterator<Item = (&'a str, TapeShape)> + Clone) -> Self {
+        let layout = Self::new(TapeRole::Private, parts.clone().map(|(name, shape)| (name, shape.words)));
+        Self { shapes: parts.map(|(_, shape)| shape).collect(), ..layout }
+    }
+
+    pub fn expandable(&self) -> Expandable {
+        let starts = std::iter::once(0).chain(self.ends.iter().copied());
+        let parts = starts.zip(&self.ends).zip(&self.shapes);
+        Expandable::all_but(
+            parts.filter(|(_, shape)| !shape.is_expandable).map(|((start, &end), _)| start..end),
+        )
     }
 
     /// The words of the part that holds `word`, if that is under a cipher.
     pub fn enciphered_part(&self, word: u64) -> Option<Range<u64>> {
         let (part, index) = self.find(word);
-        self.ciphers.get(part)?.map(|_| word - index..self.ends[part])
+        self.shapes.get(part)?.cipher.map(|_| word - index..self.ends[part])
     }
 
     /// Whether a plan may load this bit.

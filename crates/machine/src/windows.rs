@@ -44,7 +44,8 @@ pub(crate) struct Windows<'a> {
 impl<'a> Windows<'a> {
     pub fn new(planning: Planning<'a>, snapshot: Snapshot, most_instructions: u64) -> Self {
         let Planning { context, target, last_reads } = planning;
-        let planner = Planner::resume(target, snapshot.live_bits().len() as u64, snapshot.next_stored);
+        let planner = Planner::resume(target, snapshot.live_bits().len() as u64, snapshot.next_stored)
+            .reading(context.private.expandable());
         Self { context, last_reads, planner, most_instructions, instructions: 0, carried_bits: 0, snapshot }
     }
 
@@ -112,7 +113,9 @@ impl<'a> Windows<'a> {
                 from_tape += sources.iter().filter(|source| matches!(source, BitSource::Tape(_))).count();
             }
         }
-        let packing = (bits / threads).max(bits.min(BLOCK_BITS)) as f64 * timings.pack;
+        let (blocks, bits) =
+            (bits.div_ceil(BLOCK_BITS).div_ceil(threads), (bits / threads).max(bits.min(BLOCK_BITS)));
+        let packing = blocks as f64 * timings.result_block + bits as f64 * timings.result_bit;
         packing + (from_tape / threads) as f64 * timings.load
     }
 }

@@ -33,7 +33,7 @@ pub struct Timings {
 
 impl Timings {
     /// What a step takes, apart from its batch.
-    fn of(&self, step: &Step) -> f64 {
+    pub fn of(&self, step: &Step) -> f64 {
         match step {
             Step::Lift(_) | Step::Gate(_) => step.bootstraps() as f64 * self.bootstrap,
             Step::Cmux(_) | Step::PackedCmux(..) => self.cmux,

@@ -1,6 +1,7 @@
 //! Runs a plan on rayon's threads. No thread ever waits: one that finds no work ends, and work starts new ones.
 
 use crate::engine::{Engine, EngineFailure, runs};
+use crate::gain::{Gain, Reporter};
 use crate::offload;
 use crate::pause::{held_selector, remainder};
 use crate::schedule::{Capacity, Job, Schedule};
@@ -19,8 +20,8 @@ const LOOKAHEAD_BYTES: u64 = 48 << 20;
 pub struct Control<'a> {
     /// The budget for ciphertexts, those in the store included.
     pub memory_bytes: u64,
-    /// Told of bootstraps as they finish.
-    pub on_bootstraps: &'a (dyn Fn(u64) + Sync),
+    /// Told of work as it is finished.
+    pub on_gain: &'a (dyn Fn(Gain) + Sync),
     /// Asked after every job whether to stop.
     pub should_pause: &'a (dyn Fn() -> bool + Sync),
 }
@@ -51,6 +52,7 @@ pub(crate) struct Run<'a, 'plan, E: Engine> {
     pub tape: &'a dyn Tape<E>,
     pub store: &'a Store<E>,
     pub control: &'a Control<'a>,
+    pub reporter: Reporter<'a>,
     pub threads: usize,
     pub state: Mutex<State<'plan, E>>,
     /// The thread that trades values with other processes, if the plan is shared.
@@ -74,7 +76,8 @@ pub fn execute<E: Engine>(
     };
     let (schedule, values) = (Schedule::new(plan, capacity), vec![None; plan.steps().len()]);
     let state = Mutex::new(State { schedule, values, workers: 0, paused: false, failure: None });
-    let run = Run { engine, plan, tape, store, control, threads, state, trader: None };
+    let reporter = Reporter::new(control.on_gain);
+    let run = Run { engine, plan, tape, store, control, reporter, threads, state, trader: None };
     if engine.queues() == 0 {
         run.lock().workers = 1;
         rayon::scope(|scope| run.work(scope));
@@ -82,6 +85,7 @@ pub fn execute<E: Engine>(
         offload::work(&run, engine.queues(), threads);
     }
 
+    run.reporter.finish();
     let State { schedule, values, failure, .. } =
         run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     match (conclude(engine, plan, |step| schedule.is_done(step), &values, store), failure) {
@@ -174,8 +178,10 @@ impl<'plan, E: Engine> Run<'_, 'plan, E> {
         job: &Job,
         mut tasks: Vec<Task<'_, E>>,
     ) -> Result<(Vec<Value<E>>, bool), EngineFailure> {
+        let work = tasks.iter().map(|task| task.step.work(self.plan.engine())).sum();
         if let Job::Light(_) = job {
             let value = tasks[0].run(self.engine, self.tape, self.store);
+            self.reporter.add(Gain { bootstraps: 0, work });
             return Ok((vec![value], !is_remade(tasks[0].step)));
         }
         let held = |task: &Task<'_, E>| held_selector::<E>(self.plan, task.step, self.store);
@@ -183,7 +189,7 @@ impl<'plan, E: Engine> Run<'_, 'plan, E> {
         tasks.retain(|task| held(task).is_none());
         let mut computed =
             if tasks.is_empty() { Vec::new() } else { Task::run_batch(self.engine, &tasks)? }.into_iter();
-        (self.control.on_bootstraps)(tasks.iter().map(|task| task.step.bootstraps()).sum());
+        self.reporter.add(Gain { bootstraps: tasks.iter().map(|task| task.step.bootstraps()).sum(), work });
         let results =
             results.into_iter().filter_map(|held| held.map(Value::Selector).or_else(|| computed.next()));
         Ok((results.collect(), !tasks.is_empty()))

@@ -2,10 +2,11 @@
 
 use crate::engine::{Engine, runs};
 use crate::execute::{Control, Outcome, Run, State, capacity, conclude};
+use crate::gain::Reporter;
 use crate::schedule::{Job, Schedule};
 use crate::store::Store;
 use crate::tape::Tape;
-use crate::value::Value;
+use crate::value::{Value, is_remade};
 use juliet_plan::Plan;
 use rayon::ThreadPool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -50,8 +51,8 @@ impl<E: Engine> Share<'_, E> {
         let schedule = Schedule::of_share(plan, roles, capacity(plan, threads, engine.batch_size(), room));
         let values = vec![None; roles.len()];
         let state = Mutex::new(State { schedule, values, workers: 0, paused: false, failure: None });
-        let run =
-            Run { engine, plan, tape, store, control, threads, state, trader: Some(std::thread::current()) };
+        let (reporter, trader) = (Reporter::new(control.on_gain), Some(std::thread::current()));
+        let run = Run { engine, plan, tape, store, control, reporter, threads, state, trader };
         pool.in_place_scope(|scope| {
             let start_worker = || scope.spawn(|scope| run.work(scope));
             let port = Port { state: &run.state, threads, start_worker: &start_worker };
@@ -59,9 +60,14 @@ impl<E: Engine> Share<'_, E> {
             trade(&port);
         });
 
-        let State { schedule, values, failure, .. } =
+        run.reporter.finish();
+        let State { schedule, mut values, failure, .. } =
             run.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         assert_eq!(failure, None, "only an engine with queues can fail");
+        plan.steps()
+            .zip(&mut values)
+            .filter(|(step, _)| is_remade(step))
+            .for_each(|(_, value)| *value = None);
         let is_unfinished =
             |&step: &usize| matches!(roles[step], Role::Computed { .. }) && !schedule.is_done(step);
         Leftovers { values, unfinished: (0..roles.len()).filter(is_unfinished).collect() }
@@ -131,14 +137,14 @@ impl<'plan, E: Engine> Port<'_, 'plan, E> {
 
 /// What a share has left when it stops.
 pub struct Leftovers<E: Engine> {
-    /// By step, the values that are kept or still needed.
+    /// By step, the values that are kept, or still needed and not made again.
     pub values: Vec<Option<Value<E>>>,
     /// The steps that it had to run and has not.
     pub unfinished: Vec<usize>,
 }
 
 impl<E: Engine> Leftovers<E> {
-    /// The selectors among the values, with their steps.
+    /// The lifted selectors among the values, with their steps.
     pub fn selectors(&self) -> impl Iterator<Item = (usize, &Arc<E::Selector>)> {
         self.values.iter().enumerate().filter_map(|(step, value)| match value {
             Some(Value::Selector(selector)) => Some((step, selector)),

@@ -77,7 +77,7 @@ impl<E: Engine> Store<E> {
     }
 
     /// What it counts for in a memory budget.
-    pub(crate) fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         self.bits.len() as u64 * BIT_BYTES + self.packed.len() as u64 * PACKED_BYTES
     }
 }

@@ -34,7 +34,7 @@ impl<E: Engine> Clone for Value<E> {
 }
 
 impl<E: Engine> Value<E> {
-    /// Appends it exactly, for another process. It is not of a step that [`is_remade`].
+    /// Appends it exactly, for another process. That makes expansions and siblings for itself.
     pub fn write(&self, engine: &E, out: &mut Vec<u8>) {
         match self {
             Self::Bit(bit) | Self::Unlifted(bit) => engine.write_bit(bit, out),
@@ -63,8 +63,7 @@ impl<E: Engine> Value<E> {
     }
 }
 
-/// Whether a step follows from the tape and the store alone. It is cheaper made again than saved or sent, so
-/// that is what a pause does, and each rank of a cluster.
+/// Whether a step follows from the tape and the store alone. After a pause it is made again, not saved.
 pub fn is_remade(step: &Step) -> bool {
     matches!(step, Step::Load(_) | Step::LoadPacked(_) | Step::Expand { .. } | Step::Sibling(..))
 }

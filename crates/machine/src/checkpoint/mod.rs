@@ -1,14 +1,17 @@
 //! Saves a run in the middle of a window, and takes it up again. `docs/checkpoints.md` gives the format.
 
+mod frozen;
 mod version_1;
+mod version_2;
 
 use std::time::Duration;
 use std::{fmt, io};
 
 use juliet_circuit::{BitSource, Settled};
 use juliet_jal::Register;
-use juliet_plan::{Plan, Step};
-use juliet_runtime::Engine;
+use juliet_params::cmux::SIBLINGS;
+use juliet_plan::{PackedSource, Plan, Step};
+use juliet_runtime::{Engine, Store};
 use rustc_hash::FxHashSet;
 
 use crate::backend::Backend;
@@ -77,7 +80,8 @@ impl<'a> Checkpoints<'a> {
     /// Tells private tapes apart by these bytes, not by their ciphertexts, for tapes that are encrypted
     /// afresh on each attempt. Their plain hash is saved, so give nothing that could be guessed:
     /// [`SecretKey::fingerprint`](crate::SecretKey::fingerprint) suits. A tape under a
-    /// [`Cipher`](crate::Cipher) must still be the very same, as the saved work depends on its key.
+    /// [`Cipher`](crate::Cipher) must still be the very same, as the saved work depends on its key. Nor can
+    /// a tape of format 1 stand in for one of a later format.
     pub fn private_identity(self, identity: &[u8]) -> Self {
         Self { private: Some(digest(identity)), ..self }
     }
@@ -119,7 +123,7 @@ pub(crate) struct Identity {
     private: Digest,
 }
 
-/// The start of a checkpoint's body, in today's types. The stored bits and the results so far follow it.
+/// The start of a checkpoint's body, in today's types. The stored ciphertexts and the results so far follow it.
 struct Record {
     identity: Identity,
     int_bits: u32,
@@ -127,6 +131,7 @@ struct Record {
     snapshot: Snapshot,
     plan: Plan,
     stored: Vec<u64>,
+    packed: Vec<u64>,
 }
 
 pub(crate) fn save<B: Backend>(
@@ -137,10 +142,15 @@ pub(crate) fn save<B: Backend>(
     made: &Ciphertexts<B>,
     backend: &B,
 ) -> io::Result<Vec<u8>> {
-    let stored: Vec<_> = made.store.iter().map(|(id, _)| id).collect();
-    let mut body = version_1::write(identity, program, snapshot, plan, &stored)?;
-    body.reserve(stored.len() * B::Engine::SAVED_BIT_BYTES);
-    made.store.iter().for_each(|(_, bit)| backend.engine().write_bit(bit, &mut body));
+    let (engine, store) = (backend.engine(), &made.store);
+    let (stored, packed) = (store.iter().map(|(id, _)| id), store.iter_packed().map(|(id, _)| id));
+    let head = frozen::Head::new(identity, program, snapshot, plan.engine());
+    let mut body = version_2::write(head, plan, stored.collect(), packed.collect())?;
+    body.reserve(store.iter().len() * B::Engine::SAVED_BIT_BYTES);
+    store.iter().for_each(|(_, bit)| engine.write_bit(bit, &mut body));
+    if let Some(steps) = engine.selector_steps() {
+        store.iter_packed().for_each(|(_, packed)| steps.write_packed(packed, &mut body));
+    }
     backend.save_results(&made.results, &mut body)?;
     backend.seal(body)
 }
@@ -151,9 +161,10 @@ pub(crate) fn restore<B: Backend>(
     context: Context,
     backend: &B,
 ) -> Result<Start<B>, CheckpointError> {
-    let body = backend.unseal(file)?;
+    let (version, body) = backend.unseal(file)?;
     let mut rest = body.as_slice();
-    let saved = version_1::read(&mut rest).ok_or(CheckpointError::Inconsistent)?;
+    let read = if version == 1 { version_1::read } else { version_2::read };
+    let saved = read(&mut rest).ok_or(CheckpointError::Inconsistent)?;
     let given = context.program;
     if (saved.identity.program, saved.int_bits) != (identity.program, given.int_bits()) {
         return Err(CheckpointError::OtherProgram);
@@ -167,18 +178,19 @@ pub(crate) fn restore<B: Backend>(
 
     let assembler = Assembler::new().word_bits(given.word_bits()).int_bits(given.int_bits());
     let program = assembler.assemble(given.text().name(), saved.text.as_bytes()).ok();
-    let bits = saved
-        .stored
-        .len()
-        .checked_mul(B::Engine::SAVED_BIT_BYTES)
-        .and_then(|length| rest.split_off(..length));
-    let (Some(program), Some(bits), Some(results)) = (program, bits, backend.restore_results(rest)) else {
+    let store = saved.read_store(backend.engine(), &mut rest);
+    let (Some(program), Some(store), Some(results)) = (program, store, backend.restore_results(rest)) else {
         return Err(CheckpointError::Inconsistent);
     };
     if !saved.is_sound(context, backend) {
         return Err(CheckpointError::Inconsistent);
     }
-    let made = Ciphertexts { store: read_store(backend.engine(), &saved.stored, bits)?, results };
+    // An identity that the host gave may fit a tape of the same words in an older layout.
+    let expandable = context.private.expandable();
+    if !saved.plan.steps().filter_map(expanded_word).all(|word| expandable.contains(word)) {
+        return Err(CheckpointError::OtherPrivateInput);
+    }
+    let made = Ciphertexts { store, results };
     Ok(Start {
         program: program.with_source_of(given),
         snapshot: saved.snapshot,
@@ -187,7 +199,26 @@ pub(crate) fn restore<B: Backend>(
     })
 }
 
+/// The word of the tape that a step needs to be expandable.
+fn expanded_word(step: &Step) -> Option<u64> {
+    match *step {
+        Step::Expand { word, .. } | Step::LoadPacked(PackedSource::Tape(word)) => Some(word),
+        _ => None,
+    }
+}
+
 impl Record {
+    /// Reads the stored ciphertexts at the start of `rest`.
+    fn read_store<E: Engine>(&self, engine: &E, rest: &mut &[u8]) -> Option<Store<E>> {
+        let bits = rest.split_off(..self.stored.len().checked_mul(E::SAVED_BIT_BYTES)?)?;
+        let mut store = read_store(engine, &self.stored, bits).ok()?;
+        for &id in &self.packed {
+            let steps = engine.selector_steps()?;
+            store.insert_packed(id, steps.read_packed(rest.split_off(..E::SAVED_PACKED_BYTES)?));
+        }
+        Some(store)
+    }
+
     /// Whether all that the state and the plan refer to will be there.
     fn is_sound(&self, context: Context, backend: &impl Backend) -> bool {
         let (Snapshot { state, words, next_stored, .. }, width) =
@@ -205,7 +236,14 @@ impl Record {
             let sources = word.sources(width);
             sources.len() == width as usize && sources.into_iter().all(|source| exists(source, &after))
         };
-        self.plan.check(backend.kind(), |source| exists(source, &before)).is_ok()
+        let packed: FxHashSet<_> = self.packed.iter().copied().collect();
+        let can_load = |step: &Step| match *step {
+            Step::Load(source) => exists(source, &before),
+            Step::LoadPacked(PackedSource::Stored(id)) => packed.contains(&id),
+            Step::Expand { byte, .. } if usize::from(byte) * SIBLINGS >= width as usize => false,
+            _ => expanded_word(step).is_none_or(|word| word < context.private.words()),
+        };
+        self.plan.check(backend.kind(), can_load).is_ok()
             && words.iter().all(is_whole)
             && state.words().all(|index| (index as usize) < words.len())
             && state.registers.len() <= Register::COUNT

@@ -1,98 +1,24 @@
-//! The record of a checkpoint in format 1, frozen, and its conversions from and to today's types.
+//! Reads the record of a checkpoint in format 1, whose types are [frozen](super::frozen).
 //!
-//! The types here are the format: bincode writes their fields and numbers their variants in order. They never
-//! change, and nothing else in the machine is serialised into a file. A new layout gets a module of its own, and
-//! this one then keeps only its reader.
+//! Its plans had one step for a whole count. Today that is a page, turned by a packed CMUX for each term and guard.
 
-use std::io;
+use juliet_plan::{self as plan, PackedSource, Page, Plan, Turned};
+use serde::Deserialize;
 
-use bincode::Options;
-use juliet_circuit::{BitSource, Settled, TapeBit};
-use juliet_params::EngineKind;
-use juliet_plan as plan;
-use serde::{Deserialize, Serialize};
+use super::frozen::{self, Gate, Head, Operand, Source};
 
-use super::Identity;
-use crate::keystream::Keystream;
-use crate::snapshot::Snapshot;
-use crate::{Program, state};
+/// A count turned a polynomial of two to this power coefficients.
+const COUNTER_BITS: u8 = 10;
 
-/// Bit `i` of a cipher's key is written as this bit plus `i` of its tape's first word, a place that no word has.
-const FIRST_KEY_BIT: u32 = 64;
-
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Record {
-    /// Of the program, the public tape and the private tapes.
-    identity: [[u8; 32]; 3],
-    int_bits: u32,
-    text: String,
-    halted: bool,
-    position: u64,
-    steps: u64,
-    outputs: u64,
-    public_cursor: u64,
-    private_cursor: u64,
-    heap_end: u64,
-    returns: Vec<u32>,
-    registers: Vec<Value>,
-    memory: Vec<Value>,
-    stack: Vec<Value>,
-    guards: Vec<Guard>,
-    printed: Vec<Printed>,
-    words: Vec<Word>,
-    next_stored: u64,
-    engine: Engine,
+    head: Head,
     /// Each step with its instruction.
     plan: Vec<(Step, u32)>,
     stored: Vec<u64>,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Value {
-    Plain(u64),
-    Encrypted(u32),
-}
-
-#[derive(Serialize, Deserialize)]
-struct Guard {
-    condition: u32,
-    chosen: u32,
-    heap_start: u64,
-    call_depth: u64,
-    in_else: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Printed {
-    Unsigned(Value),
-    Signed(Value),
-}
-
-#[derive(Serialize, Deserialize)]
-enum Word {
-    Constant(u64),
-    Input(u64),
-    Bits(Vec<Source>),
-}
-
-#[derive(Serialize, Deserialize)]
-enum Source {
-    Constant(bool),
-    Tape { word: u64, bit: u32 },
-    Stored(u64),
-}
-
-#[derive(Serialize, Deserialize)]
-enum Engine {
-    Cmux,
-    Gates,
-}
-
-/// Twice the index of a step, plus 1 if it is negated.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Operand(u32);
-
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 enum Step {
     Load(Source),
     Keep(u64, Operand),
@@ -101,18 +27,20 @@ enum Step {
     Lift(Operand),
     Unlift(Operand),
     Cmux([Operand; 3]),
-    Count { first_digit: u8, end_digit: u8, start: u16, rows: Vec<Row> },
+    Count(Count),
     Digit(Operand, u8),
 }
 
-#[derive(Serialize, Deserialize)]
-enum Gate {
-    Xor([Operand; 2]),
-    And([Operand; 2]),
-    Mux([Operand; 3]),
+/// Some digits of `start` plus the weights of the selectors that are set, modulo 2^`end_digit`.
+#[derive(Deserialize)]
+struct Count {
+    first_digit: u8,
+    end_digit: u8,
+    start: u16,
+    rows: Vec<Row>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Row {
     guard: Option<Operand>,
     terms: Vec<(Operand, u16)>,
@@ -126,236 +54,110 @@ fn with_barrier(text: &str) -> String {
 
 /// Reads the record at the start of `body`, and leaves the rest there.
 pub(super) fn read(body: &mut &[u8]) -> Option<super::Record> {
-    let options = bincode::DefaultOptions::new().with_limit(body.len() as u64);
-    let record: Record = options.deserialize_from(body).ok()?;
-    let Record { identity: [program, public, private], halted, steps, outputs, heap_end, .. } = record;
-    let control = state::Control {
-        halted,
-        position: record.position.try_into().ok()?,
-        steps,
-        outputs,
-        public_cursor: record.public_cursor,
-        private_cursor: record.private_cursor,
-        heap_end,
-        returns: record.returns,
-    };
-    let state = state::State {
-        control,
-        registers: convert(&record.registers),
-        memory: convert(&record.memory),
-        stack: convert(&record.stack),
-        guards: convert(&record.guards),
-        printed: convert(&record.printed),
-    };
-    let mut plan = plan::Plan::new(match record.engine {
-        Engine::Cmux => EngineKind::Cmux,
-        Engine::Gates => EngineKind::Gates,
-    });
-    for (step, instruction) in &record.plan {
-        plan.push(step.into(), *instruction);
-    }
-    let (words, next_stored) = (convert(&record.words), record.next_stored);
-    Some(super::Record {
-        identity: Identity { program, public, private },
-        int_bits: record.int_bits,
-        text: with_barrier(&record.text),
-        snapshot: Snapshot { state, words, next_stored, keystream: Keystream::default() },
-        plan,
-        stored: record.stored,
-    })
+    let Record { head, plan, stored } = frozen::read(body)?;
+    let record = head.into_record()?;
+    let plan = Upgrade { old: &plan, new: record.plan, moved: Vec::new() }.finish()?;
+    Some(super::Record { text: with_barrier(&record.text), plan, stored, ..record })
 }
 
-pub(super) fn write(
-    identity: &Identity,
-    program: &Program,
-    snapshot: &Snapshot,
-    plan: &plan::Plan,
-    stored: &[u64],
-) -> io::Result<Vec<u8>> {
-    let (state, control) = (&snapshot.state, &snapshot.state.control);
-    let record = Record {
-        identity: [identity.program, identity.public, identity.private],
-        int_bits: program.int_bits(),
-        text: program.text().text().to_owned(),
-        halted: control.halted,
-        position: control.position as u64,
-        steps: control.steps,
-        outputs: control.outputs,
-        public_cursor: control.public_cursor,
-        private_cursor: control.private_cursor,
-        heap_end: control.heap_end,
-        returns: control.returns.clone(),
-        registers: convert(&state.registers),
-        memory: convert(&state.memory),
-        stack: convert(&state.stack),
-        guards: convert(&state.guards),
-        printed: convert(&state.printed),
-        words: convert(&snapshot.words),
-        next_stored: snapshot.next_stored,
-        engine: match plan.engine() {
-            EngineKind::Cmux => Engine::Cmux,
-            EngineKind::Gates => Engine::Gates,
-        },
-        plan: plan.steps().enumerate().map(|(index, step)| (step.into(), plan.instruction(index))).collect(),
-        stored: stored.to_vec(),
-    };
-    bincode::DefaultOptions::new().serialize(&record).map_err(io::Error::other)
+/// It refuses what it cannot translate. The types of operands are left to [`Plan::check`].
+struct Upgrade<'a> {
+    old: &'a [(Step, u32)],
+    new: Plan,
+    /// Where the result of each old step so far is in the new plan.
+    moved: Vec<usize>,
 }
 
-fn convert<'a, A, B: From<&'a A>>(items: &'a [A]) -> Vec<B> {
-    items.iter().map(B::from).collect()
-}
-
-impl From<&Value> for state::Value<u32> {
-    fn from(value: &Value) -> Self {
-        match *value {
-            Value::Plain(plain) => Self::Plain(plain),
-            Value::Encrypted(index) => Self::Encrypted(index),
-        }
-    }
-}
-
-impl From<&state::Value<u32>> for Value {
-    fn from(value: &state::Value<u32>) -> Self {
-        match *value {
-            state::Value::Plain(plain) => Self::Plain(plain),
-            state::Value::Encrypted(index) => Self::Encrypted(index),
-        }
-    }
-}
-
-impl From<&Guard> for state::Guard<u32> {
-    fn from(&Guard { condition, chosen, heap_start, call_depth, in_else }: &Guard) -> Self {
-        Self { condition, chosen, heap_start, call_depth, in_else }
-    }
-}
-
-impl From<&state::Guard<u32>> for Guard {
-    fn from(
-        &state::Guard { condition, chosen, heap_start, call_depth, in_else }: &state::Guard<u32>,
-    ) -> Self {
-        Self { condition, chosen, heap_start, call_depth, in_else }
-    }
-}
-
-impl From<&Printed> for state::Printed<u32> {
-    fn from(printed: &Printed) -> Self {
-        match printed {
-            Printed::Unsigned(value) => Self::Unsigned(value.into()),
-            Printed::Signed(value) => Self::Signed(value.into()),
-        }
-    }
-}
-
-impl From<&state::Printed<u32>> for Printed {
-    fn from(printed: &state::Printed<u32>) -> Self {
-        match printed {
-            state::Printed::Unsigned(value) => Self::Unsigned(value.into()),
-            state::Printed::Signed(value) => Self::Signed(value.into()),
-        }
-    }
-}
-
-impl From<&Word> for Settled {
-    fn from(word: &Word) -> Self {
-        match word {
-            Word::Constant(value) => Self::Constant(*value),
-            Word::Input(index) => Self::Input(*index),
-            Word::Bits(sources) => Self::Bits(convert(sources)),
-        }
-    }
-}
-
-impl From<&Settled> for Word {
-    fn from(word: &Settled) -> Self {
-        match word {
-            Settled::Constant(value) => Self::Constant(*value),
-            Settled::Input(index) => Self::Input(*index),
-            Settled::Bits(sources) => Self::Bits(convert(sources)),
-        }
-    }
-}
-
-impl From<&Source> for BitSource {
-    fn from(source: &Source) -> Self {
-        match *source {
-            Source::Constant(value) => Self::Constant(value),
-            Source::Tape { word, bit: bit @ ..FIRST_KEY_BIT } => Self::Tape(TapeBit::Word { word, bit }),
-            Source::Tape { word, bit } => Self::Tape(TapeBit::CipherKey { word, bit: bit - FIRST_KEY_BIT }),
-            Source::Stored(id) => Self::Stored(id),
-        }
-    }
-}
-
-impl From<&BitSource> for Source {
-    fn from(source: &BitSource) -> Self {
-        match *source {
-            BitSource::Constant(value) => Self::Constant(value),
-            BitSource::Tape(TapeBit::Word { word, bit }) => Self::Tape { word, bit },
-            BitSource::Tape(TapeBit::CipherKey { word, bit }) => {
-                Self::Tape { word, bit: FIRST_KEY_BIT + bit }
+impl Upgrade<'_> {
+    fn finish(mut self) -> Option<Plan> {
+        for &(ref step, instruction) in self.old {
+            let step = match *step {
+                Step::Load(ref source) => plan::Step::Load(source.into()),
+                Step::Keep(id, bit) => plan::Step::Keep(id, bit.into()),
+                Step::Gate(ref gate) => plan::Step::Gate(gate.into()),
+                Step::Xor(bits) => plan::Step::Xor(bits.map(Into::into)),
+                Step::Lift(bit) => plan::Step::Lift(bit.into()),
+                Step::Unlift(selector) => plan::Step::Unlift(selector.into()),
+                Step::Cmux(operands) => plan::Step::Cmux(operands.map(Into::into)),
+                Step::Digit(count, place) => self.digit(count.into(), place)?,
+                Step::Count(ref count) => {
+                    let total = self.count(count, instruction)?;
+                    self.moved.push(total.packed.step());
+                    continue;
+                }
+            };
+            if step.operands().any(|operand| operand.step() >= self.moved.len()) {
+                return None;
             }
-            BitSource::Stored(id) => Self::Stored(id),
+            let result = self.new.push(step.renumbered(|old| self.moved[old]), instruction);
+            self.moved.push(result.step());
         }
+        Some(self.new)
     }
-}
 
-impl From<&Step> for plan::Step {
-    fn from(step: &Step) -> Self {
-        let of = |Operand(code)| plan::Operand::of(code as usize >> 1).negated_if(code & 1 == 1);
-        let row = |Row { guard, terms }: &Row| plan::CountRow {
-            guard: guard.map(of),
-            terms: terms.iter().map(|&(term, weight)| (of(term), weight)).collect(),
+    fn digit(&self, count: plan::Operand, place: u8) -> Option<plan::Step> {
+        let (Step::Count(Count { first_digit, end_digit, .. }), _) = self.old.get(count.step())? else {
+            return None;
         };
-        match *step {
-            Step::Load(ref source) => Self::Load(source.into()),
-            Step::Keep(id, bit) => Self::Keep(id, of(bit)),
-            Step::Gate(Gate::Xor(bits)) => Self::Gate(plan::GateStep::Xor(bits.map(of))),
-            Step::Gate(Gate::And(bits)) => Self::Gate(plan::GateStep::And(bits.map(of))),
-            Step::Gate(Gate::Mux(bits)) => Self::Gate(plan::GateStep::Mux(bits.map(of))),
-            Step::Xor(bits) => Self::Xor(bits.map(of)),
-            Step::Lift(bit) => Self::Lift(of(bit)),
-            Step::Unlift(selector) => Self::Unlift(of(selector)),
-            Step::Cmux(operands) => Self::Cmux(operands.map(of)),
-            Step::Count { first_digit, end_digit, start, ref rows } => {
-                let rows = rows.iter().map(row).collect();
-                Self::Count(Box::new(plan::Count { first_digit, end_digit, start, rows }))
-            }
-            Step::Digit(count, place) => Self::Digit(of(count), place),
-        }
+        let digit = Turned { packed: plan::Operand::of(count.step()), by: place.into() };
+        (place < end_digit.saturating_sub(*first_digit)).then_some(plan::Step::Extract(digit))
     }
-}
 
-impl From<&plan::Step> for Step {
-    fn from(step: &plan::Step) -> Self {
-        let of =
-            |operand: plan::Operand| Operand((operand.step() as u32) << 1 | u32::from(operand.is_negated()));
-        let row = |plan::CountRow { guard, terms }: &plan::CountRow<_>| Row {
-            guard: guard.map(of),
-            terms: terms.iter().map(|&(term, weight)| (of(term), weight)).collect(),
-        };
-        match *step {
-            plan::Step::Load(ref source) => Self::Load(source.into()),
-            plan::Step::Keep(id, bit) => Self::Keep(id, of(bit)),
-            plan::Step::Gate(plan::GateStep::Xor(bits)) => Self::Gate(Gate::Xor(bits.map(of))),
-            plan::Step::Gate(plan::GateStep::And(bits)) => Self::Gate(Gate::And(bits.map(of))),
-            plan::Step::Gate(plan::GateStep::Mux(bits)) => Self::Gate(Gate::Mux(bits.map(of))),
-            plan::Step::Xor(bits) => Self::Xor(bits.map(of)),
-            plan::Step::Lift(bit) => Self::Lift(of(bit)),
-            plan::Step::Unlift(selector) => Self::Unlift(of(selector)),
-            plan::Step::Cmux(operands) => Self::Cmux(operands.map(of)),
-            plan::Step::Count(ref count) => {
-                let plan::Count { first_digit, end_digit, start, .. } = **count;
-                Self::Count { first_digit, end_digit, start, rows: count.rows.iter().map(row).collect() }
-            }
-            plan::Step::Digit(count, place) => Self::Digit(of(count), place),
+    /// A packed result that starts with the count's digits.
+    fn count(&mut self, count: &Count, instruction: u32) -> Option<Turned> {
+        // Each value of the count has `room` coefficients, which spell its digits.
+        let room = 1 << COUNTER_BITS.checked_sub(count.end_digit)?;
+        let (first, end) = (usize::from(count.first_digit), usize::from(count.end_digit));
+        if end > first + room {
+            return None;
         }
+        let page = Page::from_fn(|index| {
+            let (value, digit) = (index / room + usize::from(count.start), first + index % room);
+            digit < end && value >> digit & 1 == 1
+        });
+        let page = plan::Step::LoadPacked(PackedSource::Page(Box::new(page)));
+        let mut total = Turned::of(self.new.push(page, instruction));
+        let mut select = |selector: Operand, arms| {
+            let old = plan::Operand::from(selector);
+            let selector = plan::Operand::of(*self.moved.get(old.step())?).negated_if(old.is_negated());
+            Some(Turned::of(self.new.push(plan::Step::PackedCmux(selector, arms), instruction)))
+        };
+        for row in &count.rows {
+            let before = total;
+            for &(selector, weight) in &row.terms {
+                total = select(selector, [total.further(room * usize::from(weight)), total])?;
+            }
+            if let Some(guard) = row.guard {
+                total = select(guard, [total, before])?;
+            }
+        }
+        Some(total)
     }
 }
 
 #[test]
 fn a_saved_hidden_processor_still_ends_a_window_with_each_cycle() {
     let saved = "next_cycle:\nbeq t0, 3, finish\ncycle_end: econst zero, 0\njmp next_cycle\nfinish: halt";
-    let program = Program::assemble("processor.jal", with_barrier(saved)).unwrap();
+    let program = crate::Program::assemble("processor.jal", with_barrier(saved)).unwrap();
     assert_eq!(program.jal().instructions[1].opcode, juliet_jal::Opcode::Barrier);
+}
+
+#[test]
+fn a_malformed_count_is_refused() {
+    let at = |step| Operand::from(plan::Operand::of(step));
+    let upgrades = |(first_digit, end_digit), selector, count, place| {
+        let rows = vec![Row { guard: Some(at(1)), terms: vec![(at(selector), u16::MAX)] }];
+        let sum = Step::Count(Count { first_digit, end_digit, start: u16::MAX, rows });
+        let old = [Step::Load(Source::Constant(true)), Step::Lift(at(0)), sum, Step::Digit(at(count), place)];
+        let new = Plan::new(crate::EngineKind::Cmux);
+        let plan = Upgrade { old: &old.map(|step| (step, 0)), new, moved: Vec::new() }.finish();
+        plan.is_some_and(|plan| plan.check(plan.engine(), |_| true).is_ok())
+    };
+    assert!(upgrades((4, 8), 1, 2, 3) && upgrades((9, 10), 1, 2, 0));
+    for digits in [(3, 8), (10, 11), (0, 255), (255, 8)] {
+        assert!(!upgrades(digits, 1, 2, 0), "{digits:?}");
+    }
+    for (selector, count, place) in [(0, 2, 0), (2, 2, 0), (9, 2, 0), (1, 1, 0), (1, 9, 0), (1, 2, 4)] {
+        assert!(!upgrades((4, 8), selector, count, place), "{selector} {count} {place}");
+    }
 }

@@ -16,8 +16,7 @@ pub const GATES: Target = target(EngineKind::Gates, Adder::Ripple);
 pub const TARGETS: [Target; 4] =
     [CMUX, GATES, target(EngineKind::Cmux, Adder::KoggeStone), target(EngineKind::Gates, Adder::KoggeStone)];
 pub const UNARIES: [Unary; 4] = [Unary::Not, Unary::ReverseBits, Unary::ReverseBytes, Unary::CountOnes];
-pub const FREELY: Control =
-    Control { memory_bytes: u64::MAX, on_bootstraps: &|_| {}, should_pause: &|| false };
+pub const FREELY: Control = Control { memory_bytes: u64::MAX, on_gain: &|_| {}, should_pause: &|| false };
 
 const fn target(engine: EngineKind, adder: Adder) -> Target {
     Target { engine, adder, threads: 2, memory_bytes: 1 << 32 }

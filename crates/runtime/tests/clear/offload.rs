@@ -20,8 +20,11 @@ fn a_failed_batch_stops_the_run_and_loses_no_other_work() {
         let (batches, lifted, mut failures) = (AtomicUsize::new(0), AtomicU64::new(0), 0);
         let lost = EngineFailure("lost".to_owned());
         let before = |_| if batches.fetch_add(1, SeqCst) % 3 == 1 { Err(lost.clone()) } else { Ok(()) };
-        let control =
-            Control { memory_bytes, on_bootstraps: &|count| _ = lifted.fetch_add(count, SeqCst), ..FREELY };
+        let control = Control {
+            memory_bytes,
+            on_gain: &|gain| _ = lifted.fetch_add(gain.bootstraps, SeqCst),
+            ..FREELY
+        };
         let plan = run.check_with(&mut roots, |plan, tape, store| {
             let (device, mut rest) =
                 (Probe { queues, batch_size: 100, before: &before, ..Probe::default() }, plan.clone());

@@ -34,7 +34,7 @@ fn run_in_slices(
     let (jobs, bootstraps) = (AtomicU64::new(0), AtomicU64::new(0));
     let control = Control {
         memory_bytes: u64::MAX,
-        on_bootstraps: &|count| _ = bootstraps.fetch_add(count, SeqCst),
+        on_gain: &|gain| _ = bootstraps.fetch_add(gain.bootstraps, SeqCst),
         should_pause: &|| jobs.fetch_add(1, SeqCst) % pace == pace - 1,
     };
     let (mut rest, mut pauses) = (plan.clone(), 0);

@@ -17,6 +17,7 @@ pub fn lines(cost: &Cost, projection: Option<ProjectionReport>) -> Vec<String> {
         format!("work:             {:.1} lifts", cost.work),
         format!("bootstraps:       {}", cost.bootstraps),
         format!("bootstrap depth:  {}", cost.bootstrap_depth),
+        format!("bytes expanded:   {}", cost.expansions),
         format!("expected time:    {}", time(cost.expected_seconds)),
         format!("peak memory:      {memory} ({ciphertexts} of ciphertexts, and the key)"),
         format!("private words:    {}", cost.private_words),
@@ -35,7 +36,7 @@ pub fn lines(cost: &Cost, projection: Option<ProjectionReport>) -> Vec<String> {
             format!("\nprojection, not a measurement, for these threads on {ranks} ranks with {link_gbits} Gbit/s links:"),
             format!("  projected time:        {}", time(projection.evaluate_seconds)),
             format!("  projected bootstraps:  {}", projection.bootstraps),
-            format!("  projected traffic:     {} a bootstrap", Bytes(projection.bytes_sent_per_bootstrap)),
+            format!("  projected traffic:     {}", Bytes(projection.bytes_sent)),
         ]);
     }
     report
@@ -43,6 +44,7 @@ pub fn lines(cost: &Cost, projection: Option<ProjectionReport>) -> Vec<String> {
 
 fn time(seconds: f64) -> String {
     match seconds {
+        ..0.1 => format!("{:.1} ms", seconds * 1e3),
         ..10.0 => format!("{seconds:.2} s"),
         ..600.0 => format!("{seconds:.1} s"),
         ..7200.0 => format!("{:.1} min", seconds / 60.0),

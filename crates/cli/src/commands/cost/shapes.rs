@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use juliet::{Cipher, FileInfo, FileKind, Inputs, TapeShape};
+use juliet::{Cipher, EngineKind, FileInfo, FileKind, Inputs, TapeShape};
 
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::job::{Job, Secrecy};
 use crate::{paths, tapes};
 
-/// With no cipher in play the private tapes do not matter. With one, each tape's length says where the next starts.
+/// The private tapes matter only if one is under a cipher or in an old layout. Then each tape's length says where the next starts.
 pub fn inputs(job: &Job) -> Result<Inputs> {
     if job.secrecy != Secrecy::Open {
         return Ok(Inputs::new());
@@ -18,18 +18,21 @@ pub fn inputs(job: &Job) -> Result<Inputs> {
     let cipher = job.arguments.evaluation.cipher.map(Cipher::from);
     let mut inputs = job.tapes.read_public(&job.program)?.cipher(cipher);
     let headers: Vec<_> = private.iter().map(|path| header(path)).collect::<Result<_>>()?;
-    if cipher.is_none() && headers.iter().flatten().all(|info| info.cipher().is_none()) {
+    let is_usual = |info: &FileInfo| {
+        info.cipher().is_none() && (info.version() > 1 || info.engine() == EngineKind::Gates)
+    };
+    if cipher.is_none() && headers.iter().flatten().all(is_usual) {
         return Ok(inputs);
     }
     for (index, (path, header)) in private.iter().zip(headers).enumerate() {
-        let shape = match header {
-            Some(info) if info.word_bits() != Some(word_bits) => {
-                return Err(Failure::in_file(
-                    path,
-                    format!("wrong word size: the program has {word_bits}-bit words"),
-                ));
-            }
-            Some(info) => TapeShape::new(info.words().unwrap_or(0), info.cipher()),
+        if header.is_some_and(|info| info.word_bits() != Some(word_bits)) {
+            return Err(Failure::in_file(
+                path,
+                format!("wrong word size: the program has {word_bits}-bit words"),
+            ));
+        }
+        let shape = match header.as_ref().and_then(TapeShape::of_file) {
+            Some(shape) => shape,
             None if index + 1 == private.len() => TapeShape::endless(cipher),
             None => TapeShape::new(tapes::read(Input::open(path)?, word_bits)?.words().len() as u64, cipher),
         };

@@ -1,0 +1,43 @@
+//! What planning needs to know of a private tape.
+
+use juliet_fhe::server;
+
+use crate::{Cipher, EncryptedTape, FileInfo, FileKind};
+
+/// All that the cost of a run depends on in one of its private tapes.
+#[derive(Clone, Copy, Debug)]
+pub struct TapeShape {
+    pub(crate) words: u64,
+    pub(crate) cipher: Option<Cipher>,
+    /// Whether its bits select with no bootstrap, on an engine that can.
+    pub(crate) is_expandable: bool,
+}
+
+impl TapeShape {
+    /// A tape of so many words, as this release would encrypt it.
+    pub fn new(words: u64, cipher: Option<Cipher>) -> Self {
+        Self { words, cipher, is_expandable: cipher.is_none() }
+    }
+
+    /// A tape that is as long as the program needs.
+    pub fn endless(cipher: Option<Cipher>) -> Self {
+        Self::new(u64::MAX, cipher)
+    }
+
+    /// That of an encrypted tape. One of format 1 costs more than a new one of its length.
+    pub fn of(tape: &EncryptedTape) -> Self {
+        Self { words: tape.len() as u64, cipher: tape.cipher(), is_expandable: server::is_expandable(tape) }
+    }
+
+    /// As [`of`](Self::of), for a file that is an encrypted tape.
+    pub fn of_file(file: &FileInfo) -> Option<Self> {
+        let words = file.words().filter(|_| file.kind() == FileKind::EncryptedTape)?;
+        let new = Self::new(words, file.cipher());
+        Some(Self { is_expandable: new.is_expandable && file.version() > 1, ..new })
+    }
+
+    /// The tape's length, which is `u64::MAX` for an endless one.
+    pub fn words(self) -> u64 {
+        self.words
+    }
+}
