@@ -42,7 +42,7 @@ impl SecretKey {
         Ok(Self { owner, bytes })
     }
 
-    fn secret<S: Scheme>(&self) -> S::Secret {
+    pub(crate) fn secret<S: Scheme>(&self) -> S::Secret {
         S::secret(&self.bytes).expect("a secret key is checked when it is made")
     }
 

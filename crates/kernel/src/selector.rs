@@ -46,16 +46,24 @@ impl Selector {
         &self.bit
     }
 
+    /// The GLWE ciphertext in one of its rows, for measuring its errors.
+    pub fn row(&self, component: usize, level: usize) -> Box<Glwe> {
+        let (mut digit, mut row) = (Glwe::zero(), Glwe::zero());
+        digit.0[component].0[0] = 0.5f64.powi(SELECTOR.base_log as i32 * (level as i32 + 1));
+        self.add_product(&mut row, &digit);
+        row
+    }
+
+    /// Adds the external product by `input` to `output`.
+    fn add_product(&self, output: &mut Glwe, input: &Glwe) {
+        add_product(output, &input.0.each_ref().map(|polynomial| (polynomial, SELECTOR)), &self.matrix, &[]);
+    }
+
     /// Adds `change` to `output`, as far as that goes, if the bit is set.
     fn add_if_set(&self, output: &mut [u32], change: &Words) {
         let [mut input, mut chosen]: [Glwe; 2] = bytemuck::Zeroable::zeroed();
         input.set_words(change);
-        add_product(
-            &mut chosen,
-            &input.0.each_ref().map(|polynomial| (polynomial, SELECTOR)),
-            &self.matrix,
-            &[],
-        );
+        self.add_product(&mut chosen, &input);
         chosen.add_to_words(output);
     }
 }

@@ -10,8 +10,7 @@ use rayon::prelude::*;
 
 use super::evaluator::CmuxEvaluator;
 use super::secret::Secret;
-use super::{Cmux, MASK_WORDS, input};
-use crate::polynomial::add_products;
+use super::{Cmux, input};
 use crate::randomness::Random;
 use crate::scheme::{Scheme, Sealed, Sealer};
 
@@ -188,12 +187,7 @@ impl Trial {
     /// The differences between the errors of adjacent coefficients, scaled to the variance of one. A binary key
     /// also makes the errors drift together, which so few rotations could not measure.
     fn rotation_errors(&self, exponents: &Exponents, coefficients: &[f64]) -> Vec<f64> {
-        let scale = 2f64.powi(64);
-        let word = |value: &f64| ((value - value.round()) * scale) as i64 as u64;
-        let words: Vec<_> = coefficients.iter().map(word).collect();
-        let mut masked = vec![0; DEGREE];
-        add_products(&mut masked, &words[..MASK_WORDS], self.secret.large());
-
+        let phases = self.secret.phases(coefficients);
         let small = exponents.mask.iter().zip(self.secret.small());
         let phase = small
             .fold(u64::from(exponents.body), |phase, (&word, bit)| phase.wrapping_sub(u64::from(word) * bit));
@@ -202,7 +196,7 @@ impl Trial {
             let exponent = (phase as usize).wrapping_add(index);
             let half = halves[exponent % halves.len()];
             let expected = if exponent & DEGREE == 0 { half.wrapping_neg() } else { half };
-            words[MASK_WORDS + index].wrapping_sub(masked[index]).wrapping_sub(expected) as i64 as f64 / scale
+            phases[index].wrapping_sub(expected) as i64 as f64 / 2f64.powi(64)
         };
         (1..DEGREE).map(|index| (error(index) - error(index - 1)) / 2f64.sqrt()).collect()
     }

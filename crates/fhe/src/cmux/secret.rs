@@ -45,6 +45,15 @@ impl Secret {
         f64::from(phase as i32) / 2f64.powi(32)
     }
 
+    /// The phase of each coefficient of a GLWE ciphertext in doubles, out of 2^64.
+    #[cfg(feature = "gpu")]
+    pub fn phases(&self, coefficients: &[f64]) -> Vec<u64> {
+        let word = |value: &f64| ((value - value.round()) * 2f64.powi(64)) as i64 as u64;
+        let (words, mut masked) = (coefficients.iter().map(word).collect::<Vec<_>>(), vec![0; DEGREE]);
+        add_products(&mut masked, &words[..MASK_WORDS], self.large());
+        words[MASK_WORDS..].iter().zip(masked).map(|(body, masked)| body.wrapping_sub(masked)).collect()
+    }
+
     /// The body of a GLWE encryption of `message`, whose missing coefficients are zero.
     pub fn ring_body(
         &self,
