@@ -2,7 +2,7 @@
 
 use crate::settled::BitSource;
 use rustc_hash::FxHashMap;
-use std::ops::Not;
+use std::ops::{Not, Range};
 
 /// The output of a gate, or its negation, which is free on every engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,6 +39,11 @@ impl Wire {
         Self(self.0 ^ u32::from(negate))
     }
 
+    /// The output of gate `index`.
+    pub fn of(index: usize) -> Self {
+        Self((index as u32) << 1)
+    }
+
     pub(crate) fn positive(self) -> Self {
         Self(self.0 & !1)
     }
@@ -70,6 +75,60 @@ pub enum Gate {
         /// Which digit.
         place: u32,
     },
+    /// A bit of a public table's entry. The bits of one table are adjacent gates, lowest first.
+    Entry {
+        /// The index in [`BitGraph::tables`].
+        table: u32,
+        /// Which bit.
+        place: u32,
+    },
+}
+
+impl Gate {
+    /// The bits that it reads, unless it reads them through a counter or a table.
+    pub fn operands(self) -> impl Iterator<Item = Wire> + Clone {
+        let (bits, count) = match self {
+            Self::Source(_) | Self::Digit { .. } | Self::Entry { .. } => ([Wire::FALSE; 3], 0),
+            Self::Xor(a, b) | Self::And(a, b) => ([a, b, Wire::FALSE], 2),
+            Self::Mux(bits) => (bits, 3),
+        };
+        bits.into_iter().take(count)
+    }
+
+    /// Whether both are digits of one count, or bits of one table's entry.
+    pub fn is_part_with(self, other: Self) -> bool {
+        matches!((self, other), (Self::Digit { counter: a, .. }, Self::Digit { counter: b, .. })
+            | (Self::Entry { table: a, .. }, Self::Entry { table: b, .. }) if a == b)
+    }
+}
+
+/// Public entries, one of which is read at a secret address.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Its bits, lowest first.
+    pub address: Vec<Wire>,
+    /// Those beyond the last are zero.
+    pub entries: Vec<u64>,
+    /// The bits of the widest entry.
+    pub bits: u32,
+}
+
+/// A note that some gates choose between two words, so that an engine may choose the whole word at once.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// What they select by.
+    pub selector: Wire,
+    /// `[if_true, if_false]`.
+    pub arms: [Vec<Wire>; 2],
+    /// The word that results.
+    pub chosen: Vec<Wire>,
+    /// The gates that were made for it.
+    pub gates: Range<usize>,
+}
+
+impl Selection {
+    /// A narrower choice is not worth a note.
+    pub const LEAST_GATES: usize = 4;
 }
 
 /// A weighted sum of bits, modulo 2^[`COUNTER_BITS`](juliet_params::cmux::COUNTER_BITS).
@@ -81,13 +140,6 @@ pub struct Counter {
     pub rows: Vec<Row>,
 }
 
-impl Counter {
-    /// Every guard and counted bit.
-    pub fn bits(&self) -> impl Iterator<Item = Wire> + '_ {
-        self.rows.iter().flat_map(|row| row.guard.into_iter().chain(row.terms.iter().map(|&(bit, _)| bit)))
-    }
-}
-
 /// Terms of a [`Counter`] that count only if a guard is set.
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -97,12 +149,22 @@ pub struct Row {
     pub terms: Vec<(Wire, u16)>,
 }
 
+impl Row {
+    /// Its guard and counted bits.
+    pub fn bits(&self) -> impl Iterator<Item = Wire> + '_ {
+        self.guard.into_iter().chain(self.terms.iter().map(|&(bit, _)| bit))
+    }
+}
+
 /// Gates in an order where operands come first.
 #[derive(Debug)]
 pub struct BitGraph {
     gates: Vec<Gate>,
     instructions: Vec<u32>,
+    columns: Vec<Option<u8>>,
     counters: Vec<Counter>,
+    tables: Vec<Table>,
+    selections: Vec<Selection>,
     hubs: Vec<Wire>,
     known: FxHashMap<Gate, Wire>,
     instruction: u32,
@@ -114,7 +176,10 @@ impl Default for BitGraph {
         Self {
             gates,
             instructions: vec![0],
+            columns: vec![None],
             counters: Vec::new(),
+            tables: Vec::new(),
+            selections: Vec::new(),
             hubs: Vec::new(),
             known: FxHashMap::default(),
             instruction: 0,
@@ -133,6 +198,21 @@ impl BitGraph {
         &self.counters
     }
 
+    /// The tables that [`Gate::Entry`] names.
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
+    /// The choices between words, in the gates' order.
+    pub fn selections(&self) -> &[Selection] {
+        &self.selections
+    }
+
+    /// The column of the first sum or comparison that a gate feeds. Bits of one column belong together in a diagram.
+    pub fn column(&self, gate: usize) -> Option<u8> {
+        self.columns[gate]
+    }
+
     /// Bits from which many selectors are derived, so that an engine does well to prepare them for selecting.
     pub fn hubs(&self) -> &[Wire] {
         &self.hubs
@@ -148,25 +228,24 @@ impl BitGraph {
         self.instruction = instruction;
     }
 
+    /// The bits that `gate` reads, those of its counter or table included.
+    pub fn inputs(&self, gate: Gate) -> impl Iterator<Item = Wire> + '_ {
+        let (rows, address): (&[Row], &[Wire]) = match gate {
+            Gate::Digit { counter, .. } => (&self.counters[counter as usize].rows, &[]),
+            Gate::Entry { table, .. } => (&[], &self.tables[table as usize].address),
+            _ => (&[], &[]),
+        };
+        gate.operands().chain(rows.iter().flat_map(Row::bits)).chain(address.iter().copied())
+    }
+
     /// Which gates `outputs` depend on.
     pub fn live(&self, outputs: impl IntoIterator<Item = Wire>) -> Vec<bool> {
         let mut live = vec![false; self.gates.len()];
-        let mut counted = vec![false; self.counters.len()];
         outputs.into_iter().for_each(|bit| live[bit.gate()] = true);
-        for (index, gate) in self.gates.iter().enumerate().rev() {
-            if !live[index] {
-                continue;
-            }
-            let keep = |bit: Wire| live[bit.gate()] = true;
-            match *gate {
-                Gate::Source(_) => {}
-                Gate::Xor(a, b) | Gate::And(a, b) => [a, b].into_iter().for_each(keep),
-                Gate::Mux(bits) => bits.into_iter().for_each(keep),
-                Gate::Digit { counter, .. } => {
-                    if !std::mem::replace(&mut counted[counter as usize], true) {
-                        self.counters[counter as usize].bits().for_each(keep);
-                    }
-                }
+        let mut latest = self.gates[0];
+        for (index, &gate) in self.gates.iter().enumerate().rev() {
+            if live[index] && !gate.is_part_with(std::mem::replace(&mut latest, gate)) {
+                self.inputs(gate).for_each(|bit| live[bit.gate()] = true);
             }
         }
         live
@@ -239,6 +318,36 @@ impl BitGraph {
         (0..digits).map(|place| self.share(Gate::Digit { counter, place })).collect()
     }
 
+    /// The bits of a table's entry.
+    pub(crate) fn read_table(&mut self, table: Table) -> Vec<Wire> {
+        let (bits, index) = (table.bits, self.tables.len() as u32);
+        self.tables.push(table);
+        (0..bits).map(|place| self.share(Gate::Entry { table: index, place })).collect()
+    }
+
+    /// `selector ? if_true : if_false`, for words.
+    pub(crate) fn select(&mut self, selector: Wire, if_true: &[Wire], if_false: &[Wire]) -> Vec<Wire> {
+        let first = self.gates.len();
+        let chosen: Vec<_> = if_true.iter().zip(if_false).map(|(&a, &b)| self.mux(selector, a, b)).collect();
+        let gates = first..self.gates.len();
+        if gates.len() >= Selection::LEAST_GATES {
+            let arms = [if_true, if_false].map(|arm| arm[..chosen.len()].to_vec());
+            self.selections.push(Selection { selector, arms, chosen: chosen.clone(), gates });
+        }
+        chosen
+    }
+
+    /// Puts `bit` in a column, with all that it stems from and that has none yet.
+    pub(crate) fn align(&mut self, bit: Wire, column: usize) {
+        let mut pending = vec![bit];
+        while let Some(next) = pending.pop() {
+            if self.columns[next.gate()].is_none() {
+                self.columns[next.gate()] = Some(column as u8);
+                pending.extend(self.gates[next.gate()].operands());
+            }
+        }
+    }
+
     pub(crate) fn mark_hub(&mut self, bit: Wire) {
         if bit.value().is_none() {
             self.hubs.push(bit);
@@ -249,7 +358,8 @@ impl BitGraph {
         *self.known.entry(gate).or_insert_with(|| {
             self.gates.push(gate);
             self.instructions.push(self.instruction);
-            Wire((self.gates.len() as u32 - 1) << 1)
+            self.columns.push(None);
+            Wire::of(self.gates.len() - 1)
         })
     }
 }

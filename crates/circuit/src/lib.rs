@@ -18,8 +18,8 @@ pub mod text;
 mod usage;
 mod word_graph;
 
-pub use bit_graph::{BitGraph, Counter, Gate, Row, Wire};
-pub use library::{Carry, CounterLimits, Style};
+pub use bit_graph::{BitGraph, Counter, Gate, Row, Selection, Table, Wire};
+pub use library::{Carry, Style, Summing};
 pub use lower::{Lowered, Root, lower};
 pub use operation::{Binary, Unary};
 pub use page::Page;

@@ -5,7 +5,7 @@ use crate::library::{Builder, NARROW_FACTOR, Request, Style, Sum, negated, resiz
 use crate::linear::{Atom, LinearForm, Sums, compound};
 use crate::operation::{Binary, Unary};
 use crate::rewrite::rewrite;
-use crate::settled::{BitSource, Settled, TapeBit};
+use crate::settled::{BitSource, Expandable, Settled, TapeBit};
 use crate::simon::{BLOCK_BITS, KEY_BITS};
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
@@ -31,9 +31,9 @@ pub enum Root {
 }
 
 /// Builds the circuits that `roots` need.
-pub fn lower(graph: &WordGraph, roots: &[Word], style: Style) -> Lowered {
+pub fn lower(graph: &WordGraph, roots: &[Word], style: Style, tape: &Expandable) -> Lowered {
     let (rewritten, computed) = rewrite_computed(graph, roots);
-    let mut lowering = Lowering::new(&rewritten, &computed, style);
+    let mut lowering = Lowering::new(&rewritten, &computed, style, tape);
     lowering.run();
     let mut bits = computed.iter().map(|root| Root::Bits(lowering.words[root.index()].clone()));
     let roots =
@@ -75,7 +75,7 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(graph: &'a WordGraph, roots: &[Word], style: Style) -> Self {
+    fn new(graph: &'a WordGraph, roots: &[Word], style: Style, tape: &Expandable) -> Self {
         let usage = Usage::of(graph, roots);
         let sums = Sums::find(graph, &usage, &style.costs);
         let words = vec![Vec::new(); graph.len()];
@@ -83,7 +83,7 @@ impl<'a> Lowering<'a> {
             graph,
             usage,
             sums,
-            builder: Builder::new(style),
+            builder: Builder::new(style, tape.clone()),
             words,
             twins: FxHashMap::default(),
             blocks: FxHashMap::default(),

@@ -135,6 +135,10 @@ impl Lowered {
                     }
                     format!("digit c{counter}, {place}")
                 }
+                Gate::Entry { table, place } => {
+                    let address = joined(&circuit.tables()[table as usize].address);
+                    format!("entry t{table}, {place} at {address}")
+                }
             };
             listing.line(circuit.instruction(index), format_args!("g{index} = {text}"));
         }

@@ -28,6 +28,9 @@ impl Work {
     /// A gate bootstrap.
     pub const GATE: Self = Self(1260);
 
+    /// More than any form that can be built.
+    pub const ENDLESS: Self = Self(u64::MAX);
+
     /// In the unit of reports.
     pub fn in_lifts(self) -> f64 {
         self.0 as f64 / Self::LIFT.0 as f64
@@ -85,9 +88,6 @@ pub struct Costs {
     pub mux: Work,
     /// Readying a bit to select. It is paid once for each bit, however often that then selects.
     pub selector: Work,
-    /// The most that is spent on gates to do without a selector. It is about half a selector's price, as those gates
-    /// add noise, which later bootstraps must take out.
-    pub selector_avoided: Work,
 }
 
 impl Costs {
@@ -100,7 +100,6 @@ impl Costs {
                 and: Work::CMUX,
                 mux: Work::CMUX,
                 selector: Work::LIFT,
-                selector_avoided: Work(220),
             },
             EngineKind::Gates => Self {
                 bootstrap: Work::GATE,
@@ -108,9 +107,13 @@ impl Costs {
                 and: Work::GATE,
                 mux: Work(2 * Work::GATE.0),
                 selector: Work::FREE,
-                selector_avoided: Work::FREE,
             },
         }
+    }
+
+    /// How many multiplexers cost as much as a selector.
+    pub const fn selector_in_cmuxes(&self) -> u64 {
+        self.selector.0 / self.mux.0
     }
 
     /// Whether a circuit's cost is mostly that of its distinct selectors, rather than of its gates.

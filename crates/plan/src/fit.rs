@@ -1,19 +1,16 @@
-//! Makes a plan fit a memory budget, by holding fewer selectors and lifting their bits again.
+//! Makes a plan fit a memory budget, by holding fewer selectors and making them again.
 //!
 //! This is register allocation with rematerialisation. A selector is 28 times the size of its bit, so the bit is
-//! kept and the selector made again. All uses are known, so the one to let go is that whose next use is furthest
-//! off (Belady's rule), which gives the fewest lifts.
+//! kept, or the tape read again. All uses are known, so the one to let go is that whose next use is furthest
+//! off (Belady's rule), which makes the fewest again.
 //!
-//! The noise model holds for the new plan: it takes both lifts of a bit for one selector, and errors through one
-//! selector weigh more than those through two.
+//! The noise model holds for the new plan: it takes a selector and its remake for one family, and errors through one
+//! family weigh more than those through two.
 
 use crate::plan::Plan;
 use crate::step::{Operand, Step, ValueType};
 use juliet_params::cmux::SELECTOR_BYTES;
 use std::collections::BTreeSet;
-
-/// However small the budget, a count may hold this many selectors at once.
-pub(crate) const LEAST_COUNT_SELECTORS: usize = 48;
 
 /// The work needs more memory than the budget allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,56 +41,73 @@ impl Plan {
     }
 }
 
-/// Emits each load where it is read, and each lift where it is read and no longer held.
+/// Emits each load where it is read, and each selector where it is read and no longer held.
 fn holding_at_most(plan: &Plan, most_selectors: usize) -> Plan {
-    let is_lift = |step: &usize| plan.step(*step).yields() == ValueType::Selector;
-    let selectors_of =
-        |step: &Step| step.operands().map(Operand::step).filter(is_lift).collect::<BTreeSet<_>>();
-    // For each lift, the steps that have yet to read it, the next one last.
+    let bytes = |step: usize| plan.step(step).yields().bytes();
+    // For each selector or expansion, the steps that have yet to need it, the next one last.
     let mut readers = vec![Vec::new(); plan.steps().len()];
-    for (index, step) in plan.steps().enumerate().rev() {
-        selectors_of(step).into_iter().for_each(|lift| readers[lift].push(index));
+    for (index, step) in plan.steps().enumerate().rev().filter(|(_, step)| !is_remade(step)) {
+        bulky_operands(plan, step).for_each(|read| readers[read].push(index));
     }
 
-    let mut copy = Copy { from: plan, to: Plan::new(plan.engine()), moved: vec![0; readers.len()] };
-    let mut held_by_next_use = BTreeSet::new();
-    for (index, step) in plan.steps().enumerate() {
-        if matches!(step, Step::Load(_)) || is_lift(&index) {
-            continue;
-        }
-        let selectors = selectors_of(step);
-        for &lift in &selectors {
-            if !held_by_next_use.remove(&(index, lift)) {
-                copy.emit(lift);
+    let mut copy = Copy { from: plan, to: Plan::new(plan.engine()), moved: vec![None; readers.len()] };
+    let (mut held_by_next_use, mut held_bytes) = (BTreeSet::new(), 0);
+    for (index, step) in plan.steps().enumerate().filter(|(_, step)| !is_remade(step)) {
+        copy.emit(index);
+        for read in bulky_operands(plan, step) {
+            held_bytes -= if held_by_next_use.remove(&(index, read)) { bytes(read) } else { 0 };
+            readers[read].pop();
+            if let (Some(&next_use), Some(_)) = (readers[read].last(), copy.moved[read]) {
+                held_by_next_use.insert((next_use, read));
+                held_bytes += bytes(read);
             }
         }
-        while held_by_next_use.len() > most_selectors.saturating_sub(selectors.len()) {
-            held_by_next_use.pop_last();
-        }
-        copy.emit(index);
-        for lift in selectors {
-            readers[lift].pop();
-            held_by_next_use.extend(readers[lift].last().map(|&next_use| (next_use, lift)));
+        // The next step may have to make a selector.
+        while held_bytes + SELECTOR_BYTES > most_selectors as u64 * SELECTOR_BYTES
+            && let Some((_, furthest)) = held_by_next_use.pop_last()
+        {
+            (copy.moved[furthest], held_bytes) = (None, held_bytes - bytes(furthest));
         }
     }
     copy.to
+}
+
+fn is_load(step: &Step) -> bool {
+    matches!(step, Step::Load(_) | Step::LoadPacked(_))
+}
+
+fn is_remade(step: &Step) -> bool {
+    is_load(step) || matches!(step.yields(), ValueType::Selector | ValueType::Expansion)
+}
+
+/// The selector that `step` reads, and the expansion that would make it again.
+fn bulky_operands(plan: &Plan, step: &Step) -> impl Iterator<Item = usize> {
+    let selector =
+        step.operands().map(Operand::step).find(|&read| plan.step(read).yields() == ValueType::Selector);
+    let expansion = selector.and_then(|selector| match plan.step(selector) {
+        Step::Sibling(expansion, _) => Some(expansion.step()),
+        _ => None,
+    });
+    selector.into_iter().chain(expansion)
 }
 
 /// A plan that is being written out again.
 struct Copy<'a> {
     from: &'a Plan,
     to: Plan,
-    /// Where the latest copy of each step is.
-    moved: Vec<usize>,
+    /// Where the latest copy of each step is, if that is still held.
+    moved: Vec<Option<usize>>,
 }
 
 impl Copy<'_> {
     fn emit(&mut self, index: usize) {
         let (from, step) = (self.from, self.from.step(index));
-        let loads =
-            step.operands().map(Operand::step).filter(|&read| matches!(from.step(read), Step::Load(_)));
-        loads.for_each(|load| self.emit(load));
-        self.moved[index] =
-            self.to.push(step.renumbered(|read| self.moved[read]), from.instruction(index)).step();
+        for read in step.operands().map(Operand::step) {
+            if self.moved[read].is_none() || is_load(from.step(read)) {
+                self.emit(read);
+            }
+        }
+        let step = step.renumbered(|read| self.moved[read].expect("operands come first"));
+        self.moved[index] = Some(self.to.push(step, from.instruction(index)).step());
     }
 }

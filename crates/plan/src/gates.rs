@@ -29,7 +29,9 @@ pub(crate) fn plan(circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Plan {
             Gate::Xor(a, b) => Step::Gate(GateStep::Xor([a, b].map(&mut wire))),
             Gate::And(a, b) => Step::Gate(GateStep::And([a, b].map(&mut wire))),
             Gate::Mux(bits) => Step::Gate(GateStep::Mux(bits.map(&mut wire))),
-            Gate::Digit { .. } => unreachable!("this engine's style has no counters"),
+            Gate::Digit { .. } | Gate::Entry { .. } => {
+                unreachable!("this engine's style has no counters or tables")
+            }
         };
         let result = *wires[index].insert(plan.push(step, instruction));
         while let Some(&(id, bit)) = keeps.next_if(|(_, bit)| bit.gate() == index) {

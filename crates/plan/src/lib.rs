@@ -10,7 +10,6 @@ mod gates;
 pub mod noise;
 mod plan;
 mod planner;
-mod selectors;
 mod step;
 mod target;
 mod text;

@@ -71,7 +71,7 @@ impl Planner {
     /// Stored bits that none of them names are dead once the plan has run.
     pub fn window(&mut self, graph: &WordGraph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
         self.refuse_the_hopeless(graph, roots)?;
-        let lowered = lower(graph, roots, self.target.style(graph.width()));
+        let lowered = lower(graph, roots, self.target.style(graph.width()), &self.tape);
         let mut ids = BTreeMap::new();
         let settle = |root| match root {
             Root::Settled(word) => word,
@@ -112,7 +112,7 @@ impl Planner {
 
     fn plan(&mut self, circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Result<Plan, OverBudget> {
         let plan = match self.target.engine {
-            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, &mut self.history),
+            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, reach(), &mut self.history),
             EngineKind::Gates => gates::plan(circuit, outputs),
         };
         let stored_bytes = self.stored_bits * BIT_BYTES;
@@ -133,4 +133,9 @@ impl Planner {
             _ => Ok(()),
         }
     }
+}
+
+fn reach() -> cmux::Reach {
+    let var = |name: &str, default| std::env::var(name).map_or(default, |v| v.parse().unwrap());
+    cmux::Reach { growth: var("GROWTH", 400), selections: var("SELS", 300) }
 }

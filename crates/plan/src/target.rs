@@ -1,9 +1,6 @@
 //! What a plan is made for.
 
-use crate::fit::LEAST_COUNT_SELECTORS;
-use crate::noise::COUNTER_LIMITS;
-use juliet_circuit::{Carry, CounterLimits, Style};
-use juliet_params::cmux::SELECTOR_BYTES;
+use juliet_circuit::{Carry, Style, Summing};
 use juliet_params::{Costs, EngineKind, Work};
 
 /// Which adder to build.
@@ -40,9 +37,8 @@ impl Target {
             Adder::Auto if self.prefix_adder_is_sooner(&costs, width) => Carry::KoggeStone,
             Adder::Ripple | Adder::Auto => Carry::Ripple,
         };
-        let affordable = (self.memory_bytes / 4 / SELECTOR_BYTES).min(COUNTER_LIMITS.bits as u64) as usize;
-        let limits = CounterLimits { bits: affordable.max(LEAST_COUNT_SELECTORS), ..COUNTER_LIMITS };
-        Style { carry, costs, counters: (self.engine == EngineKind::Cmux).then_some(limits) }
+        let summing = if self.engine == EngineKind::Cmux { Summing::Cheaper } else { Summing::Adders };
+        Style { carry, costs, summing }
     }
 
     /// Compares the time of one sum in bootstraps: its work shared among the threads, or else its depth.

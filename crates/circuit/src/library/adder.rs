@@ -26,6 +26,7 @@ impl Builder {
 
     pub fn add(&mut self, a: &[Wire], b: &[Wire], carry_in: Wire) -> Addition {
         let propagates = self.bitwise(BitGraph::xor, a, b);
+        self.align(&propagates);
         let mut carries = vec![carry_in];
         match self.style.carry {
             Carry::Ripple => {

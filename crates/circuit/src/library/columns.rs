@@ -9,6 +9,9 @@ type Stacked = (u32, Wire);
 impl Builder {
     pub(super) fn compress(&mut self, sum: &Sum) -> Vec<Wire> {
         let mut columns = self.stack(sum);
+        for (place, column) in columns.iter().enumerate() {
+            column.iter().for_each(|&(_, bit)| self.circuit.align(bit, place));
+        }
         // The final adder takes two rows and a carry in.
         let room = |place: usize| if place == 0 { 3 } else { 2 };
         while columns.iter().enumerate().any(|(place, column)| column.len() > room(place)) {

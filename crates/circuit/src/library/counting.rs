@@ -11,18 +11,19 @@
 //! 2. The count's digits inside the group are bits of the result. Those above it are carries, and join the terms.
 //! 3. The last group may overflow, as the sum is taken modulo its width anyway.
 //!
-//! Where even a narrow group overflows a counter or passes its [`CounterLimits`], the terms are dealt to several
+//! Where even a narrow group overflows a counter or has too many terms for one, they are dealt to several
 //! counters. All their digits then become terms, far fewer than before, and the same columns are tried again.
 
 use super::sum::Term;
-use super::{Builder, CounterLimits, Sum, resized};
+use super::{Builder, Sum, resized};
 use crate::bit_graph::{Counter, Row, Wire};
 use juliet_params::cmux::COUNTER_BITS;
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// The columns in a group that is too tall for one counter.
 const TALL_GROUP: u32 = 4;
+/// The terms and guards of one counter. Much more would be too noisy, and the planner would split it into a chain.
+const MOST_STEPS: usize = 1400;
 
 /// A counter being filled.
 #[derive(Default)]
@@ -30,7 +31,6 @@ struct Tally {
     counter: Counter,
     largest: u32,
     steps: usize,
-    repeats: FxHashMap<usize, usize>,
 }
 
 /// The columns `first..end` of a sum.
@@ -53,7 +53,7 @@ impl Group {
 }
 
 impl Builder {
-    pub(super) fn count_up(&mut self, sum: &Sum, limits: CounterLimits) -> Vec<Wire> {
+    pub(super) fn count_up(&mut self, sum: &Sum) -> Vec<Wire> {
         let width = sum.width;
         let (mut terms, mut constant) = without_negative_weights(sum);
         let mut top = Wire::FALSE;
@@ -65,7 +65,7 @@ impl Builder {
                 top = self.circuit.xor(top, bit);
             }
             let first = bits.len() as u32;
-            let (group, tallies) = widest_group(&terms, constant, first, width, limits);
+            let (group, tallies) = widest_group(&terms, constant, first, width);
             terms.iter_mut().for_each(|term| term.weight = group.above(term.weight));
             terms.retain(|term| term.weight != 0);
             constant = group.above(constant);
@@ -91,7 +91,10 @@ impl Builder {
         if tally.counter.rows.is_empty() {
             return (0..digits).map(|place| Wire::constant(tally.counter.start >> place & 1 == 1)).collect();
         }
-        self.expect_selectors(&tally.counter.bits().collect::<Vec<_>>());
+        let dear =
+            |bit: &Wire| self.prices.cmuxes(&self.circuit, *bit) >= self.style.costs.selector_in_cmuxes();
+        let lifted: Vec<_> = tally.counter.rows.iter().flat_map(Row::bits).filter(dear).collect();
+        self.expect_selectors(&lifted);
         self.circuit.count(tally.counter, digits)
     }
 }
@@ -128,19 +131,13 @@ fn without_negative_weights(sum: &Sum) -> (Vec<Term>, u128) {
 }
 
 /// The widest group from `first` that one counter holds, or else a group shared among several.
-fn widest_group(
-    terms: &[Term],
-    constant: u128,
-    first: u32,
-    width: u32,
-    limits: CounterLimits,
-) -> (Group, Vec<Tally>) {
+fn widest_group(terms: &[Term], constant: u128, first: u32, width: u32) -> (Group, Vec<Tally>) {
     let wraps = width - first <= COUNTER_BITS;
     // The last group may wrap, so it takes a full counter's columns and leaves the others narrow.
     let widest = if wraps { width } else { (first + COUNTER_BITS - 1).min(width - COUNTER_BITS) };
     let filled = |end| {
         let group = Group { first, end, wraps };
-        (group, fill(terms, constant, group, limits))
+        (group, fill(terms, constant, group))
     };
     let narrowest = widest.min(first + 3);
     let mut groups = (narrowest..=widest).rev().map(filled);
@@ -150,7 +147,7 @@ fn widest_group(
 }
 
 /// Deals the terms' parts in `group` out to as few counters as will hold them.
-fn fill(terms: &[Term], constant: u128, group: Group, limits: CounterLimits) -> Vec<Tally> {
+fn fill(terms: &[Term], constant: u128, group: Group) -> Vec<Tally> {
     let mut full = Vec::new();
     let mut tally = Tally::default();
     tally.counter.start = group.part(constant);
@@ -158,10 +155,8 @@ fn fill(terms: &[Term], constant: u128, group: Group, limits: CounterLimits) -> 
     for term in terms.iter().filter(|term| group.part(term.weight) != 0) {
         let weight = group.part(term.weight);
         let guard = Some(term.guard).filter(|&guard| guard != Wire::TRUE);
-        let worn = |bit: Wire| tally.repeats.get(&bit.gate()).is_some_and(|&count| count >= limits.repeats);
         let overflows = !group.wraps && tally.largest + u32::from(weight) >= 1 << COUNTER_BITS;
-        let crowded = tally.steps + 2 > limits.steps || tally.repeats.len() + 2 > limits.bits;
-        if overflows || crowded || worn(term.bit) || guard.is_some_and(worn) {
+        if overflows || tally.steps + 2 > MOST_STEPS {
             full.push(std::mem::take(&mut tally));
         }
         tally.add(guard, term.bit, weight);
@@ -173,18 +168,13 @@ fn fill(terms: &[Term], constant: u128, group: Group, limits: CounterLimits) -> 
 impl Tally {
     fn add(&mut self, guard: Option<Wire>, bit: Wire, weight: u16) {
         self.largest += u32::from(weight);
-        self.step(bit);
+        self.steps += 1;
         match self.counter.rows.last_mut() {
             Some(row) if row.guard == guard => row.terms.push((bit, weight)),
             _ => {
-                guard.into_iter().for_each(|guard| self.step(guard));
+                self.steps += usize::from(guard.is_some());
                 self.counter.rows.push(Row { guard, terms: vec![(bit, weight)] });
             }
         }
-    }
-
-    fn step(&mut self, bit: Wire) {
-        self.steps += 1;
-        *self.repeats.entry(bit.gate()).or_default() += 1;
     }
 }

@@ -1,7 +1,10 @@
 //! Reads and writes at an encrypted index. Only the index's bits select, however many cells there are.
 
-use super::Builder;
-use crate::bit_graph::Wire;
+use super::{Builder, resized};
+use crate::bit_graph::{Table, Wire};
+
+/// A table with no more entries is left as gates, which cost about as little and which diagrams can see through.
+const SMALL_TABLE: usize = 16;
 
 impl Builder {
     /// `entries[index]`, or zero out of range.
@@ -10,6 +13,23 @@ impl Builder {
         let in_range = !self.any(beyond);
         let found = self.descend(address, entries, index.len());
         self.select(in_range, &found, &vec![Wire::FALSE; index.len()])
+    }
+
+    /// `entries[address]` in `width` bits, or zero past their end.
+    pub fn table(&mut self, address: &[Wire], entries: &[u64], width: usize) -> Vec<Wire> {
+        let entries =
+            &entries[..entries.len().min(1usize.checked_shl(address.len() as u32).unwrap_or(usize::MAX))];
+        let bits = (64 - entries.iter().fold(0, |all, entry| all | entry).leading_zeros()).min(width as u32);
+        let (address, beyond) = address.split_at(entries.len().next_power_of_two().ilog2() as usize);
+        let found = if entries.len() > SMALL_TABLE && self.style.costs.selectors_dominate() {
+            self.circuit.read_table(Table { address: address.to_vec(), entries: entries.to_vec(), bits })
+        } else {
+            let word = |entry: &u64| (0..bits).map(|place| Wire::constant(entry >> place & 1 == 1)).collect();
+            let words: Vec<Vec<_>> = entries.iter().map(word).collect();
+            self.descend(address, &words.iter().map(Vec::as_slice).collect::<Vec<_>>(), bits as usize)
+        };
+        let in_range = !self.any(beyond);
+        resized(&self.select(in_range, &found, &vec![Wire::FALSE; found.len()]), width)
     }
 
     /// Whether `guard` holds and `index` is `cell`, which has at most `address_bits` bits.

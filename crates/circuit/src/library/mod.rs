@@ -7,14 +7,16 @@ mod divide;
 mod keystream;
 mod memory;
 mod multiply;
+mod prices;
 mod shift;
 mod sum;
 
 use crate::bit_graph::{BitGraph, Wire};
+use crate::settled::Expandable;
 use juliet_params::Costs;
 pub(crate) use keystream::Request;
 pub(crate) use multiply::NARROW_FACTOR;
-use rustc_hash::FxHashSet;
+use prices::Prices;
 pub(crate) use sum::Sum;
 
 /// How an adder finds its carries.
@@ -26,15 +28,13 @@ pub enum Carry {
     KoggeStone,
 }
 
-/// The largest [`Counter`](crate::Counter) that an engine evaluates.
-#[derive(Clone, Copy, Debug)]
-pub struct CounterLimits {
-    /// Terms and guards in all.
-    pub steps: usize,
-    /// Terms and guards that name any one bit. At least 32.
-    pub repeats: usize,
-    /// Distinct bits, all of which are in memory at once. At least 48.
-    pub bits: usize,
+/// How sums of many terms are added up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Summing {
+    /// By full adders, which is all that an engine without counts can do.
+    Adders,
+    /// By counts or by adders, whichever seems cheaper for each sum.
+    Cheaper,
 }
 
 /// What suits the engine that will evaluate the circuits.
@@ -44,25 +44,25 @@ pub struct Style {
     pub carry: Carry,
     /// What its gates cost.
     pub costs: Costs,
-    /// Set for an engine that can count.
-    pub counters: Option<CounterLimits>,
+    /// The form of sums.
+    pub summing: Summing,
 }
 
 /// Builds circuits into a bit graph.
 pub(crate) struct Builder {
     pub circuit: BitGraph,
     pub style: Style,
-    /// Bits that something selects with anyway, so that counting them costs little.
-    selectors: FxHashSet<Wire>,
+    prices: Prices,
 }
 
 impl Builder {
-    pub fn new(style: Style) -> Self {
-        Self { circuit: BitGraph::default(), style, selectors: FxHashSet::default() }
+    pub fn new(style: Style, tape: Expandable) -> Self {
+        Self { circuit: BitGraph::default(), style, prices: Prices::new(tape) }
     }
 
+    /// Notes that something selects with these bits anyway, so that counting them costs little.
     pub fn expect_selectors(&mut self, bits: &[Wire]) {
-        self.selectors.extend(bits.iter().map(|bit| bit.positive()));
+        self.prices.expect_selectors(&self.circuit, bits);
     }
 
     pub fn bitwise(
@@ -75,7 +75,8 @@ impl Builder {
     }
 
     pub fn select(&mut self, selector: Wire, if_true: &[Wire], if_false: &[Wire]) -> Vec<Wire> {
-        if_true.iter().zip(if_false).map(|(&a, &b)| self.circuit.mux(selector, a, b)).collect()
+        self.expect_selectors(&[selector]);
+        self.circuit.select(selector, if_true, if_false)
     }
 
     /// Whether any bit is set.
@@ -91,7 +92,12 @@ impl Builder {
 
     pub fn equal(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
         let differences = self.bitwise(BitGraph::xor, a, b);
+        self.align(&differences);
         !self.any(&differences)
+    }
+
+    fn align(&mut self, word: &[Wire]) {
+        word.iter().enumerate().for_each(|(column, &bit)| self.circuit.align(bit, column));
     }
 }
 

@@ -1,0 +1,44 @@
+//! A quick guess at what it costs to select by each bit, for choosing among forms before anything is planned.
+//!
+//! It is the size of the bit's formula over selectors that are at hand. The planner's decision diagrams share what a
+//! formula repeats, so the guess errs upward.
+
+use crate::bit_graph::{BitGraph, Gate, Wire};
+use crate::settled::{BitSource, Expandable, TapeBit};
+
+pub(super) struct Prices {
+    tape: Expandable,
+    /// For each gate so far, the CMUXes of one selection by it. The greatest value stands for a bit that must be lifted.
+    cmuxes: Vec<u16>,
+}
+
+impl Prices {
+    pub fn new(tape: Expandable) -> Self {
+        Self { tape, cmuxes: Vec::new() }
+    }
+
+    pub fn expect_selectors(&mut self, circuit: &BitGraph, bits: &[Wire]) {
+        self.catch_up(circuit);
+        bits.iter().for_each(|bit| self.cmuxes[bit.gate()] = self.cmuxes[bit.gate()].min(1));
+    }
+
+    /// The CMUXes of one selection by `bit` with no lift.
+    pub fn cmuxes(&mut self, circuit: &BitGraph, bit: Wire) -> u64 {
+        self.catch_up(circuit);
+        self.cmuxes[bit.gate()].into()
+    }
+
+    fn catch_up(&mut self, circuit: &BitGraph) {
+        for &gate in &circuit.gates()[self.cmuxes.len()..] {
+            let of = |bit: Wire| self.cmuxes[bit.gate()];
+            self.cmuxes.push(match gate {
+                Gate::Source(BitSource::Constant(_)) => 0,
+                Gate::Source(BitSource::Tape(TapeBit::Word { word, .. })) if self.tape.contains(word) => 1,
+                Gate::Source(_) | Gate::Digit { .. } | Gate::Entry { .. } => u16::MAX,
+                // The cheaper operand is asked under both answers of the other.
+                Gate::Xor(a, b) => of(a).saturating_add(of(b)).saturating_add(of(a).min(of(b))),
+                Gate::And(..) | Gate::Mux(_) => gate.operands().map(of).fold(0, u16::saturating_add),
+            });
+        }
+    }
+}

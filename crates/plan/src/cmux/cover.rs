@@ -1,0 +1,134 @@
+//! The backward half of covering a bit graph: which gates are needed as bits, and which are lifted.
+//!
+//! A gate's readers come after it. So going from the outputs back, by a gate's turn it is known how many CMUXes will
+//! select by it, and its diagram can be priced exactly against a lift.
+
+use super::diagram::{Edge, Leaves};
+use super::functions::{Functions, expandable_bit};
+use super::readers::Readers;
+use super::variables::{Form, choose};
+use super::{LIFT, Reach, count, table};
+use juliet_circuit::{BitGraph, Expandable, Gate, Wire};
+
+/// About how many CMUXes in a row a bit takes between two refreshes.
+const CMUXES_PER_REFRESH: u64 = 1500;
+
+pub(super) struct Cover<'a> {
+    pub functions: Functions<'a>,
+    pub forms: Vec<Form>,
+    /// Which gates are computed as bits.
+    pub needed: Vec<bool>,
+    /// Which gates select with one CMUX. The others select through their diagrams.
+    pub is_selector: Vec<bool>,
+}
+
+/// What selects by a gate.
+#[derive(Clone, Copy, Default)]
+struct Demand {
+    cmuxes: u64,
+    /// The bits of words among what is selected, which are packed for it and which its noise reaches.
+    lanes: u64,
+}
+
+impl<'a> Cover<'a> {
+    pub fn of(
+        circuit: &'a BitGraph,
+        readers: &Readers,
+        outputs: impl Iterator<Item = Wire>,
+        tape: &Expandable,
+        reach: Reach,
+    ) -> Self {
+        let (functions, forms) = choose(circuit, readers, tape, reach);
+        let is_selector = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
+        let mut cover = Self { functions, needed: vec![false; forms.len()], forms, is_selector };
+        outputs.for_each(|bit| cover.needed[bit.gate()] = true);
+        let mut walk = Walk {
+            circuit,
+            readers,
+            demands: vec![Demand::default(); cover.forms.len()],
+            paid_for: vec![false; cover.functions.diagrams.len()],
+            latest_needed: 0,
+            cover,
+        };
+        for gate in readers.live_gates().rev() {
+            walk.lift_or_pass_on(gate);
+            if walk.cover.needed[gate] {
+                walk.ask_for_operands(gate);
+                walk.latest_needed = gate;
+            }
+        }
+        walk.cover
+    }
+
+    /// The selector and `[if_true, if_false]` of a conjunction or multiplexer, as it is written.
+    pub fn choice(&self, circuit: &BitGraph, gate: usize) -> Option<(Wire, [Wire; 2])> {
+        match (circuit.gates()[gate], self.forms[gate]) {
+            (Gate::And(data, selector), Form::Swapped) | (Gate::And(selector, data), _) => {
+                Some((selector, [data, Wire::FALSE]))
+            }
+            (Gate::Mux([selector, if_true, if_false]), _) => Some((selector, [if_true, if_false])),
+            _ => None,
+        }
+    }
+}
+
+struct Walk<'a, 'b> {
+    circuit: &'a BitGraph,
+    readers: &'b Readers<'b>,
+    cover: Cover<'a>,
+    demands: Vec<Demand>,
+    /// The nodes that are computed as bits.
+    paid_for: Vec<bool>,
+    latest_needed: usize,
+}
+
+impl Walk<'_, '_> {
+    fn lift_or_pass_on(&mut self, gate: usize) {
+        let Demand { cmuxes, lanes } = self.demands[gate];
+        if cmuxes == 0 || self.cover.is_selector[gate] {
+            return;
+        }
+        if let Some(root) = self.cover.functions.built(gate) {
+            let (diagrams, lift) = (&mut self.cover.functions.diagrams, u64::from(LIFT));
+            let nodes = diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
+            let noise = (cmuxes + lanes) * u64::from(diagrams.height(root)) * lift / CMUXES_PER_REFRESH;
+            if nodes.len() as u64 * cmuxes + lanes + noise < lift + cmuxes {
+                return self.ask_for_variables(&nodes, cmuxes);
+            }
+        }
+        (self.cover.is_selector[gate], self.cover.needed[gate]) = (true, true);
+    }
+
+    fn ask_for_operands(&mut self, gate: usize) {
+        let (circuit, node) = (self.circuit, self.circuit.gates()[gate]);
+        if let (Form::Diagram, Some(root)) = (self.cover.forms[gate], self.cover.functions.built(gate)) {
+            let is_paid_for = |edge: Edge| self.paid_for[edge.index()];
+            let nodes = self.cover.functions.diagrams.walk(root, Leaves::Constant, usize::MAX, is_paid_for);
+            nodes.iter().for_each(|edge| self.paid_for[edge.index()] = true);
+            return self.ask_for_variables(&nodes, 1);
+        }
+        if let Some((selector, arms)) = self.cover.choice(circuit, gate) {
+            arms.iter().for_each(|arm| self.cover.needed[arm.gate()] = true);
+            let (demand, selection) = (&mut self.demands[selector.gate()], self.readers.selection[gate]);
+            demand.cmuxes +=
+                u64::from(selection.is_none_or(|noted| !noted.gates.contains(&self.latest_needed)));
+            demand.lanes += u64::from(selection.is_some());
+            return;
+        }
+        let ask = |(bit, cmuxes): (Wire, u64)| self.demands[bit.gate()].cmuxes += cmuxes;
+        match node {
+            _ if node.is_part_with(circuit.gates()[self.latest_needed]) => {}
+            Gate::Digit { counter, place } => {
+                count::demands(&circuit.counters()[counter as usize], place).for_each(ask)
+            }
+            Gate::Entry { table, .. } => table::demands(&circuit.tables()[table as usize]).for_each(ask),
+            _ => node.operands().for_each(|bit| self.cover.needed[bit.gate()] = true),
+        }
+    }
+
+    fn ask_for_variables(&mut self, nodes: &[Edge], times: u64) {
+        for &edge in nodes {
+            self.demands[self.cover.functions.diagrams.variable(edge).gate as usize].cmuxes += times;
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Writes the steps of a plan, and follows each result's [`Noise`].
+//!
+//! Before a step whose result would be unsafe it *refreshes* the noisier operand: lifts it, and reads the bit back. A
+//! bit that has been lifted for any reason thereby has a quiet *stand-in*, which later steps read in its place unless
+//! they would have to wait for it. A packed ciphertext cannot be refreshed, so a step on one may be refused.
+
+use super::History;
+use crate::noise::{Family, Noise};
+use crate::plan::Plan;
+use crate::step::{Operand, PackedSource, Step, Turned};
+use juliet_circuit::BitSource;
+use juliet_params::EngineKind;
+use juliet_params::cmux::SIBLINGS;
+use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, TAPE_DEVIATION};
+use rustc_hash::FxHashMap;
+
+/// Past this noise a bit is read from its stand-in, even if that means waiting for it.
+const WORTH_WAITING: f64 = 64.0 * CMUX_VARIANCE;
+/// A byte of the tape is expanded again, with new errors, once an arm has been through its siblings so often.
+const WORN: u16 = 96;
+
+/// What selects with one CMUX.
+#[derive(Clone, Copy)]
+pub(super) enum Selector {
+    Lifted(Lifted),
+    /// A bit of an expandable word.
+    Tape {
+        word: u64,
+        bit: u32,
+    },
+}
+
+/// What a lift gives.
+#[derive(Clone, Copy)]
+pub(super) struct Lifted {
+    selector: Operand,
+    /// The bit, as it is read back from the selector.
+    pub fresh: Operand,
+    family: Family,
+}
+
+impl Lifted {
+    fn negated_if(self, negate: bool) -> Self {
+        Self { selector: self.selector.negated_if(negate), fresh: self.fresh.negated_if(negate), ..self }
+    }
+}
+
+/// The latest expansion of a byte.
+struct Expansion {
+    step: Operand,
+    family: Family,
+    siblings: [Option<Operand>; SIBLINGS],
+    cmuxes: u16,
+}
+
+/// What is known of a step's result.
+struct Facts {
+    noise: Noise,
+    /// How many lifts in a row come before it.
+    depth: u32,
+    /// The same bit, made another way with less noise.
+    stand_in: Option<Operand>,
+}
+
+pub(super) struct Writer<'a> {
+    history: &'a mut History,
+    plan: Plan,
+    /// That of the steps written from now on.
+    pub instruction: u32,
+    facts: Vec<Facts>,
+    /// The latest lift of the bit of each step.
+    lifts: FxHashMap<usize, Lifted>,
+    expansions: FxHashMap<(u64, u8), Expansion>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(history: &'a mut History) -> Self {
+        let (plan, (lifts, expansions)) = (Plan::new(EngineKind::Cmux), Default::default());
+        Self { history, plan, instruction: 0, facts: Vec::new(), lifts, expansions }
+    }
+
+    pub fn finish(self) -> Plan {
+        self.plan.pruned()
+    }
+
+    pub fn noise(&self, value: Operand) -> &Noise {
+        &self.facts[value.step()].noise
+    }
+
+    pub fn load(&mut self, source: BitSource) -> Operand {
+        let noise = match source {
+            BitSource::Constant(_) => Noise::fresh(0.0),
+            BitSource::Tape(_) => Noise::fresh(TAPE_DEVIATION),
+            BitSource::Stored(id) => self.history.stored.get(&id).cloned().unwrap_or(Noise::spent()),
+        };
+        self.push(Step::Load(source), noise)
+    }
+
+    pub fn keep(&mut self, id: u64, bit: Operand) {
+        let bit = self.quietest(bit, 0);
+        self.history.stored.insert(id, self.noise(bit).clone());
+        self.push(Step::Keep(id, bit), Noise::spent());
+    }
+
+    pub fn xor(&mut self, bits: [Operand; 2]) -> Operand {
+        let (bits, noise) = self.quiet_enough(bits, 0, Noise::xor);
+        self.push(Step::Xor(bits), noise)
+    }
+
+    /// `selector ? arms[0] : arms[1]`.
+    pub fn cmux(&mut self, selector: Selector, arms: [Operand; 2]) -> Operand {
+        let (selector, family) = self.ready(selector, arms);
+        let depth = self.facts[selector.step()].depth;
+        let ([yes, no], noise) = self.quiet_enough(arms, depth, |yes, no| Noise::cmux(family, yes, no));
+        self.push(Step::Cmux([selector, yes, no]), noise)
+    }
+
+    pub fn load_packed(&mut self, source: PackedSource) -> Turned {
+        let deviation = if matches!(source, PackedSource::Page(_)) { 0.0 } else { TAPE_DEVIATION };
+        Turned::of(self.push(Step::LoadPacked(source), Noise::fresh(deviation)))
+    }
+
+    /// The result may be unsafe, and is then refused by the CMUX that reads it.
+    pub fn pack(&mut self, bits: &[Operand]) -> Turned {
+        let bits: Box<[_]> = bits.iter().map(|&bit| self.quietest(bit, 0)).collect();
+        let noise = Noise::packed(bits.iter().map(|&bit| self.noise(bit)));
+        Turned::of(self.push(Step::Pack(bits), noise))
+    }
+
+    pub fn packed_cmux(&mut self, selector: Selector, arms: [Turned; 2]) -> Option<Turned> {
+        let (selector, family) = self.ready(selector, arms.map(|arm| arm.packed));
+        let noise = Noise::cmux(family, self.noise(arms[0].packed), self.noise(arms[1].packed));
+        noise.is_safe().then(|| Turned::of(self.push(Step::PackedCmux(selector, arms), noise)))
+    }
+
+    pub fn extract(&mut self, packed: Turned) -> Operand {
+        self.push(Step::Extract(packed), self.noise(packed.packed).clone())
+    }
+
+    /// `bit`, made quieter if need be, so that it can take `cmuxes` more on distinct selectors.
+    pub fn with_room(&mut self, bit: Operand, cmuxes: u16) -> Operand {
+        if self.noise(bit).has_room_for(cmuxes, cmuxes.min(SIBLINGS as u16)) {
+            bit
+        } else {
+            self.refreshed(bit)
+        }
+    }
+
+    pub fn refreshed(&mut self, bit: Operand) -> Operand {
+        self.stand_in(bit).unwrap_or_else(|| self.lift(bit).fresh)
+    }
+
+    /// Lifts `bit`, unless that has been done.
+    pub fn lift(&mut self, bit: Operand) -> Lifted {
+        let lifted = self.lifts.get(&bit.step()).copied().unwrap_or_else(|| {
+            let selector = self.push(Step::Lift(Operand::of(bit.step())), Noise::spent());
+            let fresh = self.push(Step::Unlift(selector), Noise::fresh(BOOTSTRAPPED_DEVIATION));
+            self.facts[bit.step()].stand_in = Some(fresh);
+            Lifted { selector, fresh, family: Family::lifted(self.history.next_family()) }
+        });
+        self.lifts.extend([(bit.step(), lifted), (lifted.fresh.step(), lifted)]);
+        lifted.negated_if(bit.is_negated())
+    }
+
+    /// Once `sum`, which is `a ^ b`, is quiet, the noisier of the two can be made again from the other, with no bootstrap.
+    pub fn restate_noisier(&mut self, sum: Operand, addends: [Operand; 2]) {
+        let mut pair = addends.map(|bit| (bit, self.stand_in(bit).unwrap_or(bit)));
+        pair.sort_by(|a, b| self.variance(a.1).total_cmp(&self.variance(b.1)));
+        let [(_, quiet), (noisy, best)] = pair;
+        let noise = self.noise(sum).xor(self.noise(quiet));
+        if noise.is_safe() && noise.variance() + CMUX_VARIANCE < self.variance(best) {
+            let restated = self.push(Step::Xor([sum, quiet]), noise);
+            self.facts[noisy.step()].stand_in = Some(restated.negated_if(noisy.is_negated()));
+        }
+    }
+
+    pub fn variance(&self, bit: Operand) -> f64 {
+        self.noise(bit).variance()
+    }
+
+    /// The step that holds `selector`, for a CMUX on `arms`.
+    fn ready(&mut self, selector: Selector, arms: [Operand; 2]) -> (Operand, Family) {
+        let (word, byte, place) = match selector {
+            Selector::Lifted(lifted) => return (lifted.selector, lifted.family),
+            Selector::Tape { word, bit } => (word, (bit as usize / SIBLINGS) as u8, bit as usize % SIBLINGS),
+        };
+        let is_worn = |expansion: &Expansion| {
+            expansion.cmuxes >= WORN
+                && arms.iter().any(|&arm| self.noise(arm).share_of(expansion.family) >= WORN)
+        };
+        let held = self.expansions.get(&(word, byte)).is_some_and(|expansion| !is_worn(expansion));
+        let mut expansion =
+            self.expansions.remove(&(word, byte)).filter(|_| held).unwrap_or_else(|| Expansion {
+                step: self.push(Step::Expand { word, byte }, Noise::spent()),
+                family: Family::expanded(self.history.next_family()),
+                siblings: [None; SIBLINGS],
+                cmuxes: 0,
+            });
+        let make = || self.push(Step::Sibling(expansion.step, place as u8), Noise::spent());
+        let ready = (*expansion.siblings[place].get_or_insert_with(make), expansion.family);
+        expansion.cmuxes = expansion.cmuxes.saturating_add(1);
+        self.expansions.insert((word, byte), expansion);
+        ready
+    }
+
+    /// Refreshes two operands, the noisier first, until the `noise` of what is made of them is safe.
+    fn quiet_enough(
+        &mut self,
+        bits: [Operand; 2],
+        least_depth: u32,
+        noise: impl Fn(&Noise, &Noise) -> Noise,
+    ) -> ([Operand; 2], Noise) {
+        let depth = bits.iter().map(|bit| self.facts[bit.step()].depth).fold(least_depth, u32::max);
+        let mut bits = bits.map(|bit| self.quietest(bit, depth));
+        loop {
+            let noise = noise(self.noise(bits[0]), self.noise(bits[1]));
+            if noise.is_safe() {
+                return (bits, noise);
+            }
+            let noisier = usize::from(self.variance(bits[1]) > self.variance(bits[0]));
+            bits[noisier] = self.refreshed(bits[noisier]);
+        }
+    }
+
+    fn stand_in(&self, bit: Operand) -> Option<Operand> {
+        self.facts[bit.step()].stand_in.map(|stand_in| stand_in.negated_if(bit.is_negated()))
+    }
+
+    /// `bit`, or its stand-in, if that is quieter and there by `depth` or worth waiting for.
+    fn quietest(&self, bit: Operand, depth: u32) -> Operand {
+        let Some(fresh) = self.stand_in(bit) else { return bit };
+        let in_time = self.facts[fresh.step()].depth <= depth || self.variance(bit) > WORTH_WAITING;
+        if in_time && self.variance(fresh) < self.variance(bit) { fresh } else { bit }
+    }
+
+    fn push(&mut self, step: Step, noise: Noise) -> Operand {
+        let depth = step.operands().map(|operand| self.facts[operand.step()].depth).max().unwrap_or(0);
+        self.facts.push(Facts { noise, depth: depth + step.bootstraps() as u32, stand_in: None });
+        self.plan.push(step, self.instruction)
+    }
+}
