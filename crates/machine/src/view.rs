@@ -1,9 +1,8 @@
 //! Shows the windows that a run would have, for listings and projections.
 
-use juliet_circuit::lower;
 use juliet_circuit::text::Listing;
 use juliet_diagnostic::printable;
-use juliet_plan::{Plan, Target};
+use juliet_plan::Plan;
 use juliet_runtime::Timings;
 
 use crate::cost::Scenario;
@@ -31,7 +30,6 @@ pub enum Form {
 pub struct WindowView<'a> {
     window: Window,
     windows: &'a Windows<'a>,
-    target: Target,
 }
 
 impl WindowView<'_> {
@@ -56,7 +54,7 @@ impl WindowView<'_> {
         let mut listing = Listing::new(&place_of);
         match form {
             Form::Words => graph.list(roots, &mut listing),
-            Form::Gates => lower(graph, roots, self.target.style(graph.width())).list(&mut listing),
+            Form::Gates => self.windows.planner.lowered(graph, roots).list(&mut listing),
             Form::Plan => plan.list(&mut listing),
         }
         listing.finish()
@@ -74,7 +72,7 @@ pub(crate) fn each_window<E>(
     let most_instructions = survey(planning, &start, None)?.most_instructions;
     let mut windows = Windows::new(planning, start, most_instructions);
     while !windows.halted() {
-        if let Err(error) = visit(&WindowView { window: windows.advance()?, windows: &windows, target }) {
+        if let Err(error) = visit(&WindowView { window: windows.advance()?, windows: &windows }) {
             return Ok(Err(error));
         }
     }

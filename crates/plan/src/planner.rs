@@ -6,7 +6,7 @@ use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
 use crate::target::Target;
-use juliet_circuit::{BitGraph, BitSource, Expandable, Gate, Root, Settled, Wire, Word, WordGraph, lower};
+use juliet_circuit::{BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower};
 use juliet_params::{BIT_BYTES, EngineKind};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -71,7 +71,7 @@ impl Planner {
     /// Stored bits that none of them names are dead once the plan has run.
     pub fn window(&mut self, graph: &WordGraph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
         self.refuse_the_hopeless(graph, roots)?;
-        let lowered = lower(graph, roots, self.target.style(graph.width()), &self.tape);
+        let lowered = self.lowered(graph, roots);
         let mut ids = BTreeMap::new();
         let settle = |root| match root {
             Root::Settled(word) => word,
@@ -97,6 +97,13 @@ impl Planner {
         self.stored_bits = stored.len() as u64;
         self.depth += plan.bootstrap_depth();
         Ok((plan, words))
+    }
+
+    /// The circuit that the latest window was planned from, given its graph and roots.
+    pub fn lowered(&self, graph: &WordGraph, roots: &[Word]) -> Lowered {
+        let mut style = self.target.style(graph.width());
+        if std::env::var("ADDERS").is_ok() { style.summing = juliet_circuit::Summing::Adders; }
+        lower(graph, roots, style, &self.tape)
     }
 
     fn place(&mut self, circuit: &BitGraph, bit: Wire, ids: &mut BTreeMap<Wire, u64>) -> BitSource {
