@@ -6,7 +6,9 @@ use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
 use crate::target::Target;
-use juliet_circuit::{BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower};
+use juliet_circuit::{
+    BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower,
+};
 use juliet_params::{BIT_BYTES, EngineKind};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -101,9 +103,7 @@ impl Planner {
 
     /// The circuit that the latest window was planned from, given its graph and roots.
     pub fn lowered(&self, graph: &WordGraph, roots: &[Word]) -> Lowered {
-        let mut style = self.target.style(graph.width());
-        if std::env::var("ADDERS").is_ok() { style.summing = juliet_circuit::Summing::Adders; }
-        lower(graph, roots, style, &self.tape)
+        lower(graph, roots, self.target.style(graph.width()), &self.tape)
     }
 
     fn place(&mut self, circuit: &BitGraph, bit: Wire, ids: &mut BTreeMap<Wire, u64>) -> BitSource {
@@ -119,7 +119,7 @@ impl Planner {
 
     fn plan(&mut self, circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Result<Plan, OverBudget> {
         let plan = match self.target.engine {
-            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, reach(), &mut self.history),
+            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, &mut self.history),
             EngineKind::Gates => gates::plan(circuit, outputs),
         };
         let stored_bytes = self.stored_bits * BIT_BYTES;
@@ -140,9 +140,4 @@ impl Planner {
             _ => Ok(()),
         }
     }
-}
-
-fn reach() -> cmux::Reach {
-    let var = |name: &str, default| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    cmux::Reach { growth: var("GROWTH", 400), selections: var("SELS", 300) }
 }

@@ -49,7 +49,9 @@ impl Builder {
             let top = word.len() - 1;
             [&word[..top], &[word[top].negated_if(sign == Sign::Signed)]].concat()
         };
-        !self.subtract(&biased(a), &biased(b)).carry_out()
+        let at_least = self.subtract(&biased(a), &biased(b)).carry_out();
+        self.circuit.mark_hub(at_least);
+        !at_least
     }
 
     pub fn add_overflows(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> Wire {

@@ -93,7 +93,9 @@ impl Builder {
     pub fn equal(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
         let differences = self.bitwise(BitGraph::xor, a, b);
         self.align(&differences);
-        !self.any(&differences)
+        let differs = self.any(&differences);
+        self.circuit.mark_hub(differs);
+        !differs
     }
 
     fn align(&mut self, word: &[Wire]) {

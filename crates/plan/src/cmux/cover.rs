@@ -7,7 +7,7 @@ use super::diagram::{Edge, Leaves};
 use super::functions::{Functions, expandable_bit};
 use super::readers::Readers;
 use super::variables::{Form, choose};
-use super::{LIFT, Reach, count, table};
+use super::{LIFT, Strategy, count, table};
 use juliet_circuit::{BitGraph, Expandable, Gate, Wire};
 
 /// About how many CMUXes in a row a bit takes between two refreshes.
@@ -36,9 +36,9 @@ impl<'a> Cover<'a> {
         readers: &Readers,
         outputs: impl Iterator<Item = Wire>,
         tape: &Expandable,
-        reach: Reach,
+        strategy: Strategy,
     ) -> Self {
-        let (functions, forms) = choose(circuit, readers, tape, reach);
+        let (functions, forms) = choose(circuit, readers, tape, strategy);
         let is_selector = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
         let mut cover = Self { functions, needed: vec![false; forms.len()], forms, is_selector };
         outputs.for_each(|bit| cover.needed[bit.gate()] = true);

@@ -6,14 +6,10 @@ use super::functions::expandable_bit;
 use super::readers::Readers;
 use super::variables::Form;
 use super::words::PackedWords;
-use super::writer::{Selector, Writer};
-use crate::plan::Plan;
+use super::writer::{Draft, Selector, Writer};
 use crate::step::{Operand, Turned};
 use juliet_circuit::{BitGraph, Expandable, Gate, Wire};
 use rustc_hash::FxHashMap;
-
-/// About how many times its weight a bit brings back when the sums that take it in meet again.
-const SPREAD: u16 = 6;
 
 /// Where a gate's bit is.
 #[derive(Clone, Copy)]
@@ -50,6 +46,7 @@ pub(super) struct Emitter<'a> {
     pub writer: Writer<'a>,
     pub made: Vec<Made>,
     pub words: PackedWords<'a>,
+    spread: u16,
     selectors: Vec<Option<Selector>>,
     /// The bit of each node of the diagrams.
     nodes: Vec<Option<Operand>>,
@@ -62,14 +59,26 @@ impl<'a> Emitter<'a> {
         tape: &'a Expandable,
         cover: Cover<'a>,
         writer: Writer<'a>,
+        spread: u16,
     ) -> Self {
         let (made, selectors) = (vec![Made::Not; cover.needed.len()], vec![None; cover.needed.len()]);
         let nodes = vec![None; cover.functions.diagrams.len()];
-        Self { circuit, readers, tape, cover, writer, made, words: PackedWords::default(), selectors, nodes }
+        Self {
+            circuit,
+            readers,
+            tape,
+            cover,
+            writer,
+            made,
+            words: PackedWords::default(),
+            spread,
+            selectors,
+            nodes,
+        }
     }
 
     /// A plan that keeps each of `outputs` under its id.
-    pub fn emit(mut self, outputs: &[(u64, Wire)]) -> Plan {
+    pub fn emit(mut self, outputs: &[(u64, Wire)]) -> Draft {
         let mut selections = self.circuit.selections().iter().peekable();
         for gate in self.readers.live_gates() {
             self.writer.instruction = self.circuit.instruction(gate);
@@ -114,7 +123,7 @@ impl<'a> Emitter<'a> {
             && self.readers.sums[gate] >= 2
             && !self.cover.is_selector[gate]
             && self.cover.functions.built(gate).is_none()
-            && !self.writer.noise(bit).is_safe_times(SPREAD)
+            && !self.writer.noise(bit).is_safe_times(self.spread)
         {
             self.made[gate] = Made::Bit(self.writer.refreshed(bit));
         }

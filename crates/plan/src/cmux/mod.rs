@@ -3,6 +3,9 @@
 //! [`variables`] goes forward, and finds where decision diagrams can stand in for lifts. [`cover`] goes back from the
 //! outputs, and settles what is computed and what is lifted. [`emitter`] goes forward again and has [`writer`] put
 //! down the steps, with a refresh wherever noise demands one. Only the last bears on the failure bound.
+//!
+//! The walks are greedy, and no one setting of them suits all programs. So while a plan is dear enough to be worth the
+//! time, it is made again with one setting changed, and the cheaper of the two is kept.
 
 mod count;
 mod cover;
@@ -18,20 +21,41 @@ mod writer;
 
 use crate::noise::Noise;
 use crate::plan::Plan;
+use cover::Cover;
+use emitter::Emitter;
 use juliet_circuit::{BitGraph, Expandable, Wire};
-use juliet_params::{Costs, EngineKind};
+use juliet_params::{Costs, EngineKind, Work};
+use readers::Readers;
 use rustc_hash::FxHashMap;
+use writer::Writer;
 
 /// The price of a lift, in the unit of diagrams.
 const LIFT: u32 = Costs::of(EngineKind::Cmux).selector_in_cmuxes() as u32;
 
-/// How far diagrams are taken before the graph is cut.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Reach {
-    /// The most new nodes that one gate may take.
-    pub growth: u32,
+/// Planning is given this many nodes, gates and steps for each CMUX of work. Each takes about a fiftieth of the time.
+const EFFORT_PER_CMUX: u64 = 2;
+
+/// The settings of the greedy walks.
+#[derive(Clone, Copy)]
+struct Strategy {
+    /// The most new nodes that one gate's diagram may take.
+    growth: u32,
     /// The most CMUXes that all selections through one bit's diagram may add.
-    pub selections: u32,
+    selections: u32,
+    /// Whether `a` and `b` are both cut where `a ^ b` must select. It takes two lifts for one, but what follows from
+    /// them then has small diagrams.
+    cuts_both: bool,
+    /// About how many times its weight a bit brings back when the sums that take it in meet again.
+    spread: u16,
+}
+
+impl Strategy {
+    const FIRST: Self = Self { growth: 400, selections: 300, cuts_both: false, spread: 6 };
+    const CHANGES: [fn(Self) -> Self; 3] = [
+        |strategy| Self { spread: 3, ..strategy },
+        |strategy| Self { cuts_both: true, ..strategy },
+        |strategy| Self { growth: 150, selections: 100, ..strategy },
+    ];
 }
 
 /// What one window tells the next.
@@ -42,23 +66,32 @@ pub(crate) struct History {
     families: u64,
 }
 
-impl History {
-    fn next_family(&mut self) -> u64 {
-        self.families += 1;
-        self.families
-    }
-}
-
 /// A plan that keeps each of `outputs` under its id.
 pub(crate) fn plan(
     circuit: &BitGraph,
     outputs: &[(u64, Wire)],
     tape: &Expandable,
-    reach: Reach,
     history: &mut History,
 ) -> Plan {
     let bits = || outputs.iter().map(|&(_, bit)| bit);
-    let readers = readers::Readers::of(circuit, circuit.live(bits()));
-    let cover = cover::Cover::of(circuit, &readers, bits(), tape, reach);
-    emitter::Emitter::new(circuit, &readers, tape, cover, writer::Writer::new(history)).emit(outputs)
+    let readers = Readers::of(circuit, circuit.live(bits()));
+    let attempt = |strategy: Strategy| {
+        let cover = Cover::of(circuit, &readers, bits(), tape, strategy);
+        let nodes = cover.functions.diagrams.len();
+        let draft =
+            Emitter::new(circuit, &readers, tape, cover, Writer::new(history), strategy.spread).emit(outputs);
+        let effort = (circuit.gates().len() + nodes + draft.plan.steps().len()) as u64;
+        (draft, effort)
+    };
+    let (mut strategy, (mut best, effort)) = (Strategy::FIRST, attempt(Strategy::FIRST));
+    let attempts = (Work::LIFT * best.plan.bootstraps()).in_units_of(Work::CMUX) * EFFORT_PER_CMUX / effort;
+    for change in Strategy::CHANGES.into_iter().take(attempts.saturating_sub(1) as usize) {
+        let (draft, _) = attempt(change(strategy));
+        if draft.plan.work() < best.plan.work() {
+            (strategy, best) = (change(strategy), draft);
+        }
+    }
+    history.stored.extend(best.kept);
+    history.families = best.families;
+    best.plan
 }

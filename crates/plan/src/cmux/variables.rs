@@ -27,7 +27,7 @@ use super::diagram::Leaves;
 use super::edges::Edges;
 use super::functions::Functions;
 use super::readers::Readers;
-use super::{LIFT, Reach};
+use super::{LIFT, Strategy};
 use juliet_circuit::{BitGraph, Expandable, Gate, Selection, Wire};
 use std::cmp::Reverse;
 
@@ -35,6 +35,8 @@ use std::cmp::Reverse;
 const TINY: u32 = 4;
 /// A bit further up is cut in a selector's place only if all selections then take at most so many CMUXes.
 const MOST_DETOUR: u32 = 48;
+/// A larger diagram than this is dear, when it comes to choosing that bit.
+const SMALL: u32 = 16;
 
 /// How a gate is computed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,14 +53,14 @@ pub(super) fn choose<'a>(
     circuit: &'a BitGraph,
     readers: &Readers,
     tape: &Expandable,
-    reach: Reach,
+    strategy: Strategy,
 ) -> (Functions<'a>, Vec<Form>) {
     let count = readers.live.len();
     let mut chooser = Chooser {
         circuit,
         readers,
-        reach,
-        functions: Functions::new(circuit, tape, |gate| readers.is_control(gate), reach.growth),
+        strategy,
+        functions: Functions::new(circuit, tape, |gate| readers.is_control(gate), strategy.growth),
         forms: vec![Form::Written; count],
         wanted: vec![false; count],
         uncovered: readers.conjunctions.degrees(),
@@ -76,7 +78,7 @@ pub(super) fn choose<'a>(
 struct Chooser<'a, 'b> {
     circuit: &'a BitGraph,
     readers: &'b Readers<'b>,
-    reach: Reach,
+    strategy: Strategy,
     functions: Functions<'a>,
     forms: Vec<Form>,
     /// Which gates are to be cut when their turn comes.
@@ -137,7 +139,7 @@ impl Chooser<'_, '_> {
         let [a, b] = [a, b].map(|bit| self.diagrammed[bit] && !self.functions.is_variable(bit));
         self.diagrammed[gate] = a || b;
         if a && b {
-            self.try_diagram(gate, self.reach.growth / 2);
+            self.try_diagram(gate, self.strategy.growth / 2);
         }
     }
 
@@ -186,7 +188,7 @@ impl Chooser<'_, '_> {
         let share_of_lift = 1 + LIFT / self.readers.may_select(selector);
         // A diagram is given the benefit of the doubt, as the next gate will build on it.
         size <= TINY
-            || self.try_diagram(gate, (2 * size.min(share_of_lift)).min(self.reach.growth))
+            || self.try_diagram(gate, (2 * size.min(share_of_lift)).min(self.strategy.growth))
             || self.can_select(selector)
     }
 
@@ -206,7 +208,7 @@ impl Chooser<'_, '_> {
 
     /// Whether `gate` is cheap enough to select through for all that may select by it.
     fn can_select(&mut self, gate: usize) -> bool {
-        let most = 1 + self.reach.selections / self.readers.may_select(gate).max(1);
+        let most = 1 + self.strategy.selections / self.readers.may_select(gate).max(1);
         self.functions.size(gate, most).is_some_and(|size| size <= most)
     }
 
@@ -224,29 +226,44 @@ impl Chooser<'_, '_> {
         chooses_secrets || (size > TINY && !is_test)
     }
 
-    /// Cuts `selector`, or else the one opaque bit that it stems from, if others read that too. That costs the same
-    /// lift, and leaves all between them open to diagrams.
+    /// Cuts `selector`, or else the one dear bit that it stems from, if others read that too. That costs the same lift,
+    /// and gives all between them small diagrams again.
     fn cut_for(&mut self, selector: usize) {
-        let (mut chosen, mut gate, mut size) = (selector, selector, 1);
-        while self.functions.built(gate).is_none() {
-            let (mut opaque, node) = (Vec::new(), self.circuit.gates()[gate]);
-            for bit in node.operands() {
-                match self.functions.size(bit.gate(), MOST_DETOUR) {
+        let (mut path, mut size, uses) = (vec![selector], 1, self.readers.may_select(selector));
+        while let Some(&gate) = path.last() {
+            let mut dear = Vec::new();
+            for bit in self.circuit.gates()[gate].operands() {
+                match self.functions.size(bit.gate(), SMALL).filter(|&size| size <= SMALL) {
                     Some(other) => size += 2 * other,
-                    None => opaque.push(bit.gate()),
+                    None => dear.push(bit.gate()),
                 }
             }
-            match opaque[..] {
-                [only] if size * self.readers.may_select(selector) <= MOST_DETOUR => gate = only,
+            match dear[..] {
+                [only] if size * uses <= MOST_DETOUR => path.push(only),
+                [a, b]
+                    if self.strategy.cuts_both
+                        && path.len() == 1
+                        && matches!(self.circuit.gates()[gate], Gate::Xor(..)) =>
+                {
+                    self.cut(a);
+                    self.cut(b);
+                    self.rebuild(gate);
+                    return self.cover(selector);
+                }
                 _ => break,
             }
-            chosen = if self.readers.fanout[gate] > 1 { gate } else { chosen };
         }
-        self.cut(chosen);
-        if self.functions.size(selector, 0).is_none() {
-            self.cut(selector);
-        }
+        let deepest = path.iter().rposition(|&gate| self.readers.fanout[gate] > 1).unwrap_or(0);
+        self.cut(path[deepest]);
+        path[..deepest].iter().rev().for_each(|&gate| self.rebuild(gate));
         self.cover(selector);
+    }
+
+    fn rebuild(&mut self, gate: usize) {
+        self.functions.forget(gate);
+        if self.functions.build(gate).is_none() && self.forms[gate] == Form::Diagram {
+            self.forms[gate] = Form::Written;
+        }
     }
 
     /// Cuts for a bit, and applies the pendant rule for as long as it holds. In the ring `a & b`, `b & c`, `c & d`,

@@ -62,9 +62,18 @@ struct Facts {
     stand_in: Option<Operand>,
 }
 
+/// A plan, with what later windows must know of it.
+pub(super) struct Draft {
+    pub plan: Plan,
+    /// The noise of each bit that it keeps.
+    pub kept: Vec<(u64, Noise)>,
+    /// How many families there have been by its end.
+    pub families: u64,
+}
+
 pub(super) struct Writer<'a> {
-    history: &'a mut History,
-    plan: Plan,
+    history: &'a History,
+    draft: Draft,
     /// That of the steps written from now on.
     pub instruction: u32,
     facts: Vec<Facts>,
@@ -74,13 +83,14 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(history: &'a mut History) -> Self {
-        let (plan, (lifts, expansions)) = (Plan::new(EngineKind::Cmux), Default::default());
-        Self { history, plan, instruction: 0, facts: Vec::new(), lifts, expansions }
+    pub fn new(history: &'a History) -> Self {
+        let draft = Draft { plan: Plan::new(EngineKind::Cmux), kept: Vec::new(), families: history.families };
+        let (lifts, expansions) = Default::default();
+        Self { history, draft, instruction: 0, facts: Vec::new(), lifts, expansions }
     }
 
-    pub fn finish(self) -> Plan {
-        self.plan.pruned()
+    pub fn finish(self) -> Draft {
+        Draft { plan: self.draft.plan.pruned(), ..self.draft }
     }
 
     pub fn noise(&self, value: Operand) -> &Noise {
@@ -98,7 +108,7 @@ impl<'a> Writer<'a> {
 
     pub fn keep(&mut self, id: u64, bit: Operand) {
         let bit = self.quietest(bit, 0);
-        self.history.stored.insert(id, self.noise(bit).clone());
+        self.draft.kept.push((id, self.noise(bit).clone()));
         self.push(Step::Keep(id, bit), Noise::spent());
     }
 
@@ -156,7 +166,7 @@ impl<'a> Writer<'a> {
             let selector = self.push(Step::Lift(Operand::of(bit.step())), Noise::spent());
             let fresh = self.push(Step::Unlift(selector), Noise::fresh(BOOTSTRAPPED_DEVIATION));
             self.facts[bit.step()].stand_in = Some(fresh);
-            Lifted { selector, fresh, family: Family::lifted(self.history.next_family()) }
+            Lifted { selector, fresh, family: Family::lifted(self.next_family()) }
         });
         self.lifts.extend([(bit.step(), lifted), (lifted.fresh.step(), lifted)]);
         lifted.negated_if(bit.is_negated())
@@ -192,7 +202,7 @@ impl<'a> Writer<'a> {
         let mut expansion =
             self.expansions.remove(&(word, byte)).filter(|_| held).unwrap_or_else(|| Expansion {
                 step: self.push(Step::Expand { word, byte }, Noise::spent()),
-                family: Family::expanded(self.history.next_family()),
+                family: Family::expanded(self.next_family()),
                 siblings: [None; SIBLINGS],
                 cmuxes: 0,
             });
@@ -233,9 +243,14 @@ impl<'a> Writer<'a> {
         if in_time && self.variance(fresh) < self.variance(bit) { fresh } else { bit }
     }
 
+    fn next_family(&mut self) -> u64 {
+        self.draft.families += 1;
+        self.draft.families
+    }
+
     fn push(&mut self, step: Step, noise: Noise) -> Operand {
         let depth = step.operands().map(|operand| self.facts[operand.step()].depth).max().unwrap_or(0);
         self.facts.push(Facts { noise, depth: depth + step.bootstraps() as u32, stand_in: None });
-        self.plan.push(step, self.instruction)
+        self.draft.plan.push(step, self.instruction)
     }
 }
