@@ -13,6 +13,9 @@ use crate::snapshot::Snapshot;
 use crate::state::Value;
 use crate::{Cause, Error, Fault};
 
+/// Packing a result shares its tree among threads down to about this many bits.
+const BITS_FOR_A_THREAD: usize = 8;
+
 pub(crate) struct Window {
     pub graph: WordGraph,
     /// The words that outlive it.
@@ -103,7 +106,7 @@ impl<'a> Windows<'a> {
         Ok(Window { graph, roots, plan })
     }
 
-    /// The time to put the latest window's outputs into the result, a block to a thread.
+    /// The time to put the latest window's outputs into the result.
     pub fn packing_seconds(&self, timings: &Timings, threads: usize) -> f64 {
         let (mut bits, mut from_tape) = (0, 0);
         for printed in &self.snapshot.state.printed {
@@ -113,10 +116,10 @@ impl<'a> Windows<'a> {
                 from_tape += sources.iter().filter(|source| matches!(source, BitSource::Tape(_))).count();
             }
         }
-        let (blocks, bits) =
-            (bits.div_ceil(BLOCK_BITS).div_ceil(threads), (bits / threads).max(bits.min(BLOCK_BITS)));
-        let packing = blocks as f64 * timings.result_block + bits as f64 * timings.result_bit;
-        packing + (from_tape / threads) as f64 * timings.load
+        let packing =
+            bits.div_ceil(BLOCK_BITS) as f64 * timings.result_block + bits as f64 * timings.result_bit;
+        (packing + from_tape as f64 * timings.load)
+            / threads.min(bits.div_ceil(BITS_FOR_A_THREAD)).max(1) as f64
     }
 }
 

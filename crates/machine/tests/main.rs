@@ -1,6 +1,8 @@
 //! The machine, as a host uses it.
 
 mod alu;
+#[path = "../../runtime/tests/clear/checker/mod.rs"]
+mod checker;
 mod checkpoints;
 mod encrypted;
 mod examples;

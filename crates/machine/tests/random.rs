@@ -1,4 +1,4 @@
-//! Random programs: simulation and the planned graph agree, in windows of any size.
+//! Random programs: simulation and the planned graph agree, in windows of any size, and the plans are quiet enough.
 
 use juliet_machine::Machine;
 use juliet_machine::internal::Internal;
@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::alu::operations;
+use crate::checker::Checker;
 use crate::harness::{ENGINES, program};
 
 fn statement((kind, choice, [d, a, b], number): (u8, usize, [u8; 3], u8)) -> String {
@@ -43,8 +44,10 @@ proptest! {
         let machine = Machine::new(&program).window_instructions(window);
         let expected = machine.simulate(&[("secret", &tape)]).unwrap().outputs;
         for engine in ENGINES {
-            let found = machine.run_on_clear_bits(engine, &[("secret", &tape)]).unwrap().outputs;
-            prop_assert_eq!(&found, &expected, "{:?}\n{}", engine, program);
+            let run = machine.run_on_clear_bits(engine, &[("secret", &tape)]).unwrap();
+            prop_assert_eq!(&run.outputs, &expected, "{:?}\n{}", engine, program);
+            let mut checker = Checker::new(bits);
+            prop_assert_eq!(run.plans.iter().try_for_each(|plan| checker.check(plan)), Ok(()), "{}", program);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Records a computation beside its meaning in the clear, and runs the plans made of it.
 
+use crate::checker::Checker;
 pub use crate::sliced::run_sliced;
 use juliet_circuit::{Binary, Unary, Word, WordGraph};
 use juliet_params::EngineKind;
@@ -53,6 +54,7 @@ pub struct Recorder {
     pub tape: Vec<u64>,
     pub width: u32,
     pub planner: Planner,
+    checker: Checker,
     expandable: Expandable,
     store: Store<ClearEngine>,
 }
@@ -64,6 +66,7 @@ impl Recorder {
             tape: Vec::new(),
             width,
             planner: Planner::new(target),
+            checker: Checker::new(width),
             expandable: Expandable::default(),
             store: Store::new(),
         }
@@ -122,7 +125,7 @@ impl Recorder {
         }
     }
 
-    /// Ends the window: evaluates `roots`, checks their values and carries them into a new graph.
+    /// Ends the window: evaluates `roots`, checks their values and their noise, and carries them into a new graph.
     pub fn check(&mut self, roots: &mut [Known]) -> Plan {
         self.check_with(roots, |plan, tape, store| {
             assert!(matches!(execute(&ClearEngine, plan, tape, store, &FREELY), Outcome::Finished));
@@ -143,6 +146,7 @@ impl Recorder {
             _ => true,
         };
         plan.check(plan.engine(), can_load).unwrap();
+        self.checker.check(&plan).unwrap();
         let words = &self.tape;
         let read = |bit| matches!(bit, TapeBit::Word { word, bit } if words[word as usize] >> bit & 1 == 1);
         let tape = ClearInput { word_bits: self.width, read };

@@ -1,6 +1,8 @@
 //! Holds circuits, rewrites, plans and the scheduler to word arithmetic, on clear bits.
 
+mod checker;
 mod costs;
+mod flawed;
 mod harness;
 mod offload;
 mod operations;

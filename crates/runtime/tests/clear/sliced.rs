@@ -1,5 +1,6 @@
 //! Evaluates a plan on 64 inputs at once, one in each bit of a `u64`, with no engine and no scheduler.
 
+use crate::checker::Checker;
 use juliet_circuit::{BitSource, Settled};
 use juliet_params::cmux::{DEGREE, SIBLINGS, lane};
 use juliet_plan::GateStep::{And, Mux, Xor};
@@ -8,6 +9,7 @@ use std::collections::HashMap;
 
 /// The bits of `word`. `tape` takes a word's index and a bit's.
 pub fn run_sliced(plan: &Plan, word: &Settled, width: u32, tape: impl Fn(u64, u32) -> u64) -> Vec<u64> {
+    Checker::new(width).check(plan).unwrap();
     let source = |source, kept: &HashMap<u64, u64>| match source {
         BitSource::Constant(value) => everywhere(value),
         BitSource::Tape(TapeBit::Word { word, bit }) => tape(word, bit),
