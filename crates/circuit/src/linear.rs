@@ -172,12 +172,12 @@ pub(crate) fn compound(graph: &WordGraph, word: Word) -> Option<Atom> {
     }
 }
 
-fn is_sum(graph: &WordGraph, word: Word) -> bool {
+pub(crate) fn is_sum(graph: &WordGraph, word: Word) -> bool {
     compound(graph, word).is_some() || parts(graph, word).is_some()
 }
 
 /// The operands of `word` with their coefficients, if it is linear in them.
-fn parts(graph: &WordGraph, word: Word) -> Option<Vec<(Word, u64)>> {
+pub(crate) fn parts(graph: &WordGraph, word: Word) -> Option<Vec<(Word, u64)>> {
     let Node::Binary(op, a, b) = *graph.node(word) else { return None };
     match (op, graph.value(b)) {
         (Binary::Add, _) => Some(vec![(a, 1), (b, 1)]),

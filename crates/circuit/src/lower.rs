@@ -9,7 +9,7 @@ use crate::settled::{BitSource, Expandable, Settled, TapeBit};
 use crate::simon::{BLOCK_BITS, KEY_BITS};
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
-use juliet_params::{Sign, mask};
+use juliet_params::{Costs, Sign, mask};
 use rustc_hash::FxHashMap;
 
 /// A graph of bits, and where the roots are in it.
@@ -32,7 +32,7 @@ pub enum Root {
 
 /// Builds the circuits that `roots` need.
 pub fn lower(graph: &WordGraph, roots: &[Word], style: Style, tape: &Expandable) -> Lowered {
-    let (rewritten, computed) = rewrite_computed(graph, roots);
+    let (rewritten, computed) = rewrite_computed(graph, roots, &style.costs, tape);
     let mut lowering = Lowering::new(&rewritten, &computed, style, tape);
     lowering.run();
     let mut bits = computed.iter().map(|root| Root::Bits(lowering.words[root.index()].clone()));
@@ -42,9 +42,14 @@ pub fn lower(graph: &WordGraph, roots: &[Word], style: Style, tape: &Expandable)
 }
 
 /// The rewritten graph, and where in it are those of `roots` that need work.
-pub(crate) fn rewrite_computed(graph: &WordGraph, roots: &[Word]) -> (WordGraph, Vec<Word>) {
+pub(crate) fn rewrite_computed(
+    graph: &WordGraph,
+    roots: &[Word],
+    costs: &Costs,
+    tape: &Expandable,
+) -> (WordGraph, Vec<Word>) {
     let computed: Vec<_> = roots.iter().copied().filter(|&root| as_settled(graph, root).is_none()).collect();
-    rewrite(graph, &computed)
+    rewrite(graph, &computed, costs, tape)
 }
 
 fn as_settled(graph: &WordGraph, word: Word) -> Option<Settled> {
@@ -157,6 +162,11 @@ impl<'a> Lowering<'a> {
             }
             Node::Lookup { index, ref entries } => {
                 builder.lookup(bits(index), &entries.iter().map(|&entry| bits(entry)).collect::<Vec<_>>())
+            }
+            Node::Table { ref index, ref entries } => {
+                let address =
+                    index.iter().flat_map(|slice| slice.places().map(|place| bits(slice.word)[place]));
+                builder.table(&address.collect::<Vec<_>>(), entries, self.graph.width() as usize)
             }
             Node::Hit { guard, index, cell, address_bits } => {
                 let guard = builder.any(bits(guard));

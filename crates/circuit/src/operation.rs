@@ -70,11 +70,12 @@ pub enum Binary {
 
 impl Binary {
     /// The result on clear words of `width` bits.
+    #[inline(always)]
     pub fn apply(self, a: u64, b: u64, width: u32) -> u64 {
         let read = |sign: Sign| (sign.read(a, width), sign.read(b, width));
         let outside = |sign: Sign, exact: i128| u64::from(sign.read(exact as u64, width) != exact);
-        let count = (b % u64::from(shift_modulus(width))) as u32;
-        let turn = (b % u64::from(width)) as u32;
+        let count = b as u32 & (shift_modulus(width) - 1);
+        let turn = b as u32 & (width - 1);
         let result = match self {
             Self::Add => a.wrapping_add(b),
             Self::Sub => a.wrapping_sub(b),
@@ -87,8 +88,8 @@ impl Binary {
             Self::Xor => a ^ b,
             Self::ShiftLeft => a << count,
             Self::ShiftRight(sign) => (read(sign).0 >> count) as u64,
-            Self::RotateLeft => a << turn | a >> ((width - turn) % width),
-            Self::RotateRight => a >> turn | a << ((width - turn) % width),
+            Self::RotateLeft => a << turn | a >> ((width - turn) & (width - 1)),
+            Self::RotateRight => a >> turn | a << ((width - turn) & (width - 1)),
             Self::Equal => u64::from(a == b),
             Self::Less(sign) => u64::from(read(sign).0 < read(sign).1),
             Self::AddOverflows(sign) => outside(sign, read(sign).0 + read(sign).1),

@@ -10,6 +10,13 @@ pub(crate) struct Range {
     pub max: u64,
 }
 
+/// Which of two compared words is selected.
+#[derive(Clone, Copy)]
+pub(crate) enum Extreme {
+    Least,
+    Greatest,
+}
+
 impl Range {
     pub const FLAG: Self = Self::up_to(1);
 
@@ -32,6 +39,16 @@ impl Range {
 
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// That of `a < b ? a : b`, or else of `a < b ? b : a`.
+    pub fn extreme(extreme: Extreme, sign: Sign, a: Self, b: Self, width: u32) -> Self {
+        let positive = mask(width - 1);
+        match (extreme, sign) {
+            (Extreme::Least, Sign::Unsigned) => Self { min: a.min.min(b.min), max: a.max.min(b.max) },
+            (Extreme::Greatest, Sign::Signed) if a.max.min(b.max) <= positive => Self::up_to(positive),
+            _ => a.union(b),
+        }
     }
 
     pub fn unary(op: Unary, a: Self, width: u32) -> Self {

@@ -6,10 +6,10 @@ use crate::bit_graph::{Gate, Wire};
 use crate::lower::{Lowered, Root, rewrite_computed};
 use crate::operation::Binary;
 use crate::page::Page;
-use crate::settled::{BitSource, TapeBit};
+use crate::settled::{BitSource, Expandable, TapeBit};
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
-use juliet_params::Sign;
+use juliet_params::{Costs, Sign};
 
 /// Lines of text, under a comment wherever the place in the program changes.
 pub struct Listing<'a> {
@@ -66,8 +66,8 @@ fn weighted_sum<'a, T: Display + 'a>(
 
 impl WordGraph {
     /// Lists the words that `roots` need, as they stand after the rewrites.
-    pub fn list(&self, roots: &[Word], listing: &mut Listing) {
-        let (graph, roots) = rewrite_computed(self, roots);
+    pub fn list(&self, roots: &[Word], costs: &Costs, tape: &Expandable, listing: &mut Listing) {
+        let (graph, roots) = rewrite_computed(self, roots, costs, tape);
         let usage = Usage::of(&graph, &roots);
         for word in graph.words().filter(|&word| usage.reads(word) > 0) {
             let (node, bits) = (describe(graph.node(word)), graph.range(word).bits());
@@ -87,6 +87,10 @@ fn describe(node: &Node) -> String {
         Node::Binary(op, ..) => format!("{} {operands}", binary_name(op)),
         Node::Select { .. } => format!("select {operands}"),
         Node::Lookup { .. } => format!("lookup {operands}"),
+        Node::Table { ref index, ref entries } => {
+            let slices = index.iter().map(|slice| format!("{} & {:#x}", slice.word, slice.mask));
+            format!("table of {} at {}", entries.len(), joined(slices))
+        }
         Node::Hit { cell, .. } => format!("hit {operands}, {cell}"),
         Node::Keystream { tape, word } => format!("keystream {tape}, {word}"),
     }

@@ -46,10 +46,18 @@ impl Usage {
                     usage.read(if_true, needed);
                     usage.read(if_false, needed);
                 }
+                Node::Table { ref index, .. } => {
+                    index.iter().for_each(|slice| usage.read(slice.word, 64 - slice.mask.leading_zeros()));
+                }
                 ref node => node.operands().for_each(|operand| usage.read(operand, width)),
             }
         }
         usage
+    }
+
+    /// The words that the roots need, operands first.
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = Word> + '_ {
+        (0..self.reads.len()).filter(|&index| self.reads[index] > 0).map(Word::at)
     }
 
     /// How many operands and roots name `word`. None do if it is dead.

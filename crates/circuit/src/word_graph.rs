@@ -1,7 +1,7 @@
 //! The graph of word operations that a machine records, with constants folded and equal nodes shared.
 
 use crate::operation::{Binary, Unary};
-use crate::range::Range;
+use crate::range::{Extreme, Range};
 use crate::settled::{BitSource, Settled};
 use juliet_params::{Sign, WordSize, mask};
 use rustc_hash::FxHashMap;
@@ -12,13 +12,34 @@ const WINDOW_WEIGHT: u64 = 1 << 15;
 /// Less than a bit of keystream takes, so that a window holds up to 16 blocks to run side by side.
 const KEYSTREAM_BIT_WEIGHT: u64 = 32;
 
+/// A longer lookup among constants is recorded as a table, so that no pass has to visit each entry.
+const LONGEST_CONSTANT_LOOKUP: usize = 128;
+
 /// A handle to an encrypted word of one [`WordGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Word(u32);
 
 impl Word {
+    pub(crate) fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// Some bits of a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Slice {
+    pub word: Word,
+    pub mask: u64,
+}
+
+impl Slice {
+    /// The places of its bits, lowest first.
+    pub fn places(self) -> impl Iterator<Item = usize> {
+        (0..64 - self.mask.leading_zeros() as usize).filter(move |place| self.mask >> place & 1 == 1)
     }
 }
 
@@ -38,6 +59,11 @@ pub(crate) enum Node {
         index: Word,
         entries: Arc<[Word]>,
     },
+    /// The public entry, or 0 past the last, at the address that the bits of `index` spell, lowest first.
+    Table {
+        index: Arc<[Slice]>,
+        entries: Arc<[u64]>,
+    },
     /// Whether `guard` holds and `index` equals `cell`, which has at most `address_bits` bits.
     Hit {
         guard: Word,
@@ -55,14 +81,20 @@ pub(crate) enum Node {
 impl Node {
     /// The words that this node reads, once for each time that it reads them.
     pub fn operands(&self) -> impl Iterator<Item = Word> + '_ {
+        let slices: &[Slice] = if let Self::Table { index, .. } = self { index } else { &[] };
         let (fixed, entries): ([Option<Word>; 3], &[Word]) = match *self {
             Self::Constant(_) | Self::Input(_) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
+            Self::Table { .. } => ([None; 3], &[]),
             Self::Unary(_, a) => ([Some(a), None, None], &[]),
             Self::Binary(_, a, b) | Self::Hit { guard: a, index: b, .. } => ([Some(a), Some(b), None], &[]),
             Self::Select { condition, if_true, if_false } => ([condition, if_true, if_false].map(Some), &[]),
             Self::Lookup { index, ref entries } => ([Some(index), None, None], entries),
         };
-        fixed.into_iter().flatten().chain(entries.iter().copied())
+        fixed
+            .into_iter()
+            .flatten()
+            .chain(entries.iter().copied())
+            .chain(slices.iter().map(|slice| slice.word))
     }
 }
 
@@ -82,6 +114,7 @@ pub struct WordGraph {
     known: FxHashMap<Node, Word>,
     weight: u64,
     carried: u64,
+    bounds_selections: bool,
 }
 
 impl WordGraph {
@@ -95,12 +128,21 @@ impl WordGraph {
             known: FxHashMap::default(),
             weight: 0,
             carried: 0,
+            bounds_selections: false,
         }
     }
 
     /// An empty graph of the same words.
     pub(crate) fn emptied(&self) -> Self {
-        Self::new(WordSize::holding(self.width as usize))
+        Self {
+            bounds_selections: self.bounds_selections,
+            ..Self::new(WordSize::holding(self.width as usize))
+        }
+    }
+
+    /// The same, but from now on a minimum or maximum has the range that its comparison implies.
+    pub(crate) fn bounding_selections(self) -> Self {
+        Self { bounds_selections: true, ..self }
     }
 
     /// The bits in a word.
@@ -212,7 +254,16 @@ impl WordGraph {
         if self.range(condition).max == 0 {
             return if_false;
         }
-        let range = self.range(if_true).union(self.range(if_false));
+        let (on_true, on_false) = (self.range(if_true), self.range(if_false));
+        let range = match *self.node(condition) {
+            Node::Binary(Binary::Less(sign), a, b)
+                if self.bounds_selections && [(a, b), (b, a)].contains(&(if_true, if_false)) =>
+            {
+                let extreme = if a == if_true { Extreme::Least } else { Extreme::Greatest };
+                Range::extreme(extreme, sign, on_true, on_false, self.width)
+            }
+            _ => on_true.union(on_false),
+        };
         self.push(
             Node::Select { condition, if_true, if_false },
             range,
@@ -229,7 +280,11 @@ impl WordGraph {
         }
         let range = entries.iter().fold(Range::exactly(0), |range, &entry| range.union(self.range(entry)));
         let weight = u64::from(self.width) * (1 + entries.len() as u64 / 4);
-        self.push(Node::Lookup { index, entries: entries.into() }, range, weight)
+        let node = match self.values(entries).filter(|_| entries.len() > LONGEST_CONSTANT_LOOKUP) {
+            Some(entries) => Node::Table { index: [self.whole(index)].into(), entries },
+            None => Node::Lookup { index, entries: entries.into() },
+        };
+        self.push(node, range, weight)
     }
 
     /// Records `cells[index] = value`, which happens only if `guard` is not zero and `index` is in range.
@@ -241,6 +296,15 @@ impl WordGraph {
             let hit = self.hit(guard, index, cell, address_bits);
             *word = self.select(hit, value, *word);
         }
+    }
+
+    /// Records a [`Node::Table`].
+    pub(crate) fn table(&mut self, index: impl Iterator<Item = Slice>, entries: Arc<[u64]>) -> Word {
+        let index: Arc<[Slice]> = index.collect();
+        let is_full = entries.len().ilog2() >= index.iter().map(|slice| slice.mask.count_ones()).sum();
+        let start = Range::exactly(if is_full { entries[0] } else { 0 });
+        let range = entries.iter().fold(start, |range, &entry| range.union(Range::exactly(entry)));
+        self.push(Node::Table { index, entries }, range, self.width.into())
     }
 
     /// Records in this graph what `node` computes, with its operands renamed.
@@ -258,6 +322,10 @@ impl WordGraph {
             Node::Lookup { index, ref entries } => {
                 self.lookup(renamed(index), &entries.iter().map(|&entry| renamed(entry)).collect::<Vec<_>>())
             }
+            Node::Table { ref index, ref entries } => self.table(
+                index.iter().map(|&slice| Slice { word: renamed(slice.word), ..slice }),
+                entries.clone(),
+            ),
             Node::Hit { guard, index, cell, address_bits } => {
                 self.hit(renamed(guard), renamed(index), cell, address_bits)
             }
@@ -283,6 +351,16 @@ impl WordGraph {
 
     pub(crate) fn value(&self, word: Word) -> Option<u64> {
         self.range(word).constant()
+    }
+
+    /// Their values, if all are constants.
+    pub(crate) fn values(&self, words: &[Word]) -> Option<Arc<[u64]>> {
+        words.iter().map(|&word| self.value(word)).collect()
+    }
+
+    /// All the bits that `word` may have.
+    pub(crate) fn whole(&self, word: Word) -> Slice {
+        Slice { word, mask: mask(self.range(word).bits()) }
     }
 
     fn bits(&mut self, sources: Arc<[BitSource]>) -> Word {

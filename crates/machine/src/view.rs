@@ -53,7 +53,7 @@ impl WindowView<'_> {
         };
         let mut listing = Listing::new(&place_of);
         match form {
-            Form::Words => graph.list(roots, &mut listing),
+            Form::Words => self.windows.planner.list_words(graph, roots, &mut listing),
             Form::Gates => self.windows.planner.lowered(graph, roots).list(&mut listing),
             Form::Plan => plan.list(&mut listing),
         }

@@ -6,6 +6,7 @@ use crate::gates;
 use crate::noise::Noise;
 use crate::plan::Plan;
 use crate::target::Target;
+use juliet_circuit::text::Listing;
 use juliet_circuit::{
     BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower,
 };
@@ -104,6 +105,11 @@ impl Planner {
     /// The circuit that the latest window was planned from, given its graph and roots.
     pub fn lowered(&self, graph: &WordGraph, roots: &[Word]) -> Lowered {
         lower(graph, roots, self.target.style(graph.width()), &self.tape)
+    }
+
+    /// Lists the words that a window is planned from.
+    pub fn list_words(&self, graph: &WordGraph, roots: &[Word], listing: &mut Listing) {
+        graph.list(roots, &self.target.style(graph.width()).costs, &self.tape, listing);
     }
 
     fn place(&mut self, circuit: &BitGraph, bit: Wire, ids: &mut BTreeMap<Wire, u64>) -> BitSource {

@@ -1,48 +1,113 @@
 //! Rewrites of the word graph that need to know how each word is used.
+//!
+//! Each pass copies the live words into a new graph, and records another form for those that it has one for. All
+//! engines get [`tournament`]s and [`addends`]. The other forms trade selectors for gates, so only an engine whose
+//! selectors are what costs gets them, and only where the [`estimate`] is lower.
 
+mod addends;
+mod coefficients;
+mod cones;
+mod estimate;
+mod flags;
+mod logic;
+mod lookups;
+mod reconvergence;
+mod tabulate;
 mod tournament;
 
-use crate::operation::Binary;
+use crate::settled::Expandable;
 use crate::usage::Usage;
-use crate::word_graph::{Node, Word, WordGraph};
+use crate::word_graph::{Word, WordGraph};
+use addends::{Updates, select_addend};
+use coefficients::Coefficients;
+use estimate::Estimates;
+use juliet_params::Costs;
+use logic::Logic;
+use lookups::Switches;
+use tabulate::Tables;
 use tournament::Tournaments;
 
+/// Gives the new graph's handle for a word of the old one.
+type Renamed<'a> = &'a dyn Fn(Word) -> Word;
+
 /// A graph that computes the same roots, and their handles in it.
-pub(crate) fn rewrite(old: &WordGraph, roots: &[Word]) -> (WordGraph, Vec<Word>) {
-    let usage = Usage::of(old, roots);
-    let tournaments = Tournaments::find(old, &usage);
-    let mut new = old.emptied();
-    let mut copies = vec![new.constant(0); old.len()];
-    for word in old.words().filter(|&word| usage.reads(word) > 0) {
-        new.set_instruction(old.instruction(word));
-        let renamed = |word: Word| copies[word.index()];
-        copies[word.index()] = tournaments
-            .as_tree(word, &mut new, &renamed)
-            .or_else(|| select_addend(old, &usage, word, &mut new, &renamed))
-            .unwrap_or_else(|| new.copy(old.node(word), renamed));
+pub(crate) fn rewrite(
+    graph: &WordGraph,
+    roots: &[Word],
+    costs: &Costs,
+    tape: &Expandable,
+) -> (WordGraph, Vec<Word>) {
+    let recorded = Pass::new(graph, roots);
+    if !costs.selectors_dominate() {
+        return recorded.regroup();
     }
-    (new, roots.iter().map(|root| copies[root.index()]).collect())
+    let (graph, roots) = recorded.copy_into(graph.emptied().bounding_selections(), |word, new, renamed| {
+        flags::as_selection(graph.node(word), new, renamed)
+    });
+
+    let pass = Pass::new(&graph, &roots);
+    let switches = Switches::find(&graph, &pass.usage);
+    let (graph, roots) = pass.copy(|word, new, renamed| switches.as_lookup(word, new, renamed));
+
+    let pass = Pass::new(&graph, &roots);
+    let estimates = Estimates::of(&graph, &pass.usage, tape);
+    let (coefficients, updates) = (Coefficients::find(&estimates), Updates::find(&estimates));
+    let (graph, roots) = pass.copy(|word, new, renamed| {
+        updates.in_place(word, new, renamed).or_else(|| coefficients.as_products(word, new, renamed))
+    });
+
+    let (graph, roots) = Pass::new(&graph, &roots).regroup();
+
+    let pass = Pass::new(&graph, &roots);
+    let (mut logic, factors) = (Logic::default(), lookups::factors(&graph, &pass.usage));
+    let (graph, roots) = pass.copy(|word, new, renamed| {
+        let gate = logic.restate(&graph, word, new, renamed);
+        gate.or_else(|| lookups::among_constants(&graph, &factors, word, new, renamed))
+    });
+
+    let pass = Pass::new(&graph, &roots);
+    let tables = Tables::find(&Estimates::of(&graph, &pass.usage, tape), &roots);
+    pass.copy(|word, new, renamed| tables.as_table(&graph, word, new, renamed))
 }
 
-/// `c ? x + y : x` becomes `x + (c ? y : 0)`, so that a run of conditional updates fuses into one sum.
-fn select_addend(
-    old: &WordGraph,
-    usage: &Usage,
-    word: Word,
-    new: &mut WordGraph,
-    renamed: &impl Fn(Word) -> Word,
-) -> Option<Word> {
-    let Node::Select { condition, if_true, if_false } = *old.node(word) else { return None };
-    let update = |updated: Word, base: Word| match *old.node(updated) {
-        _ if usage.reads(updated) > 1 => None,
-        Node::Binary(op @ (Binary::Add | Binary::Sub), a, b) if a == base => Some((op, base, renamed(b))),
-        Node::Binary(Binary::Add, a, b) if b == base => Some((Binary::Add, base, renamed(a))),
-        _ => None,
-    };
-    let zero = new.constant(0);
-    let (op, base, arms) = update(if_true, if_false)
-        .map(|(op, base, step)| (op, base, (step, zero)))
-        .or_else(|| update(if_false, if_true).map(|(op, base, step)| (op, base, (zero, step))))?;
-    let step = new.select(renamed(condition), arms.0, arms.1);
-    Some(new.binary(op, renamed(base), step))
+struct Pass<'a> {
+    old: &'a WordGraph,
+    roots: &'a [Word],
+    usage: Usage,
+}
+
+impl<'a> Pass<'a> {
+    fn new(old: &'a WordGraph, roots: &'a [Word]) -> Self {
+        Self { old, roots, usage: Usage::of(old, roots) }
+    }
+
+    fn regroup(&self) -> (WordGraph, Vec<Word>) {
+        let tournaments = Tournaments::find(self.old, &self.usage);
+        self.copy(|word, new, renamed| {
+            let tree = tournaments.as_tree(word, new, renamed);
+            tree.or_else(|| select_addend(self.old, &self.usage, word, new, renamed))
+        })
+    }
+
+    fn copy(
+        &self,
+        form: impl FnMut(Word, &mut WordGraph, Renamed) -> Option<Word>,
+    ) -> (WordGraph, Vec<Word>) {
+        self.copy_into(self.old.emptied(), form)
+    }
+
+    fn copy_into(
+        &self,
+        mut new: WordGraph,
+        mut form: impl FnMut(Word, &mut WordGraph, Renamed) -> Option<Word>,
+    ) -> (WordGraph, Vec<Word>) {
+        let mut copies = vec![new.constant(0); self.old.len()];
+        for word in self.usage.live() {
+            new.set_instruction(self.old.instruction(word));
+            let renamed = |word: Word| copies[word.index()];
+            copies[word.index()] =
+                form(word, &mut new, &renamed).unwrap_or_else(|| new.copy(self.old.node(word), renamed));
+        }
+        (new, self.roots.iter().map(|root| copies[root.index()]).collect())
+    }
 }

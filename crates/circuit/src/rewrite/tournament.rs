@@ -3,6 +3,7 @@
 //! A round compares a holder with a challenger and selects the winner. Other selections on the same
 //! comparison carry along what belongs to the winner, such as its index. Each chain of selections is a lane.
 
+use super::Renamed;
 use crate::operation::Binary;
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
@@ -55,7 +56,7 @@ impl Tournaments {
     }
 
     /// Records the tree that replaces `word`, if it ends a lane of more than two rounds.
-    pub fn as_tree(&self, word: Word, new: &mut WordGraph, renamed: &impl Fn(Word) -> Word) -> Option<Word> {
+    pub fn as_tree(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
         let &(chain, lane) = self.ends.get(&word)?;
         let Chain { shape, lanes, .. } = &self.chains[chain];
         let entrants: Vec<_> =

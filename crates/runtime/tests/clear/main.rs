@@ -3,7 +3,9 @@
 mod checker;
 mod costs;
 mod flawed;
+mod forms;
 mod harness;
+mod logic;
 mod offload;
 mod operations;
 mod probe;

@@ -10,7 +10,7 @@ const REGISTERS: usize = 6;
 type Instruction = (u8, [usize; 4], u64);
 
 fn instruction() -> impl Strategy<Value = Instruction> {
-    (0..32u8, prop::array::uniform4(0..REGISTERS), word())
+    (0..36u8, prop::array::uniform4(0..REGISTERS), word())
 }
 
 fn perform(run: &mut Recorder, registers: &mut [Known], &(kind, [to, a, b, c], number): &Instruction) {
@@ -46,6 +46,30 @@ fn perform(run: &mut Recorder, registers: &mut [Known], &(kind, [to, a, b, c], n
         30 => {
             let sum = run.binary(if number % 2 == 0 { Binary::Add } else { Binary::Sub }, a, b);
             if number % 3 == 0 { run.select(c, a, sum) } else { run.select(c, sum, a) }
+        }
+        // The shapes that have cheaper forms: work on a few bits, a choice of multiples, and updates of cells.
+        31 => {
+            let few = run.with(Binary::And, a, 0x3f << (number % 7));
+            let square = run.binary(Binary::Mul, few, few);
+            run.with(any_op, square, number / 7)
+        }
+        32 => (1..5).fold(b, |so_far, step| {
+            let (test, multiple) =
+                (run.with(Binary::Equal, c, step), run.with(Binary::Mul, a, number ^ step << 2));
+            run.select(test, multiple, so_far)
+        }),
+        33 => {
+            for index in [a, b, c] {
+                let (index, always) = (run.with(Binary::And, index, 3), run.constant(1));
+                let cell = run.lookup(index, &registers[..2]);
+                let sum = run.with(Binary::Add, cell, number % 5);
+                run.store(always, index, sum, &mut registers[..2]);
+            }
+            return;
+        }
+        34 => {
+            let flag = run.with(Binary::And, c, 1);
+            run.binary(Binary::Mul, flag, a)
         }
         _ if number % 3 == 0 => return drop(run.check(registers)),
         _ => run.with(Binary::Xor, a, 1),

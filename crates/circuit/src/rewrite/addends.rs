@@ -1,0 +1,116 @@
+//! Moves a condition from a sum onto its addend, so that a run of conditional updates fuses into one sum.
+
+use super::Renamed;
+use super::estimate::{Estimates, carries};
+use crate::operation::Binary;
+use crate::usage::Usage;
+use crate::word_graph::{Node, Word, WordGraph};
+use juliet_params::Work;
+use rustc_hash::FxHashMap;
+
+/// What a bit costs in a tall count: its steps, and its share of the lifts of carries.
+const COUNTED_BIT_CMUXES: u64 = 12;
+
+/// `c ? x + y : x` becomes `x + (c ? y : 0)`.
+pub(super) fn select_addend(
+    old: &WordGraph,
+    usage: &Usage,
+    word: Word,
+    new: &mut WordGraph,
+    renamed: Renamed,
+) -> Option<Word> {
+    let Node::Select { condition, if_true, if_false } = *old.node(word) else { return None };
+    let update = |updated: Word, base: Word| {
+        let (op, _, step) = as_step(old, updated, |operand| operand == base)?;
+        (usage.reads(updated) == 1).then(|| (op, base, renamed(step)))
+    };
+    let zero = new.constant(0);
+    let (op, base, arms) = update(if_true, if_false)
+        .map(|(op, base, step)| (op, base, (step, zero)))
+        .or_else(|| update(if_false, if_true).map(|(op, base, step)| (op, base, (zero, step))))?;
+    let step = new.select(renamed(condition), arms.0, arms.1);
+    Some(new.binary(op, renamed(base), step))
+}
+
+/// `sum` as `base ± step`.
+fn as_step(graph: &WordGraph, sum: Word, is_base: impl Fn(Word) -> bool) -> Option<(Binary, Word, Word)> {
+    match *graph.node(sum) {
+        Node::Binary(op @ (Binary::Add | Binary::Sub), a, b) if is_base(a) => Some((op, a, b)),
+        Node::Binary(Binary::Add, a, b) if is_base(b) => Some((Binary::Add, b, a)),
+        _ => None,
+    }
+}
+
+/// One cell's part in `cells[index] ±= step`.
+#[derive(Clone, Copy)]
+struct Write {
+    hit: Word,
+    cell: Word,
+    op: Binary,
+    step: Word,
+    /// What is written, which all cells of the update share.
+    sum: Word,
+}
+
+/// The updates `cells[index] ±= step` that are better made as `cell ± (hit ? step : 0)` for each cell.
+///
+/// The two agree, since a cell is written only where the lookup read that very cell. The first form pays for an adder
+/// in each update. The second pays for one count for each cell, however many updates follow each other before the
+/// cell is read. So it is a whole run of updates that is priced.
+pub(super) struct Updates(FxHashMap<Word, Write>);
+
+impl Updates {
+    pub fn find(estimates: &Estimates) -> Self {
+        let (graph, usage) = (estimates.graph, estimates.usage);
+        let mut writes = FxHashMap::default();
+        // Each update's run is named by its first update, and has a price as it is and a price in place.
+        let mut run_of: FxHashMap<Word, Word> = FxHashMap::default();
+        let mut prices: FxHashMap<Word, [Work; 2]> = FxHashMap::default();
+        for (word, write) in usage.live().filter_map(|word| Some((word, as_write(graph, usage, word)?))) {
+            // A cell that only this update's lookup and write read is never needed as bits.
+            let earlier: Option<&Write> = writes.get(&write.cell).filter(|_| usage.reads(write.cell) == 2);
+            let is_new = !run_of.contains_key(&write.sum);
+            let run = earlier.map_or(write.sum, |earlier| run_of[&earlier.sum]);
+            let [as_it_is, in_place] = prices.entry(*run_of.entry(write.sum).or_insert(run)).or_default();
+            let bits = u64::from(estimates.bits(word));
+            if is_new {
+                *as_it_is += Work::LIFT * bits;
+                *in_place += estimates.selectors(write.step);
+            }
+            if earlier.is_none() {
+                *in_place += estimates.selectors(write.cell) + carries(estimates.bits(word));
+            }
+            *as_it_is += Work::CMUX * 2 * bits;
+            *in_place += Work::CMUX * COUNTED_BIT_CMUXES * estimates.bits(write.step).into();
+            writes.insert(word, write);
+        }
+        // A sum that something else reads is made anyway.
+        let mut cells: FxHashMap<Word, u32> = FxHashMap::default();
+        writes.values().for_each(|write| *cells.entry(write.sum).or_default() += 1);
+        writes.retain(|_, write| {
+            let [as_it_is, in_place] = prices[&run_of[&write.sum]];
+            in_place < as_it_is && cells[&write.sum] == usage.reads(write.sum)
+        });
+        Self(writes)
+    }
+
+    /// Records the sum that replaces `word`, if it is a cell after such an update.
+    pub fn in_place(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
+        let (write, zero) = (self.0.get(&word)?, new.constant(0));
+        let step = new.select(renamed(write.hit), renamed(write.step), zero);
+        Some(new.binary(write.op, renamed(write.cell), step))
+    }
+}
+
+fn as_write(graph: &WordGraph, usage: &Usage, word: Word) -> Option<Write> {
+    let Node::Select { condition: hit, if_true: sum, if_false: cell } = *graph.node(word) else {
+        return None;
+    };
+    let Node::Hit { index: written, cell: place, .. } = *graph.node(hit) else { return None };
+    let reads_cell = |lookup| {
+        matches!(graph.node(lookup), Node::Lookup { index, entries }
+            if *index == written && entries.get(place as usize) == Some(&cell))
+    };
+    let (op, lookup, step) = as_step(graph, sum, reads_cell)?;
+    (usage.reads(lookup) == 1).then_some(Write { hit, cell, op, step, sum })
+}
