@@ -118,7 +118,7 @@ impl Plan {
                 step.operands().for_each(|operand| live[operand.step()] = true);
             }
         }
-        let mut pruned = Self::new(self.engine);
+        let mut pruned = Self { engine: self.engine, steps: Vec::with_capacity(live.len()) };
         let mut moved = Vec::with_capacity(live.len());
         for ((step, instruction), live) in self.steps.into_iter().zip(live) {
             moved.push(pruned.steps.len());

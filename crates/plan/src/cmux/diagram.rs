@@ -5,13 +5,18 @@
 //! so work that the program repeats in disguise is shared.
 
 use juliet_circuit::Wire;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::ops::Not;
 
 /// No diagram has a longer path, so each is far quieter than the noise model allows.
 const MOST_HEIGHT: u16 = 160;
 /// Building may look at this many cofactors for each node that it is allowed to add.
 const VISITS_PER_NODE: u32 = 3;
+/// The tables start with this many slots,
+const LEAST_SLOTS: usize = 1 << 8;
+/// and that of results stops at this many, to stay in the processor's cache.
+const MOST_RESULTS: usize = 1 << 14;
 
 /// A node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -69,6 +74,8 @@ struct Node {
     /// `[if_true, if_false]`. The second is never negated, which makes the form canonical.
     arms: [Edge; 2],
     height: u16,
+    /// The previous node in its slot of the unique table, or 0.
+    previous: u32,
 }
 
 /// What tells two nodes apart in a walk.
@@ -82,8 +89,10 @@ pub(super) enum Leaves {
 
 pub(super) struct Diagrams {
     nodes: Vec<Node>,
-    unique: FxHashMap<(Variable, [Edge; 2]), Edge>,
-    computed: FxHashMap<[Edge; 3], Edge>,
+    /// The latest node with each hash.
+    unique: Vec<u32>,
+    /// The latest operands with each hash, and their result.
+    computed: Vec<([Edge; 3], Edge)>,
     /// For each edge, the latest walk that met it.
     met: Vec<u32>,
     walks: u32,
@@ -93,9 +102,16 @@ pub(super) struct Diagrams {
 
 impl Diagrams {
     pub fn new() -> Self {
-        let leaf = Node { variable: Variable { tier: 0, gate: 0 }, arms: [Edge::FALSE; 2], height: 0 };
-        let (unique, computed) = Default::default();
-        Self { nodes: vec![leaf], unique, computed, met: vec![0; 2], walks: 0, visits_left: 0, most_nodes: 0 }
+        let variable = Variable { tier: 0, gate: 0 };
+        Self {
+            nodes: vec![Node { variable, arms: [Edge::FALSE; 2], height: 0, previous: 0 }],
+            unique: vec![0; LEAST_SLOTS],
+            computed: vec![([Edge::FALSE; 3], Edge::FALSE); LEAST_SLOTS],
+            met: Vec::new(),
+            walks: 0,
+            visits_left: 0,
+            most_nodes: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -136,6 +152,7 @@ impl Diagrams {
         known: impl Fn(Edge) -> bool,
     ) -> Vec<Edge> {
         self.walks += 1;
+        self.met.resize(2 * self.len(), 0);
         let (mut found, mut next) = (Vec::new(), 0);
         let mut arms = [root; 2];
         loop {
@@ -177,8 +194,9 @@ impl Diagrams {
         if operands[1..] == [Edge::TRUE, Edge::FALSE] {
             return Some(f.negated_if(negate));
         }
-        if let Some(&known) = self.computed.get(&operands) {
-            return Some(known.negated_if(negate));
+        let (known, result) = self.computed[slot(operands, self.computed.len())];
+        if known == operands {
+            return Some(result.negated_if(negate));
         }
         self.visits_left = self.visits_left.checked_sub(1).filter(|_| self.len() <= self.most_nodes)?;
         let top = operands.iter().map(|&edge| self.variable(edge)).max()?;
@@ -189,7 +207,8 @@ impl Diagrams {
             self.if_then_else(cofactors.map(|arms| arms[1]))?,
         ];
         let result = Some(self.node(top, arms)).filter(|&edge| self.height(edge) <= MOST_HEIGHT)?;
-        self.computed.insert(operands, result);
+        let at = slot(operands, self.computed.len());
+        self.computed[at] = (operands, result);
         Some(result.negated_if(negate))
     }
 
@@ -198,12 +217,35 @@ impl Diagrams {
             return if_true;
         }
         let arms = [if_true.negated_if(if_false.is_negated()), if_false.positive()];
-        let height = 1 + self.height(if_true).max(self.height(if_false));
-        let edge = *self.unique.entry((variable, arms)).or_insert_with(|| {
-            self.nodes.push(Node { variable, arms, height });
-            self.met.extend([0; 2]);
-            Edge((self.nodes.len() as u32 - 1) << 1)
-        });
-        edge.negated_if(if_false.is_negated())
+        let at = slot((variable, arms), self.unique.len());
+        let mut index = self.unique[at] as usize;
+        while index != 0 && (self.nodes[index].variable, self.nodes[index].arms) != (variable, arms) {
+            index = self.nodes[index].previous as usize;
+        }
+        if index == 0 {
+            index = self.len();
+            let height = 1 + self.height(if_true).max(self.height(if_false));
+            let previous = std::mem::replace(&mut self.unique[at], index as u32);
+            self.nodes.push(Node { variable, arms, height, previous });
+            if self.len() > self.unique.len() {
+                self.grow_tables();
+            }
+        }
+        Edge((index as u32) << 1).negated_if(if_false.is_negated())
     }
+
+    fn grow_tables(&mut self) {
+        self.unique = vec![0; 4 * self.unique.len()];
+        for (index, node) in self.nodes.iter_mut().enumerate().skip(1) {
+            let at = slot((node.variable, node.arms), self.unique.len());
+            node.previous = std::mem::replace(&mut self.unique[at], index as u32);
+        }
+        // Each old result is then in one of the slots that it may hash to.
+        self.computed = self.computed.repeat(self.unique.len().min(MOST_RESULTS) / self.computed.len());
+    }
+}
+
+/// For a table whose length is a power of two.
+fn slot(key: impl Hash, slots: usize) -> usize {
+    FxBuildHasher.hash_one(key) as usize & (slots - 1)
 }

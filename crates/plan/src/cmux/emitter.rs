@@ -237,7 +237,7 @@ impl<'a> Emitter<'a> {
         let node = self.circuit.gates()[gate];
         let selector = match (self.selectors[gate], expandable_bit(node, self.tape)) {
             (Some(selector), _) => selector,
-            (None, Some((word, bit))) => Selector::Tape { word, bit },
+            (None, Some((word, bit))) => self.writer.tape_selector(word, bit),
             (None, None) => {
                 let bit = self.bit(Wire::of(gate));
                 let lifted = self.writer.lift(bit);

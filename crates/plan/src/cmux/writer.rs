@@ -23,10 +23,10 @@ const WORN: u16 = 96;
 #[derive(Clone, Copy)]
 pub(super) enum Selector {
     Lifted(Lifted),
-    /// A bit of an expandable word.
+    /// A bit of a byte of the tape, by its index among the writer's.
     Tape {
-        word: u64,
-        bit: u32,
+        byte: usize,
+        bit: u8,
     },
 }
 
@@ -45,7 +45,13 @@ impl Lifted {
     }
 }
 
-/// The latest expansion of a byte.
+/// A byte of the tape that selects.
+struct Byte {
+    expand: Step,
+    latest: Option<Expansion>,
+}
+
+#[derive(Clone, Copy)]
 struct Expansion {
     step: Operand,
     family: Family,
@@ -79,14 +85,15 @@ pub(super) struct Writer<'a> {
     facts: Vec<Facts>,
     /// The latest lift of the bit of each step.
     lifts: FxHashMap<usize, Lifted>,
-    expansions: FxHashMap<(u64, u8), Expansion>,
+    bytes: Vec<Byte>,
+    byte_indexes: FxHashMap<(u64, u8), usize>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(history: &'a History) -> Self {
         let draft = Draft { plan: Plan::new(EngineKind::Cmux), kept: Vec::new(), families: history.families };
-        let (lifts, expansions) = Default::default();
-        Self { history, draft, instruction: 0, facts: Vec::new(), lifts, expansions }
+        let (facts, lifts, bytes, byte_indexes) = Default::default();
+        Self { history, draft, instruction: 0, facts, lifts, bytes, byte_indexes }
     }
 
     pub fn finish(self) -> Draft {
@@ -160,6 +167,16 @@ impl<'a> Writer<'a> {
         self.stand_in(bit).unwrap_or_else(|| self.lift(bit).fresh)
     }
 
+    /// The selector of a bit of an expandable word. No step makes it until a CMUX needs it.
+    pub fn tape_selector(&mut self, word: u64, bit: u32) -> Selector {
+        let byte = (bit as usize / SIBLINGS) as u8;
+        let index = *self.byte_indexes.entry((word, byte)).or_insert_with(|| {
+            self.bytes.push(Byte { expand: Step::Expand { word, byte }, latest: None });
+            self.bytes.len() - 1
+        });
+        Selector::Tape { byte: index, bit: (bit as usize % SIBLINGS) as u8 }
+    }
+
     /// Lifts `bit`, unless that has been done.
     pub fn lift(&mut self, bit: Operand) -> Lifted {
         let lifted = self.lifts.get(&bit.step()).copied().unwrap_or_else(|| {
@@ -190,27 +207,25 @@ impl<'a> Writer<'a> {
 
     /// The step that holds `selector`, for a CMUX on `arms`.
     fn ready(&mut self, selector: Selector, arms: [Operand; 2]) -> (Operand, Family) {
-        let (word, byte, place) = match selector {
+        let (byte, bit) = match selector {
             Selector::Lifted(lifted) => return (lifted.selector, lifted.family),
-            Selector::Tape { word, bit } => (word, (bit as usize / SIBLINGS) as u8, bit as usize % SIBLINGS),
+            Selector::Tape { byte, bit } => (byte, bit),
         };
         let is_worn = |expansion: &Expansion| {
             expansion.cmuxes >= WORN
                 && arms.iter().any(|&arm| self.noise(arm).share_of(expansion.family) >= WORN)
         };
-        let held = self.expansions.get(&(word, byte)).is_some_and(|expansion| !is_worn(expansion));
         let mut expansion =
-            self.expansions.remove(&(word, byte)).filter(|_| held).unwrap_or_else(|| Expansion {
-                step: self.push(Step::Expand { word, byte }, Noise::spent()),
+            self.bytes[byte].latest.filter(|latest| !is_worn(latest)).unwrap_or_else(|| Expansion {
+                step: self.push(self.bytes[byte].expand.clone(), Noise::spent()),
                 family: Family::expanded(self.next_family()),
                 siblings: [None; SIBLINGS],
                 cmuxes: 0,
             });
-        let make = || self.push(Step::Sibling(expansion.step, place as u8), Noise::spent());
-        let ready = (*expansion.siblings[place].get_or_insert_with(make), expansion.family);
-        expansion.cmuxes = expansion.cmuxes.saturating_add(1);
-        self.expansions.insert((word, byte), expansion);
-        ready
+        let make = || self.push(Step::Sibling(expansion.step, bit), Noise::spent());
+        let sibling = *expansion.siblings[usize::from(bit)].get_or_insert_with(make);
+        self.bytes[byte].latest = Some(Expansion { cmuxes: expansion.cmuxes.saturating_add(1), ..expansion });
+        (sibling, expansion.family)
     }
 
     /// Refreshes two operands, the noisier first, until the `noise` of what is made of them is safe.
