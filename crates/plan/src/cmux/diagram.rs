@@ -12,11 +12,11 @@ use std::ops::Not;
 /// No diagram has a longer path, so each is far quieter than the noise model allows.
 const MOST_HEIGHT: u16 = 160;
 /// Building may look at this many cofactors for each node that it is allowed to add.
-const VISITS_PER_NODE: u32 = 3;
+const VISITS_PER_NODE: u32 = 4;
 /// The tables start with this many slots,
 const LEAST_SLOTS: usize = 1 << 8;
 /// and that of results stops at this many, to stay in the processor's cache.
-const MOST_RESULTS: usize = 1 << 14;
+const MOST_RESULTS: usize = 1 << 15;
 
 /// A node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
