@@ -12,6 +12,12 @@ use juliet_circuit::{BitGraph, BitSource, Expandable, Gate, TapeBit, Wire};
 const CONTROL: u8 = u8::MAX;
 /// How far down to look for a cut that has cleared the way to an opaque gate.
 const SECOND_LOOK: usize = 12;
+/// The nodes that may be built before any work is in sight,
+const FIRST_ALLOWANCE: usize = 60_000;
+/// and those that each CMUX of work adds. Building one takes about a hundredth of the time.
+const NODES_PER_CMUX: usize = 3;
+/// A gate may always take this many.
+const LEAST_GROWTH: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Known {
@@ -31,6 +37,8 @@ pub(super) struct Functions<'a> {
     tiers: Vec<u8>,
     /// The most new nodes that one gate may take.
     growth: u32,
+    /// The most nodes in all, so that planning stays a small part of a run.
+    allowance: usize,
 }
 
 /// The word and the place of a gate that the tape gives a selector for.
@@ -62,7 +70,7 @@ impl<'a> Functions<'a> {
         let is_variable = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
         let mut known = vec![Known::Not; tiers.len()];
         known[0] = Known::Diagram(Edge::FALSE);
-        Self { circuit, diagrams: Diagrams::new(), known, is_variable, tiers, growth }
+        Self { circuit, diagrams: Diagrams::new(), known, is_variable, tiers, growth, allowance: FIRST_ALLOWANCE }
     }
 
     pub fn is_variable(&self, gate: usize) -> bool {
@@ -72,6 +80,11 @@ impl<'a> Functions<'a> {
     /// Makes a variable of `gate`. It keeps its own diagram, and so do the gates that have one already.
     pub fn cut(&mut self, gate: usize) {
         self.is_variable[gate] = true;
+    }
+
+    /// Notes that the plan will have this much more work.
+    pub fn expect_cmuxes(&mut self, cmuxes: usize) {
+        self.allowance += NODES_PER_CMUX * cmuxes;
     }
 
     /// Has `gate` built again, on the variables that there will then be.
@@ -138,7 +151,8 @@ impl<'a> Functions<'a> {
             Gate::Mux(operands) => operands,
         };
         let [selector, if_true, if_false] = operands.map(|bit| self.edge(bit));
-        self.diagrams.mux([selector?, if_true?, if_false?], self.growth)
+        let left = self.allowance.saturating_sub(self.diagrams.len());
+        self.diagrams.mux([selector?, if_true?, if_false?], left.clamp(LEAST_GROWTH, self.growth as usize) as u32)
     }
 
     fn edge(&mut self, bit: Wire) -> Option<Edge> {

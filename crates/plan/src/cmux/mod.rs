@@ -51,10 +51,11 @@ struct Strategy {
 
 impl Strategy {
     const FIRST: Self = Self { growth: 400, selections: 300, cuts_both: false, spread: 6 };
-    const CHANGES: [fn(Self) -> Self; 3] = [
+    const CHANGES: [fn(Self) -> Self; 4] = [
         |strategy| Self { spread: 3, ..strategy },
         |strategy| Self { cuts_both: true, ..strategy },
         |strategy| Self { growth: 150, selections: 100, ..strategy },
+        |strategy| Self { growth: 16, selections: 50, ..strategy },
     ];
 }
 

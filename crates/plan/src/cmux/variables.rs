@@ -201,6 +201,7 @@ impl Chooser<'_, '_> {
         let is_cheap = new.len() <= most as usize;
         if is_cheap {
             new.iter().for_each(|edge| self.paid_for[edge.index()] = true);
+            self.functions.expect_cmuxes(new.len());
             (self.forms[gate], self.diagrammed[gate]) = (Form::Diagram, true);
         }
         is_cheap
@@ -288,6 +289,8 @@ impl Chooser<'_, '_> {
     }
 
     fn cut(&mut self, gate: usize) {
+        let cmuxes = self.functions.size(gate, LIFT).unwrap_or(LIFT);
+        self.functions.expect_cmuxes(cmuxes as usize);
         self.functions.cut(gate);
         self.cover(gate);
     }
