@@ -11,7 +11,7 @@ KERNEL arrange_key(INPUT(double) host, OUTPUT(Complex) key) {
     INPUT(double) matrix = host + GROUP / KEY_ROWS * KEY_ROWS * GLWE_POINTS * 2;
     EACH(m) {
         uint from = host_place(KEY_ROWS, GROUP % KEY_ROWS, m);
-        key[GROUP * GLWE_POINTS + place(m)] = COMPLEX(matrix[from], matrix[from + 4]);
+        key[GROUP * GLWE_POINTS + place(m)] = COMPLEX(matrix[from], matrix[from + 8]);
     }
 }
 
@@ -134,7 +134,7 @@ KERNEL build_rows(INPUT(Complex) twiddles, INPUT(Complex) key, INPUT(Complex) tr
     OUTPUT(double) matrix = selectors + lift * SELECTOR_ROWS * GLWE_POINTS * 2;
     EACH(m) {
         matrix[host_place(SELECTOR_ROWS, row, m)] = value[m].x;
-        matrix[host_place(SELECTOR_ROWS, row, m) + 4] = value[m].y;
+        matrix[host_place(SELECTOR_ROWS, row, m) + 8] = value[m].y;
     }
 }
 

@@ -116,11 +116,10 @@ FUNCTION void backward(SHARED Complex *board, INPUT(Complex) twiddles, Complex *
 }
 
 // Where the CPU keeps the real part of this thread's m-th point, in a matrix of `rows` rows. The imaginary part
-// is 4 further on. Point k is the value at e^(2 pi i (4k + 1) / 2048), and the two transforms differ in radix.
+// is 8 further on. The CPU's passes are these, with each block of 64 transposed before the last.
 FUNCTION uint host_place(uint rows, uint row, uint m) {
-    uint k = COLUMN / 8 + COLUMN % 8 * 8 + m * 64;
-    uint line = (k & 1) * 64 + (k >> 1 & 3) * 16 + (k >> 3 & 3) * 4 + (k >> 7);
-    return ((line * rows + row) * COMPONENTS + COMPONENT) * 8 + (k >> 5 & 3);
+    uint line = COLUMN / 8 * 8 + m;
+    return ((line * rows + row) * COMPONENTS + COMPONENT) * 16 + COLUMN % 8;
 }
 
 // Where this thread's m-th number lies in a GLWE ciphertext, or in a row of a key, in global memory.

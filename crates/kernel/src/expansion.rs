@@ -13,12 +13,11 @@ use crate::packed::Packed;
 use crate::recycled::{Pool, Recycled};
 use crate::ring::{COMPONENTS, Glwe};
 use crate::selector::Selector;
-use crate::trace::Image;
 use juliet_params::cmux::{DEGREE, SELECTOR, SIBLINGS, TAPE_SCALE, TRACE_STEPS, lane};
 
 const DEPTH: usize = SIBLINGS.ilog2() as usize;
 
-static LEVELS: Pool<Glwe> = Pool::new(SIBLINGS * SELECTOR.levels);
+pub(crate) static LEVELS: Pool<Glwe> = Pool::new(SIBLINGS * SELECTOR.levels);
 
 /// A byte of the tape, one scheme switch short of its selectors.
 pub struct Expansion {
@@ -31,25 +30,24 @@ impl Keys {
     /// Expands the byte that starts at coefficient `front` of a block of tape, whose words are out of 2^64.
     /// Each level has a salt of its own, so its errors are independent of any other's, in this call or another.
     pub fn expand(&self, block: &[u64; COMPONENTS * DEGREE], front: usize) -> Expansion {
-        let (mut nodes, mut spare) = (LEVELS.take(), Glwe::zero());
-        let roots = &mut nodes[..SELECTOR.levels];
+        let mut nodes = LEVELS.take();
+        let (roots, later) = nodes.split_at_mut(SELECTOR.levels);
+        let unshifted = &mut later[0];
         for (root, weight) in roots.iter_mut().zip(SELECTOR.weights()) {
-            spare.set_multiple(block, weight / TAPE_SCALE);
-            root.set_shifted_down(&spare, front);
+            unshifted.set_multiple(block, weight / TAPE_SCALE);
+            root.set_shifted_down(unshifted, front);
             self.salts.add_precise(root);
             root.scale(1.0 / SIBLINGS as f64);
         }
         self.trace.average(roots, DEPTH..TRACE_STEPS);
 
-        let mut image = Image::new();
         for (depth, step) in (0..DEPTH).rev().enumerate() {
             let (evens, odds) = nodes.split_at_mut(SELECTOR.levels << depth);
             for (even, odd) in evens.iter_mut().zip(odds) {
-                *spare = *even;
-                image.set(even, step);
-                self.trace.add_image(even, &image);
-                spare.combine_rotated(even, 0, |node, even, _| 2.0 * node - even);
-                odd.set_shifted_down(&spare, lane(1 << depth));
+                let stride = lane(1 << depth);
+                odd.set_shifted_down(even, stride);
+                self.trace.add_image(even, step);
+                odd.combine_rotated(even, stride.wrapping_neg(), |node, even, _| 2.0 * node - even);
             }
         }
         Expansion { levels: nodes, byte: Packed::from_block(block, TAPE_SCALE, front) }

@@ -6,6 +6,7 @@ use crate::salt::Salts;
 use crate::scheme_switch::SchemeSwitchKey;
 use crate::switch::SwitchKey;
 use crate::trace::TraceKey;
+use crate::{expansion, recycled, selector};
 use juliet_params::cmux::SMALL_DIMENSION;
 
 /// The ciphertexts of an evaluation key, where `s` is the large key and `t` the small one. Each row is
@@ -34,8 +35,13 @@ pub struct Keys {
 }
 
 impl Keys {
+    /// The most memory that a process with a key keeps idle, for selectors and expansions to come.
+    pub const IDLE_BYTES: usize = 2 * recycled::IDLE_BYTES;
+
     /// Lays out a key, on the current rayon pool.
     pub fn new(rows: &impl KeyRows) -> Self {
+        selector::MATRICES.stock();
+        expansion::LEVELS.stock();
         Self {
             switch: SwitchKey::new(|index, mask| rows.switch(index, mask)),
             rotation: RotationKey::new(|index| rows.rotation(index)),

@@ -3,7 +3,7 @@
 //! Signs do not matter there, so the bits turn in a cycle: turning by `n` brings coefficient `n` to the front.
 
 use crate::bit::Bit;
-use crate::ring::{COMPONENTS, Glwe, Words, to_word};
+use crate::ring::{COMPONENTS, Glwe, Words};
 use crate::simd::widened;
 use juliet_params::cmux::{DEGREE, RANK};
 
@@ -64,10 +64,7 @@ impl Packed {
 
     pub(crate) fn rounded(glwe: &Glwe) -> Self {
         let mut packed = Self::zero();
-        widened(
-            #[inline(always)]
-            || packed.0.iter_mut().zip(glwe.coefficients()).for_each(|(word, &value)| *word = to_word(value)),
-        );
+        glwe.add_to_words(&mut packed.0[..]);
         packed
     }
 

@@ -2,15 +2,15 @@
 //!
 //! A subtree holds the bits whose positions agree in their lowest `b` binary digits, moved down so that those digits
 //! are zero. Its halves, `even` and `odd`, differ in the next digit, and each has junk where the other's bits belong.
-//! One step of the trace keeps `even`'s positions and negates `odd`'s, so half of `even + odd` plus the image of half
-//! of `even - odd` takes each position from the right half. It keeps or negates a stray half from the halving too,
-//! which therefore vanishes there. So `n` bits take `n - 1` automorphisms, wherever they go.
+//! One step of the trace keeps `even`'s positions and negates `odd`'s. So the mean of `even - odd` and its image is
+//! `even - odd` at the first and zero at the second, and adding `odd` takes each position from the right half. A stray
+//! half from taking the mean is doubled or cancelled there too. So `n` bits take `n - 1` automorphisms, wherever they go.
 
 use crate::bit::Bit;
 use crate::keys::Keys;
 use crate::packed::Packed;
 use crate::ring::{Glwe, from_word};
-use crate::trace::{Image, TraceKey};
+use crate::trace::TraceKey;
 use juliet_params::cmux::{DEGREE, TRACE_STEPS, lane};
 
 /// Fewer bits than this are not worth sharing with another thread.
@@ -59,23 +59,13 @@ fn subtree(key: &TraceKey, bits: Vec<Placed>, digit: usize, threads: Threads) ->
     }
     odds.iter_mut().for_each(|(position, _)| *position -= offset);
     let half = |bits| subtree(key, bits, digit + 1, threads);
-    let (even, odd) = match threads {
+    let (mut even, odd) = match threads {
         Threads::Pool if count >= SHARED_FROM => rayon::join(|| half(evens), || half(odds)),
         _ => (half(evens), half(odds)),
     };
-    merge(key, even, odd, digit)
-}
-
-/// Apart from [`subtree`], so that the recursion does not carry its large frame.
-#[inline(never)]
-fn merge(key: &TraceKey, mut even: Box<Glwe>, mut odd: Box<Glwe>, digit: usize) -> Box<Glwe> {
-    let (mut sum, mut image) = (Glwe::zero(), Image::new());
+    even.combine_rotated(&odd, offset, |even, odd, _| even - odd);
     even.scale(0.5);
-    odd.scale(0.5);
-    *sum = *even;
-    sum.combine_rotated(&odd, 1 << digit, |even, odd, _| even + odd);
-    even.combine_rotated(&odd, 1 << digit, |even, odd, _| even - odd);
-    image.set(&even, TRACE_STEPS - 1 - digit);
-    key.add_image(&mut sum, &image);
-    sum
+    key.add_image(&mut even, TRACE_STEPS - 1 - digit);
+    even.combine_rotated(&odd, offset, |even, odd, _| even + odd);
+    even
 }

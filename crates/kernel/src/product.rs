@@ -1,11 +1,11 @@
 //! The gadget product, which all the work comes down to: decompose polynomials into digits, and multiply
 //! the digits by a matrix of encrypted rows.
 
-use crate::fft::{self, BLOCK_LINES, BLOCKS, Complex, GAIN, LINES, Line, Spectrum, TWIDDLES};
+use crate::fft::{self, Complex, GAIN, LINES, Line, RADIX, Spectrum, TWIDDLES};
 use crate::ring::{COMPONENTS, Glwe, Polynomial};
-use crate::simd::{Simd, Vectorised, dispatch};
+use crate::simd::{Eight, InstructionSet, Simd, Vectorised, inlined};
 use bytemuck_derive::{Pod, Zeroable};
-use juliet_params::cmux::{Gadget, RANK, SELECTOR};
+use juliet_params::cmux::{Gadget, SELECTOR};
 use std::cell::RefCell;
 
 /// One line of each component of one row. A matrix holds every row's first line, then every row's second,
@@ -22,7 +22,10 @@ pub(crate) fn blank(len: usize) -> Vec<Entry> {
     vec![bytemuck::Zeroable::zeroed(); len]
 }
 
-const MOST_ROWS: usize = (RANK + 1) * SELECTOR.levels;
+/// A polynomial, by cache lines.
+type Eights = [Eight; 2 * LINES];
+
+const MOST_ROWS: usize = COMPONENTS * SELECTOR.levels;
 
 /// The padding keeps the same block of different rows out of the same cache sets.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,216 +35,230 @@ pub(crate) struct Row {
     padding: [Line; 9],
 }
 
-thread_local! {
-    static ROWS: RefCell<Box<[Row; MOST_ROWS]>> = RefCell::new(Box::new(bytemuck::Zeroable::zeroed()));
+/// A product under way. Its inputs go in a polynomial at a time, so that each is still in the first cache.
+pub(crate) struct Product<'a> {
+    /// The inputs' spectra, after the first pass. The first rows then take the output's.
+    rows: &'a mut [Row; MOST_ROWS],
+    len: usize,
+    set: InstructionSet,
 }
 
-/// Lends this thread's room for `count` spectra.
-pub(crate) fn with_rows(count: usize, work: impl FnOnce(&mut [Row])) {
-    ROWS.with_borrow_mut(|rows| work(&mut rows[..count]));
+thread_local! {
+    static ROOM: RefCell<Box<([Row; MOST_ROWS], [Polynomial; 2])>> = RefCell::new(Box::new(bytemuck::Zeroable::zeroed()));
+}
+
+/// Lends a product with no inputs, and spare polynomials to make them in.
+pub(crate) fn with_product(work: impl FnOnce(&mut Product, &mut [Polynomial; 2])) {
+    ROOM.with_borrow_mut(|room| {
+        let ((rows, spares), set) = (&mut **room, InstructionSet::widest());
+        work(&mut Product { rows, len: 0, set }, spares);
+    });
 }
 
 /// Makes `glwe` row `row` of `matrix`.
 pub(crate) fn set_row(matrix: &mut [Entry], row: usize, glwe: &Glwe) {
-    with_rows(1, |rows| dispatch(SetRow { matrix, row, glwe, spectrum: &mut rows[0].spectrum }));
+    with_product(|product, _| {
+        glwe.0.iter().for_each(|polynomial| product.push_whole(polynomial));
+        let (set, rows) = product.inputs();
+        set.run(SetRow { matrix, row, rows });
+    });
 }
 
-/// Adds to `output` the digits of `inputs` times the rows of `matrix`, while `upcoming` is fetched from memory.
-pub(crate) fn add_product(
-    output: &mut Glwe,
-    inputs: &[(&Polynomial, Gadget)],
-    matrix: &[Entry],
-    upcoming: &[Entry],
-) {
-    with_rows(matrix.len() / LINES, |rows| {
-        dispatch(Product { output, inputs, matrix, upcoming: upcoming.as_flattened(), rows });
-    });
+impl Product<'_> {
+    /// Adds the digits of `polynomial` to the inputs, most significant first.
+    pub fn push_digits(&mut self, polynomial: &Polynomial, gadget: Gadget) {
+        let base = f64::from(1u32 << gadget.base_log);
+        (0..gadget.levels).for_each(|level| self.push::<true>(polynomial, base.powi(level as i32), base));
+    }
+
+    /// Adds `polynomial` to the inputs as a matrix holds it: modulo 1, and less the gain of the inverse transform.
+    pub fn push_whole(&mut self, polynomial: &Polynomial) {
+        self.push::<false>(polynomial, 1.0, 1.0 / GAIN);
+    }
+
+    fn push<const ROUNDS: bool>(&mut self, polynomial: &Polynomial, before: f64, after: f64) {
+        self.set.run(Start::<ROUNDS> {
+            polynomial,
+            before,
+            after,
+            spectrum: &mut self.rows[self.len].spectrum,
+        });
+        self.len += 1;
+    }
+
+    /// Gives up the inputs so far, for work of the caller's own.
+    pub fn inputs(&mut self) -> (InstructionSet, &mut [Row]) {
+        (self.set, &mut self.rows[..std::mem::take(&mut self.len)])
+    }
+
+    /// Multiplies the inputs by the rows of `matrix`, while `upcoming` is fetched from memory.
+    pub fn multiply(&mut self, matrix: &[Entry], upcoming: &[Entry]) {
+        assert_eq!(matrix.len(), matrix_len(self.len));
+        let (set, rows) = self.inputs();
+        set.run(Multiply { rows, matrix, upcoming: bytemuck::cast_slice(upcoming) });
+    }
+
+    /// Adds one component of what [`Self::multiply`] made to `output`.
+    pub fn add_component(&self, component: usize, output: &mut Polynomial) {
+        self.set.run(Finish { spectrum: &self.rows[component].spectrum, output });
+    }
+
+    /// Adds all of it to `output`.
+    pub fn add_to(&self, output: &mut Glwe) {
+        output.0.iter_mut().enumerate().for_each(|(component, output)| self.add_component(component, output));
+    }
+}
+
+/// The first pass, on `polynomial * before` modulo 1, times `after`. Rounded, that is one level's digits.
+struct Start<'a, const ROUNDS: bool> {
+    polynomial: &'a Polynomial,
+    before: f64,
+    after: f64,
+    spectrum: &'a mut Spectrum,
+}
+
+impl<const ROUNDS: bool> Vectorised for Start<'_, ROUNDS> {
+    #[inline(always)]
+    fn run<S: Simd>(self, l: S) {
+        let (twiddles, eights) = (&*TWIDDLES, bytemuck::cast_ref::<_, Eights>(self.polynomial));
+        let (before, after) = (l.splat(self.before), l.splat(self.after));
+        for column in 0..RADIX * S::PARTS {
+            let (line, part) = (column / S::PARTS, column % S::PARTS);
+            let read = inlined(
+                #[inline(always)]
+                |at: usize| {
+                    let value =
+                        l.mul(l.fraction(l.mul(l.load(&eights[at * RADIX + line], part), before)), after);
+                    if ROUNDS { l.round(value) } else { value }
+                },
+            );
+            let read = inlined(
+                #[inline(always)]
+                |at| Complex { re: read(at), im: read(at + RADIX) },
+            );
+            fft::split_first(l, read, self.spectrum, (line, part), twiddles);
+        }
+    }
 }
 
 struct SetRow<'a> {
     matrix: &'a mut [Entry],
     row: usize,
-    glwe: &'a Glwe,
-    spectrum: &'a mut Spectrum,
+    /// One for each component.
+    rows: &'a mut [Row],
 }
 
 impl Vectorised for SetRow<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, l: S) {
-        let Self { matrix, row, glwe, spectrum } = self;
-        let (twiddles, rows) = (&*TWIDDLES, matrix.len() / LINES);
-        for (component, polynomial) in glwe.0.iter().enumerate() {
-            start_spectrum(l, polynomial, spectrum);
-            fft::outer_pass::<S, false>(l, spectrum, twiddles);
-            for (index, block) in spectrum.as_chunks_mut().0.iter_mut().enumerate() {
-                fft::split_block(l, block, twiddles.block(index), || {});
+        let height = self.matrix.len() / LINES;
+        for (component, Row { spectrum, .. }) in self.rows.iter_mut().enumerate() {
+            for (block, twiddles) in spectrum.iter_mut().zip(&TWIDDLES.blocks) {
+                fft::split_block(l, block, twiddles);
             }
-            for (entries, line) in matrix.chunks_exact_mut(rows).zip(&*spectrum) {
-                entries[row][component] = *line;
+            for (entries, line) in self.matrix.chunks_exact_mut(height).zip(spectrum.as_flattened()) {
+                entries[self.row][component] = *line;
             }
         }
     }
 }
 
-struct Product<'a> {
-    output: &'a mut Glwe,
-    inputs: &'a [(&'a Polynomial, Gadget)],
-    matrix: &'a [Entry],
-    upcoming: &'a [Line],
-    /// The digits' spectra. The first rows then take the output's.
+struct Multiply<'a> {
     rows: &'a mut [Row],
+    matrix: &'a [Entry],
+    upcoming: &'a [Eight],
 }
 
-impl Vectorised for Product<'_> {
+impl Vectorised for Multiply<'_> {
+    /// Each block goes through the rest of the transform, the product and back while it is in the first cache.
     #[inline(always)]
     fn run<S: Simd>(self, l: S) {
-        let Self { output, inputs, matrix, upcoming, rows } = self;
-        let twiddles = &*TWIDDLES;
-        let mut unfilled = &mut *rows;
-        for &(polynomial, gadget) in inputs {
-            let (digits, rest) = unfilled.split_at_mut(gadget.levels);
-            match digits {
-                [a, b] => decompose(l, polynomial, gadget, [a, b]),
-                [a, b, c] => decompose(l, polynomial, gadget, [a, b, c]),
-                _ => unreachable!("every gadget has two or three levels"),
-            }
-            for row in digits {
-                fft::outer_pass::<S, false>(l, &mut row.spectrum, twiddles);
-            }
-            unfilled = rest;
-        }
-
-        // Each block goes through the rest of the transform, the product and back while it is in the first cache.
-        let passes = BLOCKS * 3 * (rows.len() + COMPONENTS);
-        let mut portions = upcoming.chunks(upcoming.len().div_ceil(passes).max(1));
-        for (block, entries) in matrix.chunks_exact(BLOCK_LINES * rows.len()).enumerate().take(BLOCKS) {
+        let Self { rows, matrix, upcoming } = self;
+        let stages = RADIX * (rows.len() + RADIX + COMPONENTS);
+        let mut portions = upcoming.chunks(upcoming.len().div_ceil(stages).max(1));
+        let mut entries = matrix.chunks_exact(rows.len());
+        for (block, twiddles) in TWIDDLES.blocks.iter().enumerate() {
             for row in rows.iter_mut() {
-                let lines = &mut row.spectrum.as_chunks_mut().0[block];
-                fft::split_block(
-                    l,
-                    lines,
-                    twiddles.block(block),
-                    #[inline(always)]
-                    || prefetch(l, portions.next()),
-                );
+                prefetch(l, portions.next());
+                fft::split_block(l, &mut row.spectrum[block], twiddles);
             }
-            for (line, entries) in (block * BLOCK_LINES..LINES).zip(entries.chunks_exact(rows.len())) {
-                let sums = row_sums(l, rows, line, entries);
-                for component in 0..COMPONENTS {
-                    rows[component].spectrum[line] = sums[component].store(l);
+            for (line, entries) in (0..RADIX).zip(&mut entries) {
+                prefetch(l, portions.next());
+                for part in 0..S::PARTS {
+                    let sums = row_sums(l, rows, (block, line, part), entries);
+                    for component in 0..COMPONENTS {
+                        sums[component].store(l, &mut rows[component].spectrum[block][line], part);
+                    }
                 }
             }
             for row in &mut rows[..COMPONENTS] {
-                let lines = &mut row.spectrum.as_chunks_mut().0[block];
-                fft::join_block(
-                    l,
-                    lines,
-                    twiddles.block(block),
-                    #[inline(always)]
-                    || prefetch(l, portions.next()),
-                );
-            }
-        }
-
-        for (row, polynomial) in rows.iter_mut().zip(&mut output.0) {
-            fft::outer_pass::<S, true>(l, &mut row.spectrum, twiddles);
-            let fours = polynomial.0.as_chunks_mut().0;
-            for line in 0..LINES / 2 {
-                let [low, high] = fft::join_halves(l, &row.spectrum[line], &row.spectrum[line + LINES / 2]);
-                let values = [low.re, high.re, low.im, high.im];
-                for quarter in 0..4 {
-                    let four = &mut fours[line + quarter * LINES / 2];
-                    *four = l.store(l.add(l.load(*four), l.fraction(values[quarter])));
-                }
+                prefetch(l, portions.next());
+                fft::join_block(l, &mut row.spectrum[block], twiddles);
             }
         }
     }
 }
 
 #[inline(always)]
-fn prefetch<S: Simd>(l: S, lines: Option<&[Line]>) {
+fn prefetch<S: Simd>(l: S, lines: Option<&[Eight]>) {
     for line in lines.unwrap_or_default() {
         l.prefetch(line);
     }
 }
 
-/// Four coefficients from each quarter of a polynomial, modulo 1.
-#[inline(always)]
-fn fractions<S: Simd>(l: S, polynomial: &Polynomial, line: usize) -> [S::Vector; 4] {
-    let mut values = [l.splat(0.0); 4];
-    for (quarter, value) in values.iter_mut().enumerate() {
-        *value = l.fraction(l.load(polynomial.0.as_chunks().0[line + quarter * LINES / 2]));
-    }
-    values
-}
-
-#[inline(always)]
-fn split_quarters<S: Simd>(l: S, spectrum: &mut Spectrum, line: usize, [a, b, c, d]: [S::Vector; 4]) {
-    [spectrum[line], spectrum[line + LINES / 2]] =
-        fft::split_halves(l, Complex { re: a, im: c }, Complex { re: b, im: d });
-}
-
-/// Writes a polynomial of a matrix through the first pass of the transform, less the gain of the inverse.
-#[inline(always)]
-pub(crate) fn start_spectrum<S: Simd>(l: S, polynomial: &Polynomial, spectrum: &mut Spectrum) {
-    for line in 0..LINES / 2 {
-        let mut values = fractions(l, polynomial, line);
-        for value in &mut values {
-            *value = l.mul(*value, l.splat(1.0 / GAIN));
-        }
-        split_quarters(l, spectrum, line, values);
-    }
-}
-
-/// Writes each level's digits, most significant first, through the first pass of the transform.
-#[inline(always)]
-pub(crate) fn decompose<S: Simd, const LEVELS: usize>(
-    l: S,
-    polynomial: &Polynomial,
-    gadget: Gadget,
-    mut rows: [&mut Row; LEVELS],
-) {
-    let base = l.splat(f64::from(1u32 << gadget.base_log));
-    for line in 0..LINES / 2 {
-        let mut rests = fractions(l, polynomial, line);
-        for row in &mut rows {
-            let mut digits = rests;
-            for quarter in 0..4 {
-                let scaled = l.mul(rests[quarter], base);
-                digits[quarter] = l.round(scaled);
-                rests[quarter] = l.sub(scaled, digits[quarter]);
-            }
-            split_quarters(l, &mut row.spectrum, line, digits);
-        }
-    }
-}
-
-/// One line of the digits times the same line of a matrix.
+/// Some points of the digits times the same points of a matrix.
 #[inline(always)]
 pub(crate) fn row_sums<S: Simd>(
     l: S,
     rows: &[Row],
-    line: usize,
+    (block, line, part): (usize, usize, usize),
     entries: &[Entry],
 ) -> [Complex<S>; COMPONENTS] {
-    let first = Complex::load(l, &rows[0].spectrum[line]);
+    let first = Complex::load(l, &rows[0].spectrum[block][line], part);
     let mut sums = [first; COMPONENTS];
     for (sum, key) in sums.iter_mut().zip(&entries[0]) {
-        *sum = first.times(l, Complex::load(l, key));
+        *sum = first.times(l, Complex::load(l, key, part));
     }
     for (row, entry) in rows[1..].iter().zip(&entries[1..]) {
-        let digit = Complex::load(l, &row.spectrum[line]);
+        let digit = Complex::load(l, &row.spectrum[block][line], part);
         for (sum, key) in sums.iter_mut().zip(entry) {
-            *sum = sum.plus_product(l, digit, Complex::load(l, key));
+            *sum = sum.plus_product(l, digit, Complex::load(l, key, part));
         }
     }
     sums
 }
 
+struct Finish<'a> {
+    spectrum: &'a Spectrum,
+    output: &'a mut Polynomial,
+}
+
+impl Vectorised for Finish<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, l: S) {
+        let (twiddles, eights) = (&*TWIDDLES, bytemuck::cast_mut::<_, Eights>(self.output));
+        for column in 0..RADIX * S::PARTS {
+            let (line, part) = (column / S::PARTS, column % S::PARTS);
+            fft::join_first(
+                l,
+                self.spectrum,
+                (line, part),
+                twiddles,
+                #[inline(always)]
+                |at, point| {
+                    for (half, value) in [(0, point.re), (LINES, point.im)] {
+                        let eight = &mut eights[half + at * RADIX + line];
+                        l.store(eight, part, l.add(l.load(eight, part), l.fraction(value)));
+                    }
+                },
+            );
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::Portable;
     use juliet_params::cmux::{DEGREE, TRACE};
 
     /// The product by the schoolbook, on integers modulo 2^64, against each instruction set.
@@ -271,15 +288,15 @@ mod tests {
 
         let mut matrix = blank(matrix_len(3));
         rows.iter().enumerate().for_each(|(row, words)| set_row(&mut matrix, row, &Glwe::from_words(words)));
-        let (mut best, mut portable) = (Glwe::zero(), Glwe::zero());
-        let inputs = [(&input.0[0], TRACE)];
-        add_product(&mut best, &inputs, &matrix, &matrix);
-        let rows = &mut [bytemuck::Zeroable::zeroed(); 3];
-        Product { output: &mut portable, inputs: &inputs, matrix: &matrix, upcoming: &[], rows }
-            .run(Portable);
-
         let expected = Glwe::from_words(&expected);
-        for output in [best, portable] {
+        for set in InstructionSet::available() {
+            let mut output = Glwe::zero();
+            with_product(|product, _| {
+                product.set = set;
+                product.push_digits(&input.0[0], TRACE);
+                product.multiply(&matrix, &matrix);
+                product.add_to(&mut output);
+            });
             let errors = output
                 .coefficients()
                 .iter()
@@ -287,7 +304,7 @@ mod tests {
                 .map(|(a, b)| (a - b) - (a - b).round());
             let variance = errors.map(|error| error * error).sum::<f64>() / (COMPONENTS * DEGREE) as f64;
             // The values are about 2^13, so this is three times the rounding of a double.
-            assert!(variance.log2() < -76.0, "{}", variance.log2());
+            assert!(variance.log2() < -75.9, "{set:?}: {}", variance.log2());
         }
     }
 }

@@ -5,7 +5,9 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The most memory that a pool keeps idle.
-const IDLE_BYTES: usize = 16 << 20;
+pub(crate) const IDLE_BYTES: usize = 16 << 20;
+/// What it keeps ready for a first run, which is enough for a short one.
+const STOCK_BYTES: usize = IDLE_BYTES / 2;
 
 /// Idle buffers of one length. The last one given back goes out first, as it may still be in a cache.
 pub(crate) struct Pool<T> {
@@ -24,6 +26,11 @@ impl<T> Pool<T> {
 }
 
 impl<T: Zeroable + Clone> Pool<T> {
+    /// Takes the page faults for the first buffers now.
+    pub fn stock(&'static self) {
+        drop((0..STOCK_BYTES / (self.len * size_of::<T>())).map(|_| self.take()).collect::<Vec<_>>());
+    }
+
     /// A buffer with whatever its last user left in it, which was never a secret.
     pub fn take(&'static self) -> Recycled<T> {
         let used = self.idle().pop();

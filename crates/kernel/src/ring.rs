@@ -16,6 +16,27 @@ pub(crate) type Words = [u32; COMPONENTS * DEGREE];
 pub(crate) struct Polynomial(pub [f64; DEGREE]);
 
 impl Polynomial {
+    /// Sets the first coefficients from words out of 2^32.
+    pub fn set_words(&mut self, words: &[u32]) {
+        widened(
+            #[inline(always)]
+            || self.0.iter_mut().zip(words).for_each(|(value, &word)| *value = from_word(word)),
+        );
+    }
+
+    /// Adds the first coefficients to words out of 2^32.
+    pub fn add_to_words(&self, words: &mut [u32]) {
+        widened(
+            #[inline(always)]
+            || {
+                words
+                    .iter_mut()
+                    .zip(&self.0)
+                    .for_each(|(word, &value)| *word = word.wrapping_add(to_word(value)))
+            },
+        );
+    }
+
     /// Sets each coefficient to `combine(old, moved, kept)`, where `moved` is that of `source · X^exponent`
     /// and `kept` is that of `source`.
     #[inline(always)]
@@ -76,27 +97,18 @@ impl Glwe {
 
     /// Sets the first coefficients from words out of 2^32.
     pub(crate) fn set_words(&mut self, words: &[u32]) {
-        widened(
-            #[inline(always)]
-            || {
-                self.coefficients_mut()
-                    .iter_mut()
-                    .zip(words)
-                    .for_each(|(value, &word)| *value = from_word(word))
-            },
-        );
+        self.0
+            .iter_mut()
+            .zip(words.chunks(DEGREE))
+            .for_each(|(polynomial, words)| polynomial.set_words(words));
     }
 
     /// Adds the first coefficients to words out of 2^32.
     pub(crate) fn add_to_words(&self, words: &mut [u32]) {
-        widened(
-            #[inline(always)]
-            || {
-                for (word, &value) in words.iter_mut().zip(self.coefficients()) {
-                    *word = word.wrapping_add(to_word(value));
-                }
-            },
-        );
+        self.0
+            .iter()
+            .zip(words.chunks_mut(DEGREE))
+            .for_each(|(polynomial, words)| polynomial.add_to_words(words));
     }
 
     /// Reduces each coefficient modulo 1, then multiplies it by `factor`.
@@ -118,11 +130,6 @@ impl Glwe {
 
     pub(crate) fn body_mut(&mut self) -> &mut [f64; DEGREE] {
         &mut self.0[RANK].0
-    }
-
-    /// Makes this `source · X^exponent - source`.
-    pub(crate) fn set_rotation_change(&mut self, source: &Self, exponent: usize) {
-        self.combine_rotated(source, exponent, |_, moved, kept| moved - kept);
     }
 
     /// This ciphertext with coefficient `index` moved to the front.

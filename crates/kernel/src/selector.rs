@@ -3,10 +3,10 @@
 use crate::bit::Bit;
 use crate::keys::Keys;
 use crate::packed::{Packed, add_turned};
-use crate::product::{Entry, add_product, matrix_len};
+use crate::product::{Entry, matrix_len, with_product};
 use crate::recycled::{Pool, Recycled};
 use crate::ring::{COMPONENTS, Glwe, Words};
-use juliet_params::cmux::SELECTOR;
+use juliet_params::cmux::{DEGREE, SELECTOR};
 
 pub(crate) const ROWS: usize = COMPONENTS * SELECTOR.levels;
 
@@ -50,21 +50,28 @@ impl Selector {
     pub fn row(&self, component: usize, level: usize) -> Box<Glwe> {
         let (mut digit, mut row) = (Glwe::zero(), Glwe::zero());
         digit.0[component].0[0] = 0.5f64.powi(SELECTOR.base_log as i32 * (level as i32 + 1));
-        self.add_product(&mut row, &digit);
+        with_product(|product, _| {
+            digit.0.iter().for_each(|polynomial| product.push_digits(polynomial, SELECTOR));
+            product.multiply(&self.matrix, &[]);
+            product.add_to(&mut row);
+        });
         row
-    }
-
-    /// Adds the external product by `input` to `output`.
-    fn add_product(&self, output: &mut Glwe, input: &Glwe) {
-        add_product(output, &input.0.each_ref().map(|polynomial| (polynomial, SELECTOR)), &self.matrix, &[]);
     }
 
     /// Adds `change` to `output`, as far as that goes, if the bit is set.
     fn add_if_set(&self, output: &mut [u32], change: &Words) {
-        let [mut input, mut chosen]: [Glwe; 2] = bytemuck::Zeroable::zeroed();
-        input.set_words(change);
-        self.add_product(&mut chosen, &input);
-        chosen.add_to_words(output);
+        with_product(|product, [spare, _]| {
+            for words in change.chunks(DEGREE) {
+                spare.set_words(words);
+                product.push_digits(spare, SELECTOR);
+            }
+            product.multiply(&self.matrix, &[]);
+            for (component, words) in output.chunks_mut(DEGREE).enumerate() {
+                spare.0.fill(0.0);
+                product.add_component(component, spare);
+                spare.add_to_words(words);
+            }
+        });
     }
 }
 

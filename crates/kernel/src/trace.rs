@@ -3,7 +3,7 @@
 //! Step `i` maps `X` to `X^(2^(i + 1) + 1)`. Among the coefficients at multiples of `DEGREE >> (i + 1)`, it keeps
 //! those at even multiples and negates those at odd ones. It moves the other coefficients about.
 
-use crate::product::{Entry, add_product, blank, matrix_len, set_row};
+use crate::product::{Entry, blank, matrix_len, set_row, with_product};
 use crate::ring::{Glwe, fraction};
 use crate::simd::widened;
 use juliet_params::cmux::{DEGREE, RANK, TRACE, TRACE_STEPS};
@@ -31,44 +31,28 @@ impl TraceKey {
     /// coefficients at multiples of `DEGREE >> i` and clears the rest. Halving leaves stray halves in the phase,
     /// which vanish only because all the larger powers come afterwards.
     pub fn average(&self, batch: &mut [Glwe], steps: Range<usize>) {
-        let mut image = Image::new();
         for step in steps {
             for glwe in batch.iter_mut() {
                 glwe.scale(0.5);
-                image.set(glwe, step);
-                self.add_image(glwe, &image);
+                self.add_image(glwe, step);
             }
         }
     }
 
-    /// Adds `image` to `sum`, by a key switch.
-    pub fn add_image(&self, sum: &mut Glwe, image: &Image) {
-        let [a, b, body] = &image.glwe.0;
-        let matrix = &self.0[image.step * matrix_len(ROWS)..][..matrix_len(ROWS)];
-        sum.0[RANK].combine_rotated(body, 0, |value, image, _| value + image);
-        add_product(sum, &[(a, TRACE), (b, TRACE)], matrix, &[]);
-    }
-}
-
-/// The image of a ciphertext under one step, which is still under the image of the key.
-pub(crate) struct Image {
-    glwe: Glwe,
-    step: usize,
-}
-
-impl Image {
-    pub fn new() -> Self {
-        Self { glwe: bytemuck::Zeroable::zeroed(), step: 0 }
-    }
-
-    pub fn set(&mut self, source: &Glwe, step: usize) {
-        let ([a, b, body], power) = (&mut self.glwe.0, (2 << step) + 1);
-        // The first mask's room serves until that mask is written.
-        centre(&mut a.0, source);
-        substitute(&mut body.0, &a.0, power);
-        substitute(&mut a.0, &source.0[0].0, power);
-        substitute(&mut b.0, &source.0[1].0, power);
-        self.step = step;
+    /// Adds to a ciphertext its image under `step`, which a key switch brings back under the same key.
+    pub fn add_image(&self, glwe: &mut Glwe, step: usize) {
+        let power = (2 << step) + 1;
+        with_product(|product, [image, centred]| {
+            centre(&mut centred.0, glwe);
+            substitute(&mut image.0, &centred.0, power);
+            glwe.0[RANK].combine_rotated(image, 0, |value, image, _| value + image);
+            for mask in &glwe.0[..RANK] {
+                substitute(&mut image.0, &mask.0, power);
+                product.push_digits(image, TRACE);
+            }
+            product.multiply(&self.0[step * matrix_len(ROWS)..][..matrix_len(ROWS)], &[]);
+            product.add_to(glwe);
+        });
     }
 }
 

@@ -22,7 +22,7 @@ const ROW_BYTES: usize = 8 * DEGREE;
 const RING_ROWS_AT: usize = SEED_BYTES + 2 * SWITCH_ROWS;
 pub const BYTES: usize = RING_ROWS_AT + RING_ROWS * ROW_BYTES;
 pub const EXPANDED_BYTES: usize =
-    2 * SWITCH_ROWS * (SMALL_DIMENSION + 1) + RING_ROWS * (RANK + 1) * ROW_BYTES;
+    2 * SWITCH_ROWS * (SMALL_DIMENSION + 1) + RING_ROWS * (RANK + 1) * ROW_BYTES + Keys::IDLE_BYTES;
 
 type Polynomial = Zeroizing<Vec<u64>>;
 
