@@ -1,8 +1,8 @@
 //! Files are small, and any change to one is found out.
 
 use juliet_fhe::{
-    EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, PublicKey, SecretKey,
-    server,
+    Cipher, EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileInfo, FileKind, PublicKey,
+    SecretKey, server,
 };
 
 use crate::{CMUX, GATES, Keys, bytes};
@@ -102,6 +102,27 @@ fn sound_checksums_do_not_excuse_the_contents() {
         if matches!(kind, FileKind::SecretKey | FileKind::EncryptedResult) {
             assert!(matches!(read(HEADER, &[7]), Err(FileError::Damaged { .. })));
         }
+    }
+}
+
+#[test]
+fn only_the_kinds_whose_layout_changed_have_version_2() {
+    for (keys, tape_version) in [(&*CMUX, 2), (&*GATES, 1)] {
+        for (kind, file) in one_of_each(keys) {
+            let version = match kind {
+                FileKind::EncryptedTape => tape_version,
+                FileKind::Checkpoint => 2,
+                _ => 1,
+            };
+            assert_eq!(FileInfo::read(&file[..]).unwrap().version(), version, "{kind}");
+            let read = |version: u16| read(keys, kind, &forged(&file, 8, &version.to_le_bytes()));
+            assert!(matches!(read(version + 1), Err(FileError::Newer { .. })), "{kind}");
+            // A checkpoint's body is not read here, and a tape of version 1 has another length.
+            assert_eq!(read(version - 1).is_ok(), kind == FileKind::Checkpoint, "{kind}");
+        }
+        let enciphered = keys.secret.encrypt_under(Cipher::Simon, &[9], 8).unwrap();
+        assert!(!server::is_expandable(&enciphered));
+        assert_eq!(server::is_expandable(&keys.secret.encrypt(&[9], 8).unwrap()), tape_version == 2);
     }
 }
 

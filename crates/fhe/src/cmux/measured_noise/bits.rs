@@ -41,7 +41,7 @@ fn a_bootstrap_meets_less_noise_than_the_model() {
             // The phase was floored to a multiple of 4, around a quarter turn.
             (u64::from(exponents.body).wrapping_sub(masked) % modulus + 2) as f64 / modulus as f64 - 0.25
         };
-        (0..160).into_par_iter().flat_map_iter(|_| trial.keys().switch(&[zero; 32])).map(error).collect()
+        (0..200).into_par_iter().flat_map_iter(|_| trial.keys().switch(&[zero; 32])).map(error).collect()
     });
     hold("switch", &errors, SWITCH_VARIANCE, 1.3);
     let errors = errors.concat();

@@ -47,7 +47,7 @@ fn deep_reconverging_circuits_stay_under_the_model() {
             planner.window(&graph, &roots.iter().map(|root| root.0).collect::<Vec<_>>()).unwrap();
         let (tape, mut store) = (trial.client.encrypt(&inputs, 8).unwrap(), Store::new());
         let control =
-            Control { memory_bytes: target.memory_bytes, on_bootstraps: &|_| {}, should_pause: &|| false };
+            Control { memory_bytes: target.memory_bytes, on_gain: &|_| {}, should_pause: &|| false };
         execute(trial.engine(), &plan, &Tapes::new(&[&tape]), &mut store, &control);
         let mut shares = Vec::new();
         for (word, (_, value)) in words.iter().zip(roots) {

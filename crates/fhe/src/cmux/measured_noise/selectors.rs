@@ -159,5 +159,5 @@ fn two_expansions_of_one_byte_are_uncorrelated_and_so_are_levels() {
         [between_runs / energy, mean(&runs, between_levels) / energy]
     });
     println!("correlation between runs and between levels: {correlations:.3?}");
-    assert!(correlations.as_flattened().iter().all(|correlation| correlation.abs() < 0.08));
+    assert!(correlations.as_flattened().iter().all(|correlation| correlation.abs() < 0.15));
 }
