@@ -7,17 +7,18 @@
 //! linear word in it by its operands. The set is always one that every arm is linear in, and the smallest is taken.
 
 use super::Renamed;
-use super::estimate::{Estimates, carries, product};
+use super::estimate::{Estimates, carries, product, scaling};
 use crate::linear::parts;
 use crate::operation::Binary;
 use crate::word_graph::{Node, Word, WordGraph};
-use juliet_params::{Work, mask};
+use juliet_params::{Sign, Work, mask};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
 const MOST_STEMS: usize = 4;
 /// The search for stems takes at most so many steps for each arm, which keeps it linear in the graph.
 const STEPS_FOR_AN_ARM: usize = 8;
+const GUARD_CMUXES_FOR_AN_ARM: u64 = 4;
 
 /// A coefficient for each stem, and last the constant term.
 type Form = [u64; MOST_STEMS + 1];
@@ -65,13 +66,23 @@ impl<'a> Coefficients<'a> {
     /// Records the sum that replaces `word`, if it ends such a tree.
     pub fn as_products(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
         let tree = self.trees.get(&word)?;
-        let mut sum = tree.coefficient(self.graph, MOST_STEMS, new, renamed);
+        // A lookup's test of its range is made once, on the sum, and not in every bit of every coefficient.
+        let zero = new.constant(0);
+        let (index, beyond) = match *self.graph.node(word) {
+            Node::Lookup { index, ref entries } => {
+                let cells = new.constant(entries.len().next_power_of_two() as u64 - 1);
+                let address = new.binary(Binary::And, renamed(index), cells);
+                (Some((word, address)), new.binary(Binary::Less(Sign::Unsigned), cells, renamed(index)))
+            }
+            _ => (None, zero),
+        };
+        let mut sum = tree.coefficient(self.graph, MOST_STEMS, index, new, renamed);
         for (place, &stem) in tree.stems.iter().enumerate() {
-            let coefficient = tree.coefficient(self.graph, place, new, renamed);
+            let coefficient = tree.coefficient(self.graph, place, index, new, renamed);
             let term = new.binary(Binary::Mul, coefficient, renamed(stem));
             sum = new.binary(Binary::Add, sum, term);
         }
-        Some(sum)
+        Some(new.select(beyond, zero, sum))
     }
 }
 
@@ -100,14 +111,17 @@ impl Tree {
     fn pays(&self, estimates: &Estimates, top: Word, leaves: &BTreeSet<Word>) -> bool {
         let (graph, bits) = (estimates.graph, estimates.bits(top));
         let stems: Work = self.stems.iter().map(|&stem| estimates.selectors(stem)).sum();
-        // As it is, each arm is either an adder, or a count of the stems' bits.
+        // As it is, each arm is either an adder, or a count of the stems' bits from its lowest column up.
         let sums = leaves.iter().filter(|&&leaf| graph.value(leaf).is_none() && !self.stems.contains(&leaf));
-        let count = carries(bits) + product(bits, 1) * self.stems.len() as u64;
-        let by_counts = stems + count * sums.clone().count() as u64;
+        let count = |sum: &Word| {
+            let factors = self.forms[sum][..MOST_STEMS].iter().filter(|&&factor| factor & mask(bits) != 0);
+            factors.map(|factor| scaling(bits - factor.trailing_zeros(), *factor)).sum::<Work>()
+        };
+        let by_counts = stems + sums.clone().map(count).sum();
         let as_it_is = by_counts.min(sums.map(|&sum| estimates.selectors(sum)).sum());
 
-        let conditions = self.choices.iter().filter_map(|&choice| graph.node(choice).operands().next());
-        let selector = conditions.map(|condition| estimates.selector(condition)).max().unwrap_or(Work::LIFT);
+        // A coefficient's bit guards its rows through a diagram over the conditions, unless a lift is cheaper.
+        let selector = Work::LIFT.min(Work::CMUX * GUARD_CMUXES_FOR_AN_ARM * leaves.len() as u64);
         let term = |place: usize| {
             let fold = |(set, clear), form: &Form| (set | form[place], clear | !form[place]);
             let (set, clear) = self.forms.values().fold((0, 0), fold);
@@ -120,8 +134,15 @@ impl Tree {
         stems + terms + carries(bits) < as_it_is
     }
 
-    /// Records the same choices among the arms' coefficients at `place`.
-    fn coefficient(&self, old: &WordGraph, place: usize, new: &mut WordGraph, renamed: Renamed) -> Word {
+    /// Records the same choices among the arms' coefficients at `place`. `address` is a lookup and its new index.
+    fn coefficient(
+        &self,
+        old: &WordGraph,
+        place: usize,
+        address: Option<(Word, Word)>,
+        new: &mut WordGraph,
+        renamed: Renamed,
+    ) -> Word {
         let mut chosen = FxHashMap::default();
         let mut last = new.constant(0);
         for &choice in &self.choices {
@@ -130,7 +151,10 @@ impl Tree {
             let arms: Vec<_> = arms(old, choice).map(arm).collect();
             last = match *old.node(choice) {
                 Node::Select { condition, .. } => new.select(renamed(condition), arms[0], arms[1]),
-                Node::Lookup { index, .. } => new.lookup(renamed(index), &arms),
+                Node::Lookup { index, .. } => {
+                    let own = address.filter(|&(lookup, _)| lookup == choice);
+                    new.lookup(own.map_or(renamed(index), |(_, address)| address), &arms)
+                }
                 _ => unreachable!("only choices have arms"),
             };
             chosen.insert(choice, last);

@@ -16,6 +16,8 @@ const TAPE_SELECTOR_CMUXES: u64 = 9;
 const DIAGRAM_SELECTOR_CMUXES: u64 = 24;
 /// A diagram that has to remember this many bits, such as carries, is too wide.
 const TOO_WIDE: u32 = 4;
+/// Any function of so few bits has a small diagram.
+const FEW_BITS: u32 = 6;
 /// Stands for the terms of a product, which is always counted.
 const MANY_TERMS: u32 = 3;
 
@@ -163,10 +165,10 @@ impl<'a> Estimates<'a> {
                     Binary::And | Binary::Or => {
                         by(cmuxes(bits), &[if self.selectors(a) < self.selectors(b) { a } else { b }])
                     }
-                    // One word's terms are too few to carry much.
-                    Binary::Mul if is_constant => {
-                        by(product(a_bits, 1) + carries.min(Work::LIFT * u64::from(bits / 8)), &[a])
+                    Binary::Mul if is_constant && is_counted => {
+                        by(scaling(bits, self.graph.value(b).unwrap_or(0)), &[a])
                     }
+                    Binary::Mul if is_constant => by(product(a_bits, 1), &[a]),
                     Binary::Mul => by(product(a_bits.max(b_bits), a_bits.min(b_bits)) + carries, &both),
                     Binary::MulHigh(_) | Binary::MulOverflows(_) => {
                         by(product(2 * a_bits, b_bits) + self::carries(a_bits + b_bits), &both)
@@ -229,8 +231,8 @@ impl<'a> Estimates<'a> {
             return if is_sum(self.graph, word) { MANY_TERMS } else { 1 };
         };
         let terms = |(part, scale): (Word, u64)| {
-            let digits = scale.count_ones().min(scale.wrapping_neg().count_ones());
-            digits * if self.is_fused(part) { self.terms[part.index()] } else { 1 }
+            signed_digits(Sign::Signed.read(scale, self.graph.width()) as u64)
+                * if self.is_fused(part) { self.terms[part.index()] } else { 1 }
         };
         let secret = parts.into_iter().filter(|&(part, _)| self.graph.value(part).is_none());
         secret.map(terms).sum::<u32>().min(MANY_TERMS)
@@ -254,6 +256,12 @@ impl<'a> Estimates<'a> {
             Node::Bits(ref sources) if sources.iter().all(is_cheap) => 0,
             // This is the Strahler number, by which a chain stays thin and a tree does not.
             Node::Binary(Binary::And | Binary::Or | Binary::Xor, a, b) => widest().max(of(a).min(of(b)) + 1),
+            Node::Binary(_, a, b)
+                if all() == 0
+                    && self.slice(a).mask.count_ones() + self.slice(b).mask.count_ones() <= FEW_BITS =>
+            {
+                1
+            }
             Node::Binary(Binary::Add | Binary::Sub | Binary::Equal | Binary::Less(_), ..) => all() + 1,
             // A chain of tests with constant outcomes is a decision list, whose diagram is as thin.
             Node::Select { .. } if node.operands().any(|arm| self.graph.value(arm).is_some()) => widest(),
@@ -322,4 +330,16 @@ pub(super) fn carries(bits: u32) -> Work {
 /// Counting so many rows of a product, which get shorter as they move up.
 pub(super) fn product(bits: u32, rows: u32) -> Work {
     Work::CMUX * u64::from(3 * rows * (bits - rows.min(bits) / 2))
+}
+
+/// Counting one word times a constant, whose terms are too few to carry much.
+pub(super) fn scaling(bits: u32, factor: u64) -> Work {
+    let lifts =
+        if signed_digits(factor) < MANY_TERMS { 0 } else { bits.saturating_sub(COUNTER_BITS).div_ceil(3) };
+    product(bits, 1) + Work::LIFT * lifts.into()
+}
+
+/// How many shifted copies a product by `factor` adds or subtracts.
+fn signed_digits(factor: u64) -> u32 {
+    (factor.wrapping_mul(3) ^ factor).count_ones()
 }

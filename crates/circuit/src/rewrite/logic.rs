@@ -159,7 +159,7 @@ impl Logic {
             (Form::Mux(_), Gate::Mux(_)) => false,
             _ => true,
         };
-        let form = forms.filter(is_better).min();
+        let form = forms.filter(is_better).min_by_key(Form::rank);
         if let (Gate::And(a, b), None | Some(Form::Majority(_))) = (gate, form)
             && let Some(either) = self.merge(!a, !b, MOST_TERMS).or_else(|| self.merge(!b, !a, MOST_TERMS))
         {
@@ -201,13 +201,24 @@ impl Logic {
     }
 }
 
-/// What a cut may be, the best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a cut may be.
+#[derive(Clone, Copy)]
 enum Form {
     /// Of these bits and a constant.
     Parity([Wire; 3], bool),
     Majority([Wire; 3]),
     Mux([Wire; 3]),
+}
+
+impl Form {
+    /// The lower the better. A parity of fewer bits keeps what its operands share with other gates.
+    fn rank(&self) -> usize {
+        match self {
+            Self::Parity(bits, _) => bits.iter().filter(|&&bit| bit != Wire::FALSE).count(),
+            Self::Majority(_) => 4,
+            Self::Mux(_) => 5,
+        }
+    }
 }
 
 impl Cut {

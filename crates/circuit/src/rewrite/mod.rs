@@ -8,7 +8,8 @@ mod addends;
 mod coefficients;
 mod cones;
 mod estimate;
-mod flags;
+mod hoist;
+mod identities;
 mod logic;
 mod lookups;
 mod reconvergence;
@@ -42,7 +43,7 @@ pub(crate) fn rewrite(
         return recorded.regroup();
     }
     let (graph, roots) = recorded.copy_into(graph.emptied().bounding_selections(), |word, new, renamed| {
-        flags::as_selection(graph.node(word), new, renamed)
+        identities::simpler(graph.node(word), new, renamed)
     });
 
     let pass = Pass::new(&graph, &roots);
@@ -53,7 +54,9 @@ pub(crate) fn rewrite(
     let estimates = Estimates::of(&graph, &pass.usage, tape);
     let (coefficients, updates) = (Coefficients::find(&estimates), Updates::find(&estimates));
     let (graph, roots) = pass.copy(|word, new, renamed| {
-        updates.in_place(word, new, renamed).or_else(|| coefficients.as_products(word, new, renamed))
+        let form =
+            updates.in_place(word, new, renamed).or_else(|| coefficients.as_products(word, new, renamed));
+        form.or_else(|| hoist::shared_operation(&estimates, word, new, renamed))
     });
 
     let (graph, roots) = Pass::new(&graph, &roots).regroup();

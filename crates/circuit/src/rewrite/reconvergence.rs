@@ -61,24 +61,23 @@ struct Network<'a> {
 impl Network<'_> {
     /// The frontier behind which the gates that select most outnumber it, if they do, and the gates that were passed.
     fn search(&self, start: Word) -> (Option<Vec<Slice>>, Vec<Word>) {
+        let is_parity = |gate| matches!(self.estimates.graph.node(gate), Node::Binary(Binary::Xor, ..));
         let mut frontier = vec![self.estimates.slice(start)];
         let mut seen: FxHashSet<_> = frontier.iter().copied().collect();
         let (mut path, mut selecting, mut best) = (Vec::new(), 0, (1, None));
         while frontier.len() <= WIDEST_FRONTIER && path.len() < MOST_STEPS {
+            // What feeds a box is mostly parities, so in a tie they wait. So do the gates nearer to the inputs.
             let widening = |(place, bit): (usize, &Slice)| {
                 let (operands, level) = self.gates.get(&bit.word)?;
-                Some((
-                    operands.iter().filter(|operand| !seen.contains(operand)).count(),
-                    Reverse(level),
-                    place,
-                ))
+                let more = operands.iter().filter(|operand| !seen.contains(operand)).count();
+                // A multiplexer's third operand is shared with its neighbours, so it is not held against it.
+                Some((more.min(2), is_parity(bit.word), Reverse(level), place))
             };
             let Some((.., place)) = frontier.iter().enumerate().filter_map(widening).min() else { break };
             let gate = frontier.swap_remove(place).word;
             frontier.extend(self.gates[&gate].0.iter().filter(|&&operand| seen.insert(operand)));
             path.push(gate);
-            selecting +=
-                usize::from(!matches!(self.estimates.graph.node(gate), Node::Binary(Binary::Xor, ..)));
+            selecting += usize::from(!is_parity(gate));
             if frontier.len() <= MOST_INPUTS && selecting > best.0 + frontier.len() {
                 best = (selecting - frontier.len(), Some(frontier.clone()));
             }

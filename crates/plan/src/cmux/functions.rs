@@ -70,7 +70,15 @@ impl<'a> Functions<'a> {
         let is_variable = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
         let mut known = vec![Known::Not; tiers.len()];
         known[0] = Known::Diagram(Edge::FALSE);
-        Self { circuit, diagrams: Diagrams::new(), known, is_variable, tiers, growth, allowance: FIRST_ALLOWANCE }
+        Self {
+            circuit,
+            diagrams: Diagrams::new(),
+            known,
+            is_variable,
+            tiers,
+            growth,
+            allowance: FIRST_ALLOWANCE,
+        }
     }
 
     pub fn is_variable(&self, gate: usize) -> bool {
@@ -152,7 +160,8 @@ impl<'a> Functions<'a> {
         };
         let [selector, if_true, if_false] = operands.map(|bit| self.edge(bit));
         let left = self.allowance.saturating_sub(self.diagrams.len());
-        self.diagrams.mux([selector?, if_true?, if_false?], left.clamp(LEAST_GROWTH, self.growth as usize) as u32)
+        self.diagrams
+            .mux([selector?, if_true?, if_false?], left.clamp(LEAST_GROWTH, self.growth as usize) as u32)
     }
 
     fn edge(&mut self, bit: Wire) -> Option<Edge> {

@@ -249,6 +249,34 @@ proptest! {
     }
 
     #[test]
+    fn a_negated_difference_is_the_other_difference(values in [word(), word()]) {
+        let negated = |run: &mut Recorder| {
+            let ([x, y], zero) = (values.map(|value| run.input(value)), run.constant(0));
+            let difference = run.binary(Binary::Sub, x, y);
+            vec![run.binary(Binary::Sub, zero, difference)]
+        };
+        at_every_width(negated, having(["sub"], [1]));
+    }
+
+    /// The shared operand stands on either side, which only a sum may ignore.
+    #[test]
+    fn an_operation_of_both_arms_is_done_once(values in [word(), word(), word()], flag in 0..2u64) {
+        let branches = |run: &mut Recorder| {
+            let ([a, x, b], flag) = (values.map(|value| computed(run, value)), run.input(flag));
+            let mut either = |op, [a, b]: [(Known, Known); 2]| {
+                let [a, b] = [a, b].map(|(left, right)| run.binary(op, left, right));
+                run.select(flag, a, b)
+            };
+            let signed = Binary::Less(Sign::Signed);
+            let shared = [(Binary::AddOverflows(Sign::Signed), [(a, x), (x, b)]), (Binary::Sub, [(x, a), (x, b)]), (LESS, [(a, x), (b, x)])];
+            shared.into_iter().chain([(signed, [(a, x), (x, b)])]).map(|(op, arms)| either(op, arms)).collect()
+        };
+        // Two bytes are tabulated instead.
+        let once = having(["add_overflows_signed", "sub", "less", "less_signed"], [1, 1, 1, 2]);
+        at_every_width(branches, |listed, width| if width > 8 { once(listed, width) });
+    }
+
+    #[test]
     fn a_clamped_word_is_narrow(value in word(), low in 0..20u64, high in 64..128u64) {
         let clamped = |run: &mut Recorder| {
             let (x, low, high) = (run.input(value), run.constant(low), run.constant(high));

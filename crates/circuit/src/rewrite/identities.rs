@@ -1,14 +1,14 @@
-//! Finds the selections in arithmetic on flags, as in `flag * x + (1 - flag) * y`.
+//! Identities whose result is never dearer, so that none is priced.
 //!
-//! A sum needs a selector for each of its bits, and a selection only one. Each rule is an identity for a flag of 0 or
-//! 1, and its result is never dearer, so none is priced.
+//! Most find the selections in arithmetic on flags, as in `flag * x + (1 - flag) * y`. A sum needs a selector for each
+//! of its bits, and a selection only one.
 
 use super::Renamed;
 use crate::operation::Binary;
 use crate::word_graph::{Node, Word, WordGraph};
 
-/// Records `node` as a selection, if it is one. It looks at the new graph, so that each rule sees what others made.
-pub(super) fn as_selection(node: &Node, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
+/// Records `node` in a simpler form, if it has one. It looks at the new graph, so that each rule sees what others made.
+pub(super) fn simpler(node: &Node, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
     let Node::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul), a, b) = *node else { return None };
     let (a, b, zero) = (renamed(a), renamed(b), new.constant(0));
     let is_flag = |word| new.range(word).max == 1 && new.value(word).is_none();
@@ -18,6 +18,11 @@ pub(super) fn as_selection(node: &Node, new: &mut WordGraph, renamed: Renamed) -
             let ones = new.constant(u64::MAX);
             Some(new.select(b, ones, zero))
         }
+        // `y - x` selects by the same bits as `x - y`, so a distance takes one adder's selectors.
+        Binary::Sub if a == zero => match *new.node(b) {
+            Node::Binary(Binary::Sub, x, y) => Some(new.binary(Binary::Sub, y, x)),
+            _ => None,
+        },
         Binary::Mul if is_flag(a) => Some(new.select(a, b, zero)),
         Binary::Mul if is_flag(b) => Some(new.select(b, a, zero)),
         Binary::Add => blend(new, a, b, zero).or_else(|| blend(new, b, a, zero)),
