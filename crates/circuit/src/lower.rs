@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
             };
             bits.truncate(graph.range(word).bits() as usize);
             if counted[word.index()] || self.sums.is_shared(word) {
-                self.builder.expect_selectors(&bits);
+                self.builder.expect_counted(bits.iter().copied());
             }
             self.words[word.index()] = resized(&bits, graph.width() as usize);
         }

@@ -91,10 +91,7 @@ impl Builder {
         if tally.counter.rows.is_empty() {
             return (0..digits).map(|place| Wire::constant(tally.counter.start >> place & 1 == 1)).collect();
         }
-        let dear =
-            |bit: &Wire| self.prices.cmuxes(&self.circuit, *bit) >= self.style.costs.selector_in_cmuxes();
-        let lifted: Vec<_> = tally.counter.rows.iter().flat_map(Row::bits).filter(dear).collect();
-        self.expect_selectors(&lifted);
+        self.expect_counted(tally.counter.rows.iter().flat_map(Row::bits));
         self.circuit.count(tally.counter, digits)
     }
 }

@@ -60,9 +60,13 @@ impl Builder {
         Self { circuit: BitGraph::default(), style, prices: Prices::new(tape) }
     }
 
-    /// Notes that something selects with these bits anyway, so that counting them costs little.
-    pub fn expect_selectors(&mut self, bits: &[Wire]) {
-        self.prices.expect_selectors(&self.circuit, bits);
+    /// Notes that these bits will be counted, so that those that take a lift cost little to count again.
+    pub fn expect_counted(&mut self, bits: impl IntoIterator<Item = Wire>) {
+        for bit in bits {
+            if self.prices.cmuxes(&self.circuit, bit) * sum::TYPICAL_PASSES >= self.style.costs.selector_in_cmuxes() {
+                self.prices.expect_selector(&self.circuit, bit);
+            }
+        }
     }
 
     pub fn bitwise(
@@ -75,7 +79,7 @@ impl Builder {
     }
 
     pub fn select(&mut self, selector: Wire, if_true: &[Wire], if_false: &[Wire]) -> Vec<Wire> {
-        self.expect_selectors(&[selector]);
+        self.prices.expect_selector(&self.circuit, selector);
         self.circuit.select(selector, if_true, if_false)
     }
 

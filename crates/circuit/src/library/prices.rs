@@ -17,9 +17,9 @@ impl Prices {
         Self { tape, cmuxes: Vec::new() }
     }
 
-    pub fn expect_selectors(&mut self, circuit: &BitGraph, bits: &[Wire]) {
+    pub fn expect_selector(&mut self, circuit: &BitGraph, bit: Wire) {
         self.catch_up(circuit);
-        bits.iter().for_each(|bit| self.cmuxes[bit.gate()] = self.cmuxes[bit.gate()].min(1));
+        self.cmuxes[bit.gate()] = self.cmuxes[bit.gate()].min(1);
     }
 
     /// The CMUXes of one selection by `bit` with no lift.

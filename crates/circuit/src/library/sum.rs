@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 const TYPICAL_GROUP_COLUMNS: u32 = 6;
 const TYPICAL_GROUP_CARRIES: u64 = 3;
 /// A term is counted about this many times, for its groups of columns and for the digits that one table has room for.
-const TYPICAL_PASSES: u64 = 2;
+pub(super) const TYPICAL_PASSES: u64 = 2;
 /// A bit that this many terms are joined to guards them.
 const LEAST_GUARDED: usize = 3;
 
@@ -110,9 +110,11 @@ impl Builder {
         self.compress(sum)
     }
 
-    /// `sum`, where the terms `g & x`, `g & y`, … have become a row of `x`, `y`, … under the guard `g`.
-    fn with_guards(&self, sum: &Sum) -> Sum {
-        let factors = |term: &Term| match self.circuit.gates()[term.bit.gate()] {
+    /// `sum`, where the terms `g & x`, `g & y`, … have become a row of `x`, `y`, … under the guard `g`. A guard selects
+    /// once for its whole row, so of a product's two bits it is the dearer.
+    fn with_guards(&mut self, sum: &Sum) -> Sum {
+        let Self { circuit, prices, .. } = self;
+        let factors = |term: &Term| match circuit.gates()[term.bit.gate()] {
             Gate::And(a, b) if term.guard == Wire::TRUE => Some([a, b]),
             _ => None,
         };
@@ -121,11 +123,13 @@ impl Builder {
             .filter_map(|term| factors(&term))
             .flatten()
             .for_each(|bit| *joined.entry(bit).or_default() += 1);
+        let mut is_dearer = |a, b| prices.cmuxes(circuit, a) > 2 * prices.cmuxes(circuit, b);
         let mut guarded = Sum::new(sum.width, sum.constant);
         for term in sum.terms() {
             let key = match factors(&term).map(|[a, b]| if joined[&a] > joined[&b] { (a, b) } else { (b, a) })
             {
                 Some((guard, bit)) if joined[&guard] >= LEAST_GUARDED => (guard, bit),
+                _ if term.guard != Wire::TRUE && is_dearer(term.bit, term.guard) => (term.bit, term.guard),
                 _ => (term.guard, term.bit),
             };
             guarded.add_term(key, term.weight);

@@ -17,6 +17,8 @@ const VISITS_PER_NODE: u32 = 4;
 const LEAST_SLOTS: usize = 1 << 8;
 /// and that of results stops at this many, to stay in the processor's cache.
 const MOST_RESULTS: usize = 1 << 15;
+/// For the same reason only so many of the latest nodes are found again. An older one is made twice, which is only dearer.
+const RECENT_NODES: usize = 1 << 16;
 
 /// A node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -218,16 +220,16 @@ impl Diagrams {
         }
         let arms = [if_true.negated_if(if_false.is_negated()), if_false.positive()];
         let at = slot((variable, arms), self.unique.len());
-        let mut index = self.unique[at] as usize;
-        while index != 0 && (self.nodes[index].variable, self.nodes[index].arms) != (variable, arms) {
+        let (mut index, too_old) = (self.unique[at] as usize, self.len().saturating_sub(RECENT_NODES));
+        while index > too_old && (self.nodes[index].variable, self.nodes[index].arms) != (variable, arms) {
             index = self.nodes[index].previous as usize;
         }
-        if index == 0 {
+        if index <= too_old {
             index = self.len();
             let height = 1 + self.height(if_true).max(self.height(if_false));
             let previous = std::mem::replace(&mut self.unique[at], index as u32);
             self.nodes.push(Node { variable, arms, height, previous });
-            if self.len() > self.unique.len() {
+            if self.len() > self.unique.len() && self.unique.len() <= RECENT_NODES {
                 self.grow_tables();
             }
         }

@@ -15,7 +15,7 @@ const SECOND_LOOK: usize = 12;
 /// The nodes that may be built before any work is in sight,
 const FIRST_ALLOWANCE: usize = 60_000;
 /// and those that each CMUX of work adds. Building one takes about a hundredth of the time.
-const NODES_PER_CMUX: usize = 3;
+const NODES_PER_CMUX: usize = 2;
 /// A gate may always take this many.
 const LEAST_GROWTH: usize = 8;
 

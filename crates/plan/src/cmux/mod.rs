@@ -33,7 +33,7 @@ use writer::Writer;
 const LIFT: u32 = Costs::of(EngineKind::Cmux).selector_in_cmuxes() as u32;
 
 /// Planning is given this many nodes, gates and steps for each CMUX of work. Each takes about a fiftieth of the time.
-const EFFORT_PER_CMUX: u64 = 3;
+const EFFORT_PER_CMUX: u64 = 2;
 
 /// The settings of the greedy walks.
 #[derive(Clone, Copy)]
