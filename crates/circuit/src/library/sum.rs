@@ -123,7 +123,7 @@ impl Builder {
             .filter_map(|term| factors(&term))
             .flatten()
             .for_each(|bit| *joined.entry(bit).or_default() += 1);
-        let mut is_dearer = |a, b| prices.cmuxes(circuit, a) > 2 * prices.cmuxes(circuit, b);
+        let mut is_dearer = |a, b| prices.cmuxes(circuit, b) == 1 && prices.cmuxes(circuit, a) > 1;
         let mut guarded = Sum::new(sum.width, sum.constant);
         for term in sum.terms() {
             let key = match factors(&term).map(|[a, b]| if joined[&a] > joined[&b] { (a, b) } else { (b, a) })

@@ -218,13 +218,7 @@ impl Chooser<'_, '_> {
             return false;
         }
         let Some(size) = self.functions.size(gate, LIFT) else { return true };
-        // A test against a constant has a node for each bit. What it masks is a function of those bits, as small.
-        let is_test = self
-            .functions
-            .built(gate)
-            .is_some_and(|root| size <= self.functions.diagrams.height(root).into());
-        let chooses_secrets = self.readers.muxes[gate] as usize >= Selection::LEAST_GATES;
-        chooses_secrets || (size > TINY && !is_test)
+        size > TINY || self.readers.muxes[gate] as usize >= Selection::LEAST_GATES
     }
 
     /// Cuts `selector`, or else the one dear bit that it stems from, if others read that too. That costs the same lift,
