@@ -24,16 +24,19 @@ use crate::plan::Plan;
 use cover::Cover;
 use emitter::Emitter;
 use juliet_circuit::{BitGraph, Expandable, Wire};
-use juliet_params::{Costs, EngineKind, Work};
+use juliet_params::{Costs, EngineKind};
 use readers::Readers;
 use rustc_hash::FxHashMap;
-use writer::Writer;
+use writer::{Draft, Writer};
 
 /// The price of a lift, in the unit of diagrams.
 const LIFT: u32 = Costs::of(EngineKind::Cmux).selector_in_cmuxes() as u32;
 
-/// Planning is given this many nodes, gates and steps for each CMUX of work. Each takes about a fiftieth of the time.
-const EFFORT_PER_CMUX: u64 = 2;
+/// Planning is given the effort of this many diagram nodes for each CMUX that the lifts cost. That is a twentieth of
+/// their time on two threads.
+const EFFORT_PER_CMUX: u64 = 5;
+/// The effort of a gate or a step, in nodes.
+const STEP_EFFORT: usize = 3;
 
 /// The settings of the greedy walks.
 #[derive(Clone, Copy)]
@@ -51,11 +54,12 @@ struct Strategy {
 
 impl Strategy {
     const FIRST: Self = Self { growth: 400, selections: 300, cuts_both: false, spread: 6 };
-    const CHANGES: [fn(Self) -> Self; 4] = [
-        |strategy| Self { spread: 3, ..strategy },
-        |strategy| Self { cuts_both: true, ..strategy },
-        |strategy| Self { growth: 150, selections: 100, ..strategy },
-        |strategy| Self { growth: 16, selections: 50, ..strategy },
+    /// Each gives nothing where the plan so far shows that it cannot help.
+    const CHANGES: [fn(Self, &Draft) -> Option<Self>; 4] = [
+        |strategy, draft| (draft.refreshes > 0).then_some(Self { spread: 3, ..strategy }),
+        |strategy, _| Some(Self { growth: 150, selections: 100, ..strategy }),
+        |strategy, _| Some(Self { cuts_both: true, ..strategy }),
+        |strategy, _| Some(Self { growth: 16, selections: 50, ..strategy }),
     ];
 }
 
@@ -81,15 +85,18 @@ pub(crate) fn plan(
         let nodes = cover.functions.diagrams.len();
         let draft =
             Emitter::new(circuit, &readers, tape, cover, Writer::new(history), strategy.spread).emit(outputs);
-        let effort = (circuit.gates().len() + nodes + draft.plan.steps().len()) as u64;
+        let effort = (nodes + STEP_EFFORT * (circuit.gates().len() + draft.plan.steps().len())) as u64;
         (draft, effort)
     };
-    let (mut strategy, (mut best, effort)) = (Strategy::FIRST, attempt(Strategy::FIRST));
-    let attempts = (Work::LIFT * best.plan.bootstraps()).in_units_of(Work::CMUX) * EFFORT_PER_CMUX / effort;
-    for change in Strategy::CHANGES.into_iter().take(attempts.saturating_sub(1) as usize) {
-        let (draft, _) = attempt(change(strategy));
+    let (mut strategy, (mut best, mut spent)) = (Strategy::FIRST, attempt(Strategy::FIRST));
+    let (allowed, mut latest) = (best.plan.bootstraps() * u64::from(LIFT) * EFFORT_PER_CMUX, spent);
+    for change in Strategy::CHANGES {
+        let Some(changed) = change(strategy, &best).filter(|_| spent + latest / 2 <= allowed) else { continue };
+        let draft;
+        (draft, latest) = attempt(changed);
+        spent += latest;
         if draft.plan.work() < best.plan.work() {
-            (strategy, best) = (change(strategy), draft);
+            (strategy, best) = (changed, draft);
         }
     }
     history.stored.extend(best.kept);

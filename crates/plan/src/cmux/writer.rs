@@ -75,6 +75,8 @@ pub(super) struct Draft {
     pub kept: Vec<(u64, Noise)>,
     /// How many families there have been by its end.
     pub families: u64,
+    /// How often a bit was too noisy.
+    pub refreshes: u64,
 }
 
 pub(super) struct Writer<'a> {
@@ -91,7 +93,7 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(history: &'a History) -> Self {
-        let draft = Draft { plan: Plan::new(EngineKind::Cmux), kept: Vec::new(), families: history.families };
+        let draft = Draft { plan: Plan::new(EngineKind::Cmux), kept: Vec::new(), families: history.families, refreshes: 0 };
         let (facts, lifts, bytes, byte_indexes) = Default::default();
         Self { history, draft, instruction: 0, facts, lifts, bytes, byte_indexes }
     }
@@ -164,6 +166,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn refreshed(&mut self, bit: Operand) -> Operand {
+        self.draft.refreshes += 1;
         self.stand_in(bit).unwrap_or_else(|| self.lift(bit).fresh)
     }
 
