@@ -1,12 +1,14 @@
 //! Decides what runs next. It holds no ciphertexts, so a time estimate can replay it.
 //!
 //! Steps are admitted in the plan's order while they fit the memory budget and the threads want more work.
-//! Among admitted steps whose operands are ready, the one that starts the longest path goes first.
+//! Of the admitted steps whose operands are ready, bootstraps go by their height, the most bootstraps on a path that
+//! they start. Light steps go in the plan's order, so a selector is made from the tape only just before it is used.
 
 use crate::share::Role;
 use juliet_plan::{Operand, Plan};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BinaryHeap};
 
 /// Admission stops once each thread has this many batches to choose from,
 const BATCHES_AHEAD: usize = 2;
@@ -56,6 +58,8 @@ pub(crate) struct Schedule<'a> {
     /// Held or set aside for the results of admitted steps.
     bytes: u64,
     light: BinaryHeap<Reverse<usize>>,
+    /// How many of them have each height.
+    light_by_height: BTreeMap<u32, u32>,
     heavy: BinaryHeap<(u32, Reverse<usize>)>,
     batches_running: usize,
     heavy_running: usize,
@@ -117,6 +121,7 @@ impl<'a> Schedule<'a> {
             open: 0,
             bytes: 0,
             light: BinaryHeap::new(),
+            light_by_height: BTreeMap::new(),
             heavy: BinaryHeap::new(),
             batches_running: 0,
             heavy_running: 0,
@@ -140,9 +145,13 @@ impl<'a> Schedule<'a> {
         self.light.len() + self.heavy.len()
     }
 
-    /// Light steps go first: they free memory, and they uncover bootstraps that fill a batch.
+    /// Light steps go first, as they free memory and uncover bootstraps that fill a batch. But a bootstrap that starts
+    /// a longer path than all of them does not wait: they can fill the time of other threads, and selectors that they
+    /// would make now would lie unused.
     pub fn take(&mut self) -> Option<Job> {
-        self.take_light().or_else(|| self.take_batch())
+        let highest_light = self.light_by_height.keys().next_back();
+        let is_urgent = self.heavy.peek().map(|(height, _)| height) > highest_light;
+        if is_urgent { self.take_batch() } else { self.take_light() }
     }
 
     pub fn has_light(&self) -> bool {
@@ -150,7 +159,14 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn take_light(&mut self) -> Option<Job> {
-        self.light.pop().map(|Reverse(step)| Job::Light(step))
+        let Reverse(step) = self.light.pop()?;
+        if let Entry::Occupied(mut ready) = self.light_by_height.entry(self.heights[step]) {
+            *ready.get_mut() -= 1;
+            if *ready.get() == 0 {
+                ready.remove();
+            }
+        }
+        Some(Job::Light(step))
     }
 
     /// Whether a queue should start on what is ready. While light steps may still uncover more bootstraps,
@@ -248,7 +264,10 @@ impl<'a> Schedule<'a> {
 
     fn make_ready(&mut self, step: usize) {
         match self.plan.step(step).bootstraps() {
-            0 => self.light.push(Reverse(step)),
+            0 => {
+                self.light.push(Reverse(step));
+                *self.light_by_height.entry(self.heights[step]).or_default() += 1;
+            }
             _ => self.heavy.push((self.heights[step], Reverse(step))),
         }
     }

@@ -182,3 +182,26 @@ fn the_estimate_shares_independent_steps_among_threads() {
         assert!(one == 15.0 && (7.5..=8.0).contains(&two) && many == 1.0, "{one} {two} {many}");
     }
 }
+
+/// Each of 200 siblings selects once, at the end of a chain of lifts.
+#[test]
+fn selectors_are_not_made_while_a_bootstrap_that_they_wait_for_could_run() {
+    let mut plan = Plan::new(EngineKind::Cmux);
+    let mut push = |step| plan.push(step, 0);
+    let mut bit = push(Step::Load(BitSource::Constant(true)));
+    for _ in 0..3 {
+        let selector = push(Step::Lift(bit));
+        bit = push(Step::Unlift(selector));
+    }
+    for word in 0..200 {
+        let byte = push(Step::Expand { word, byte: 0 });
+        let selector = push(Step::Sibling(byte, 0));
+        bit = push(Step::Cmux([selector, bit, !bit]));
+    }
+    push(Step::Keep(0, bit));
+
+    let (engine, tape) = (Probe::default(), ClearInput { word_bits: 8, read: |_| true });
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    pool.install(|| execute(&engine, &plan, &tape, &mut Store::new(), &FREELY));
+    assert_eq!(engine.most_held.into_inner(), 1);
+}
