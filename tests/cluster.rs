@@ -12,7 +12,7 @@ fn cost_projects_a_cluster_and_says_that_it_is_a_projection() {
     let stats = folder.json("cost.json");
     let projection = &stats["projection"];
     assert_eq!(projection["bootstraps"], stats["bootstraps"]);
-    assert!(projection["bytes_sent_per_bootstrap"].as_u64() > Some(8_000));
+    assert!(projection["bytes_sent"].as_u64() > Some(100_000));
     assert!(projection["evaluate_seconds"].as_f64() > stats["evaluate_seconds"].as_f64());
 
     folder.write("add.jal", ADD);
@@ -149,8 +149,7 @@ mod under_mpirun {
         let (stats, cost) = (folder.json("run.json"), folder.json("cost.json"));
         assert_eq!((stats["ranks"].as_u64(), stats["threads"].as_u64()), (Some(4), Some(4)));
         assert_eq!(stats["bootstraps"], cost["bootstraps"]);
-        assert!(stats["selectors_sent"].as_u64() > Some(0));
-        let sent = |stats: &serde_json::Value| stats["bytes_sent_per_bootstrap"].as_f64().unwrap();
+        let sent = |stats: &serde_json::Value| stats["bytes_sent"].as_f64().unwrap();
         assert!((0.95..1.05).contains(&(sent(&stats) / sent(&cost["projection"]))), "{stats} {cost}");
     }
 

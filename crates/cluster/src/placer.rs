@@ -16,6 +16,8 @@ const BIT_PRICE: f64 = 1e-4;
 const SELECTOR_PRICE: f64 = BIT_PRICE * (SELECTOR_BYTES / BIT_BYTES) as f64;
 /// Work is dealt out in grains of a bootstrap, or smaller ones if each thread would get fewer than this.
 const LEAST_GRAINS: u64 = 32;
+/// In CMUXes. A grain takes no less time than a value takes from one rank to another.
+const SMALLEST_GRAIN: u64 = 100;
 /// Work counts double on a rank that is this many grains a thread busier.
 const BALANCE: f64 = 8.0;
 /// Work stays on a rank until that is ahead by this many grains, or half its threads if that is more.
@@ -43,7 +45,7 @@ pub(crate) fn homes(
 ) -> Vec<Option<usize>> {
     let (steps, threads) = (plan.steps().len(), shape.threads.iter().sum::<usize>() as u64);
     let share = plan.work().in_units_of(Work::CMUX * (LEAST_GRAINS * threads));
-    let grain = (Work::CMUX * share.max(1)).min(Costs::of(plan.engine()).bootstrap);
+    let grain = (Work::CMUX * share.max(SMALLEST_GRAIN)).min(Costs::of(plan.engine()).bootstrap);
     let mut placer = Placer {
         plan,
         shape,

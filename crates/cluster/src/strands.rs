@@ -3,7 +3,7 @@
 //! A CMUX takes less time than a message does, so placing steps one by one would either scatter a chain or never leave
 //! the first rank. In the plan's order, each step therefore joins the strands of its operands, by union-find, while
 //! together they stay under a grain. That cuts a tree into subtrees. A chain of packed CMUXes can use only one thread,
-//! so it grows past the grain.
+//! so it grows past the grain, and takes in the short branches that leave it and come back.
 
 use juliet_params::Work;
 use juliet_plan::{Plan, Step, ValueType};
@@ -13,6 +13,8 @@ struct Forest {
     parents: Vec<usize>,
     /// At each root, the strand's work and that of the selectors that it is the first to use.
     work: Vec<Work>,
+    /// At each root, a step of another strand that this one branches from.
+    stems: Vec<Option<usize>>,
 }
 
 impl Forest {
@@ -29,7 +31,7 @@ impl Forest {
 pub(crate) fn strands(plan: &Plan, is_member: impl Fn(usize) -> bool, grain: Work) -> Vec<Vec<usize>> {
     let steps = plan.steps().len();
     let work = plan.steps().map(|step| step.work(plan.engine())).collect();
-    let mut forest = Forest { parents: (0..steps).collect(), work };
+    let mut forest = Forest { parents: (0..steps).collect(), work, stems: vec![None; steps] };
     for (index, step) in plan.steps().enumerate() {
         let mut roots = Vec::new();
         for operand in step.operands().map(|operand| operand.step()) {
@@ -48,12 +50,23 @@ pub(crate) fn strands(plan: &Plan, is_member: impl Fn(usize) -> bool, grain: Wor
                 Step::PackedCmux(_, arms) => arms.iter().any(|arm| arm.packed.step() == root),
                 _ => matches!(step, Step::Extract(_)),
             };
-            let chain = roots.into_iter().filter(is_carried_on).max_by_key(|&root| forest.work[root]);
-            roots = Vec::from_iter(chain);
+            let heaviest = roots.iter().copied().max_by_key(|&root| forest.work[root]);
+            let mut branches = roots.clone();
+            branches.retain(|&root| {
+                Some(root) != heaviest
+                    && forest.work[root] <= grain
+                    && forest.stems[root].map(|stem| forest.root(stem)) == heaviest
+            });
+            if heaviest.is_some_and(|root| is_carried_on(&root) || !branches.is_empty()) {
+                roots = branches.into_iter().chain(heaviest).collect();
+            } else {
+                (forest.stems[index], roots) = (heaviest, Vec::new());
+            }
         }
         for root in roots {
             let joined = forest.work[root];
             forest.parents[root] = index;
+            forest.stems[index] = forest.stems[index].or(forest.stems[root]);
             forest.work[index] += joined;
         }
     }

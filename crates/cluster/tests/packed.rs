@@ -33,6 +33,21 @@ fn chains() -> Plan {
     plan
 }
 
+/// Each link of one chain is a decision on two bits: two CMUXes side by side, and one that joins them.
+fn diamonds() -> Plan {
+    let mut plan = Plan::new(EngineKind::Cmux);
+    let mut total = Turned::of(plan.push(Step::LoadPacked(PackedSource::Tape(0)), 0));
+    for word in 0..40 {
+        for pair in selectors(&mut plan, word).chunks(2) {
+            let mut select = |selector, arms| Turned::of(plan.push(Step::PackedCmux(selector, arms), 0));
+            let arms = [pair[0], !pair[0]].map(|selector| select(selector, [total.further(lane(1)), total]));
+            total = select(pair[1], arms);
+        }
+    }
+    keep(&mut plan, total);
+    plan
+}
+
 /// Word 0 chooses among 4,096 words.
 fn tree() -> Plan {
     fn choose(plan: &mut Plan, index: &[Operand], first: u64) -> Turned {
@@ -61,6 +76,11 @@ fn is_balanced(done: &Done) -> bool {
 fn chains_stay_whole_and_are_shared_evenly() {
     let done = Job::new(EngineKind::Cmux, &[1; 4]).run_plan(&chains());
     assert!(done.packed_sent == 0 && done.traffic.selectors == 0 && is_balanced(&done), "{done:?}");
+}
+
+#[test]
+fn a_chain_keeps_the_branches_that_come_back_to_it() {
+    assert_eq!(Job::new(EngineKind::Cmux, &[1; 4]).run_plan(&diamonds()).packed_sent, 0);
 }
 
 #[test]
