@@ -4,7 +4,7 @@ use juliet_machine::{EvaluationKey, FileError};
 
 use crate::harness::Folder;
 
-const SETS: [(&str, &str); 2] = [("1", "cmux"), ("1", "gates")];
+pub const SETS: [(&str, &str); 4] = [("1", "cmux"), ("1", "gates"), ("2", "cmux"), ("2", "gates")];
 const RUN: &str = "run program.jal --key secret.key --private secret.enc --private public.enc";
 
 /// `program.jal`, on 200 and -77.
@@ -43,6 +43,36 @@ fn keys_and_tapes_still_work() {
     }
 }
 
+/// Each of the two comparisons takes no bootstrap unless one of its words is on a tape of version 1.
+#[test]
+fn old_tapes_run_alone_and_beside_new_ones_at_the_cost_reported() {
+    let folder = thaw("1", "cmux");
+    folder.write(
+        "p.jal",
+        ".word 8\nnext: eread t1\neread t2\neslt t1, t1, t2\nprint t1\nadd t0, t0, 1\nblt t0, 2, next\nhalt",
+    );
+    folder.juliet_reading("200 -77", "encrypt - --word-size 8 --key public.key -o new.enc").succeeds();
+    let old = "secret.enc --private public.enc";
+    let [none, half, all] = [[old, old], ["new.enc", old], ["new.enc", "new.enc"]].map(|[first, second]| {
+        let job = format!("p.jal --key secret.key --private {first} --private {second} --threads 2");
+        assert_eq!(folder.juliet(&format!("run {job} --stats run.json")).succeeds(), "0\n0\n");
+        folder.juliet(&format!("cost {job} --stats cost.json")).succeeds();
+        let (run, cost) = (folder.json("run.json"), folder.json("cost.json"));
+        assert!(["work", "cmuxes"].iter().all(|field| run[field] == cost[field]), "{run} {cost}");
+        ["bootstraps", "expansions"].map(|field| run[field].as_u64().unwrap())
+    });
+    assert_eq!([none, half, all], [[16, 0], [8, 2], [0, 4]]);
+}
+
+#[test]
+fn a_checkpoint_with_packed_ciphertexts_resumes() {
+    let folder = Folder::new();
+    folder.copy("tests/frozen/2/packed", "").copy("tests/frozen/2/cmux", "secret.key");
+    let expected = folder.juliet_reading("120 9 131", "run program.jal --private - --simulate").succeeds();
+    let run = "run program.jal --key secret.key --private tape.enc --checkpoint checkpoint";
+    assert_eq!(folder.juliet(run).warns("Resuming"), expected);
+}
+
 #[test]
 fn inspect_describes_each_kind() {
     for (set, engine) in SETS {
@@ -59,8 +89,11 @@ fn inspect_describes_each_kind() {
         ] {
             let report = folder.juliet(&format!("inspect {file}")).succeeds();
             let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
-            let shared =
-                format!("format version: 1 engine: {engine} parameter set: 1 key identity: {identity}");
+            let has_changed = file == "checkpoint" || engine == "cmux" && facts[0].ends_with("tape");
+            let version = if has_changed { set } else { "1" };
+            let shared = format!(
+                "format version: {version} engine: {engine} parameter set: 1 key identity: {identity}"
+            );
             assert!(facts.iter().all(|fact| report.contains(fact)) && report.contains(&shared), "{report}");
         }
     }

@@ -96,6 +96,21 @@ fn frozen_files_still_decrypt_and_continue() {
 }
 
 #[test]
+fn a_frozen_image_runs_and_only_one_of_version_2_is_expanded() {
+    let folder = Folder::new();
+    folder
+        .copy("tests/frozen/2/cmux", "secret.key")
+        .copy("tests/frozen/2/hidden", "")
+        .copy("tests/frozen/hidden", "state");
+    assert_eq!(folder.juliet("run triple.hidden --cycles 3 --key secret.key").succeeds(), "-21\n");
+    let expansions = ["triple", "state"].map(|name| {
+        folder.juliet(&format!("cost {name}.hidden --cycles 2 --stats cost.json")).succeeds();
+        folder.json("cost.json")["expansions"].as_u64().unwrap()
+    });
+    assert!(expansions[0] > 0 && expansions[1] == 0, "{expansions:?}");
+}
+
+#[test]
 fn what_cannot_work_is_refused() {
     let folder = Folder::with_keys();
     folder.write("p.jal", TRIPLE).write("p.auxtape", "1 2 3 4 5 6 7 8").write("wide.jal", ".int 32\nhalt");

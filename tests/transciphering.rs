@@ -15,7 +15,7 @@ fn bootstraps(folder: &Folder, arguments: &str) -> u64 {
 #[test]
 fn a_tape_is_its_packed_words_and_a_constant_under_a_fresh_key() {
     let folder = Folder::with_keys();
-    for (key, constant) in [("secret", 632), ("public", 8792)] {
+    for (key, constant) in [("secret", 760), ("public", 13_144)] {
         for (count, bits) in [(0, 16), (3, 8), (1000, 16), (1000, 64)] {
             folder.write("in.auxtape", "0\n".repeat(count));
             let encrypt = format!("encrypt in.auxtape --key {key}.key --cipher simon --word-size {bits}");
@@ -58,14 +58,14 @@ fn a_server_reads_the_example_beside_a_plain_tape_at_the_cost_reported() {
 #[test]
 fn frozen_tapes_still_read() {
     let folder = Folder::new();
-    folder.copy("tests/frozen/1/cmux", "secret.key").copy("tests/frozen/1/cmux", "simon-");
     folder.write("echo.jal", ".word 8\neread t0\nprint t0\neread t0\nrets t0\n");
-    assert_eq!(
-        folder.juliet("run echo.jal --key secret.key --private simon-secret.enc").succeeds(),
-        "200\n-77\n"
-    );
-    for engine in ["cmux", "gates"] {
-        folder.copy(&format!("tests/frozen/1/{engine}"), "simon-");
+    for (set, key) in [("1/cmux", "secret"), ("2/cmux", "public")] {
+        folder.copy(&format!("tests/frozen/{set}"), "");
+        let run = format!("run echo.jal --key secret.key --private simon-{key}.enc");
+        assert_eq!(folder.juliet(&run).succeeds(), "200\n-77\n");
+    }
+    for (set, engine) in crate::frozen::SETS {
+        folder.copy(&format!("tests/frozen/{set}/{engine}"), "simon-");
         for key in ["secret", "public"] {
             let report = folder.juliet(&format!("inspect simon-{key}.enc")).succeeds();
             assert!([engine, key, "Simon"].iter().all(|fact| report.contains(fact)), "{report}");

@@ -1,12 +1,14 @@
 //! Pausing and resuming at every point, on clear bits.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use juliet_machine::internal::Internal;
 use juliet_machine::{Cause, CheckpointError, Checkpoints, EngineKind, Error, Machine};
+use juliet_plan::{PackedSource, Step};
 
 use crate::harness::{ENGINES, expect_fault, numbers, program};
 use crate::windows::{TANGLE, TANGLE_OUTPUTS, TANGLE_TAPE};
@@ -47,9 +49,9 @@ fn every_checkpoint_resumes_to_the_same_outputs() {
                 Machine::new(&program).checkpoints(from(file)).run_on_clear_bits(engine, &TAPES).unwrap();
             assert_eq!(numbers(&run.outputs), TANGLE_OUTPUTS);
             assert!(run.stats.resumed);
-            work.push(run.stats.bootstraps);
+            work.push(run.stats.work);
         }
-        assert!(work[work.len() - 1] < work[0] / 4, "{work:?}");
+        assert!(work[work.len() - 1] < work[0] / 4.0, "{work:?}");
     }
 }
 
@@ -60,11 +62,13 @@ fn a_run_that_is_cancelled_again_and_again_still_ends() {
         let (files, mut attempts) = (Mutex::new(Vec::<Vec<u8>>::new()), 0);
         let outputs = loop {
             let (cancel, last) = (AtomicBool::new(false), files.lock().unwrap().pop());
+            let reports = AtomicU64::new(0);
             let checkpoints = last.as_ref().map_or(into(&files), |file| into(&files).resume_from(file));
             let machine =
                 Machine::new(&program).window_instructions(6).checkpoints(checkpoints).cancel_on(&cancel);
-            let machine =
-                machine.on_progress(|progress| cancel.store(progress.done >= 25, Ordering::Relaxed));
+            let machine = machine.on_progress(|_| {
+                cancel.store(reports.fetch_add(1, Ordering::Relaxed) >= 8, Ordering::Relaxed)
+            });
             attempts += 1;
             match machine.run_on_clear_bits(engine, &TAPES) {
                 Ok(run) => break run.outputs,
@@ -78,6 +82,39 @@ fn a_run_that_is_cancelled_again_and_again_still_ends() {
 }
 
 #[test]
+fn a_run_with_no_bootstrap_shows_its_progress_and_stops_half_way() {
+    let program =
+        program("next: eread t1|eread t2|eslt t1, t1, t2|print t1|add t0, t0, 1|blt t0, 200, next|halt");
+    let (tape, files): (Vec<u64>, _) = ((0..400).map(|word| word * 7919 % 65536).collect(), Mutex::default());
+    let tapes = [("secret", &tape[..])];
+    let whole = Machine::new(&program).run_on_clear_bits(EngineKind::Cmux, &tapes).unwrap();
+    assert_eq!(whole.stats.bootstraps, 0);
+
+    let cancel = AtomicBool::new(false);
+    let machine = Machine::new(&program).checkpoints(into(&files)).cancel_on(&cancel);
+    let machine = machine.on_progress(|progress| cancel.store(progress.fraction() >= 0.5, Ordering::Relaxed));
+    assert!(matches!(machine.run_on_clear_bits(EngineKind::Cmux, &tapes), Err(Error::Cancelled)));
+    let file = files.lock().unwrap().pop().unwrap();
+    let rest =
+        Machine::new(&program).checkpoints(from(&file)).run_on_clear_bits(EngineKind::Cmux, &tapes).unwrap();
+    assert_eq!(rest.outputs, whole.outputs);
+    assert!((0.3..0.7).contains(&(rest.stats.work / whole.stats.work)), "{:?}", rest.stats);
+}
+
+#[test]
+fn saved_expansions_are_refused_for_a_tape_that_cannot_be_expanded() {
+    let (program, files) = (program(TANGLE), Mutex::default());
+    let machine =
+        Machine::new(&program).checkpoints(into(&files).every(Duration::ZERO).private_identity(b"same"));
+    assert!(machine.run_on_clear_bits(EngineKind::Cmux, &TAPES).unwrap().stats.expansions > 0);
+    let file = files.lock().unwrap().swap_remove(0);
+    let machine = Machine::new(&program).checkpoints(from(&file).private_identity(b"same"));
+    assert!(machine.run_on_enciphered_bits(EngineKind::Cmux, &TAPES, &[None]).is_ok());
+    let refusal = machine.run_on_enciphered_bits(EngineKind::Cmux, &TAPES, &[Some(7)]);
+    assert!(matches!(refusal, Err(Error::Checkpoint(CheckpointError::OtherPrivateInput))), "{refusal:?}");
+}
+
+#[test]
 fn a_finished_run_that_was_saved_resumes_with_no_work_left() {
     let (program, files) = (program(TANGLE), Mutex::default());
     let run = |checkpoints| {
@@ -88,10 +125,10 @@ fn a_finished_run_that_was_saved_resumes_with_no_work_left() {
     let [file] = &files.lock().unwrap().clone()[..] else { panic!("it saves once") };
     let resumed = Machine::new(&program).checkpoints(from(file)).run_on_clear_bits(EngineKind::Cmux, &TAPES);
     let resumed = resumed.unwrap();
-    assert_eq!((numbers(&resumed.outputs), resumed.stats.bootstraps), (TANGLE_OUTPUTS.into(), 0));
+    assert_eq!((numbers(&resumed.outputs), resumed.stats.work), (TANGLE_OUTPUTS.into(), 0.0));
 }
 
-/// The sum is one count of several hundred selectors, and each product reads them all again.
+/// The sum holds several hundred selectors, and each product reads them all again.
 #[test]
 fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
     let program = program(
@@ -155,20 +192,21 @@ fn the_saved_program_runs_on_though_the_source_now_compiles_differently() {
 /// On clear bits there is no checksum, so this reaches the checks that lie behind it.
 #[test]
 fn no_change_to_a_body_causes_a_panic() {
-    let program = program(TANGLE);
     let mut limits = juliet_machine::Limits::default();
     (limits.steps, limits.memory_words) = (1000, 1000);
-    for engine in ENGINES {
-        let files = every_checkpoint(engine, 7);
-        let file = &files[files.len() / 2];
+    let half_way = |engine| {
+        let mut files = every_checkpoint(engine, 7);
+        (engine, TANGLE, files.swap_remove(files.len() / 2))
+    };
+    let frozen = [(FORMAT_1, frozen(EngineKind::Cmux, "body")), (FORMAT_2, BODY_2.to_vec())];
+    let frozen = frozen.map(|(text, body)| (EngineKind::Cmux, text, body));
+    for (engine, text, file) in ENGINES.map(half_way).into_iter().chain(frozen) {
+        let program = program(text);
         let resumes = |file: &[u8]| {
-            Machine::new(&program)
-                .limits(limits)
-                .checkpoints(from(file))
-                .run_on_clear_bits(engine, &TAPES)
-                .is_ok()
+            let machine = Machine::new(&program).limits(limits).checkpoints(from(file));
+            machine.run_on_clear_bits(engine, &TAPES).is_ok()
         };
-        assert!(resumes(file));
+        assert!(resumes(&file));
         for at in 0..file.len() {
             assert!(!resumes(&file[..at]));
             for change in [1, 2, 0x40, 0xff] {
@@ -192,17 +230,39 @@ pub fn frozen(engine: EngineKind, extension: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/frozen/{engine}.{extension}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-/// These bodies hold every field and every kind of step. Every later release must resume them.
+const FORMAT_1: &str = ".word 8|eread t0|eread t1|eread t2|emul s0, t0, t1|emul s1, s0, t2|ediv s2, s1, t1|prints s1|print 7|\
+     econst s3, 5|eand s4, t1, 3|push s2|sw s0, 3(zero)|call f|lw t0, 3(zero)|print t0|print s4|pop t0|ret t0|\
+     f: eif t2|eelse|sw s3, 3(zero)|eend|return";
+const FORMAT_2: &str = include_str!("../../../tests/frozen/2/packed/program.jal");
+const BODY_2: &[u8] = include_bytes!("../../../tests/frozen/2/packed/clear.body");
+
+/// These bodies hold every field and every kind of step of format 1. Every later release must resume them.
 #[test]
 fn frozen_bodies_resume() {
-    let program = program(
-        ".word 8|eread t0|eread t1|eread t2|emul s0, t0, t1|emul s1, s0, t2|ediv s2, s1, t1|prints s1|print 7|\
-         econst s3, 5|eand s4, t1, 3|push s2|sw s0, 3(zero)|call f|lw t0, 3(zero)|print t0|print s4|pop t0|ret t0|\
-         f: eif t2|eelse|sw s3, 3(zero)|eend|return",
-    );
+    let program = program(FORMAT_1);
     for engine in ENGINES {
         let body = frozen(engine, "body");
         let run = Machine::new(&program).checkpoints(from(&body)).run_on_clear_bits(engine, &TAPES).unwrap();
         assert_eq!(numbers(&run.outputs), [-88, 7, 56, 1, 18]);
     }
+}
+
+#[test]
+fn a_frozen_body_with_every_step_that_format_2_added_resumes() {
+    let (program, body) = (program(FORMAT_2), BODY_2.to_vec());
+    let machine = Machine::new(&program).checkpoints(from(&body));
+    let run = machine.run_on_clear_bits(EngineKind::Cmux, &TAPES).unwrap();
+    assert_eq!(run.outputs, machine.simulate(&TAPES).unwrap().outputs);
+    let kind = |step: &Step| match step {
+        Step::Expand { .. } => Some(0),
+        Step::Sibling(..) => Some(1),
+        Step::LoadPacked(PackedSource::Page(_)) => Some(2),
+        Step::LoadPacked(PackedSource::Tape(_)) => Some(3),
+        Step::LoadPacked(PackedSource::Stored(_)) => Some(4),
+        Step::Pack(_) => Some(5),
+        Step::PackedCmux(..) => Some(6),
+        Step::Extract(_) => Some(7),
+        _ => None,
+    };
+    assert_eq!(BTreeSet::from_iter(run.plans[0].steps().filter_map(kind)), BTreeSet::from_iter(0..8));
 }

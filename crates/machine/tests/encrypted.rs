@@ -37,7 +37,7 @@ fn a_run_on_the_hosts_pool_is_cancelled_and_resumed_on_another() {
             Machine::new(&program).window_instructions(12).checkpoints(into(&files)).cancel_on(&cancel);
         let machine = machine.on_progress(|progress| {
             assert_eq!(std::thread::current().name(), Some("host"));
-            cancel.store(progress.done > progress.total / 2, Ordering::Relaxed);
+            cancel.store(progress.fraction() > 0.5, Ordering::Relaxed);
         });
         assert!(matches!(pool(3).install(|| machine.run(key, &tapes)), Err(Error::Cancelled)));
 
@@ -59,6 +59,7 @@ fn a_real_run_does_the_bootstraps_that_cost_counts() {
         assert_eq!(numbers(&secret.decrypt(&evaluation.result).unwrap()), [5, 9, -6]);
         let cost = machine.cost(key.engine(), evaluation.stats.threads).unwrap();
         assert_eq!((evaluation.stats.bootstraps, evaluation.warnings.len()), (cost.bootstraps, 1));
+        assert_eq!((evaluation.stats.work, evaluation.stats.expansions), (cost.work, cost.expansions));
     }
 }
 

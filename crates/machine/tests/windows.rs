@@ -1,9 +1,10 @@
 //! Windows, the memory budget, progress, and what the server can observe.
 
 use std::sync::Mutex;
+use std::time::Duration;
 
 use juliet_machine::internal::Internal;
-use juliet_machine::{Cause, EngineKind, Machine};
+use juliet_machine::{Cause, Checkpoints, EngineKind, Machine};
 
 use crate::harness::{ENGINES, expect_fault, numbers, program};
 
@@ -25,7 +26,7 @@ fn different_private_tapes_give_the_same_plans() {
             .map(|tape| machine.run_on_clear_bits(engine, &[("secret", &tape)]).unwrap());
         assert_eq!(numbers(&one.outputs), TANGLE_OUTPUTS);
         assert_ne!(one.outputs, other.outputs);
-        assert!(one.stats.bootstraps > 0 && one.plans.len() as u64 == one.stats.windows);
+        assert!(one.stats.work > 0.0 && one.plans.len() as u64 == one.stats.windows);
         assert!(one.plans == other.plans);
     }
 }
@@ -45,7 +46,7 @@ fn a_streaming_sum_over_more_input_takes_no_more_memory() {
         });
         assert!(short.windows > 1 && long.windows > 3 * (short.windows - 1));
         assert!(long.peak_bytes <= short.peak_bytes * 21 / 20, "{short:?} {long:?}");
-        assert!(long.bootstraps <= short.bootstraps * 42 / 10, "{short:?} {long:?}");
+        assert!(long.work <= short.work * 4.2, "{short:?} {long:?}");
     }
 }
 
@@ -62,7 +63,7 @@ fn arrays_that_are_never_read_again_cost_neither_work_nor_memory() {
         run.stats
     };
     let (free, costly) = (run("exor t2, t2, t1|swx t2, v0, 1"), run("emulw t2, t2, t1|swx t2, v0, 1"));
-    assert!(costly.bootstraps < free.bootstraps * 3 / 2, "{costly:?} {free:?}");
+    assert!(costly.work < free.work * 2.0, "{costly:?} {free:?}");
     assert!(costly.peak_bytes < 200 * 16 * juliet_params::BIT_BYTES, "{costly:?}");
 }
 
@@ -92,7 +93,21 @@ fn progress_climbs_to_a_total_that_is_known_at_the_start() {
     let reports = reports.lock().unwrap();
     assert!(reports.len() > 3 && reports.iter().all(|report| report.total == total));
     assert!(reports.is_sorted_by_key(|report| report.done));
-    assert_eq!((reports[0].done, reports[reports.len() - 1].done), (0, total));
+    assert!(reports.is_sorted_by(|a, b| a.fraction() <= b.fraction()));
+    let ends = [reports[0], reports[reports.len() - 1]].map(|report| (report.done, report.fraction()));
+    assert_eq!(ends, [(0, 0.0), (total, 1.0)]);
+}
+
+/// Selectors from the tape are made again after each pause, which is no progress.
+#[test]
+fn progress_ends_no_sooner_for_many_pauses() {
+    let (program, fractions) = (program(TANGLE), Mutex::new(Vec::new()));
+    let machine = Machine::new(&program).checkpoints(Checkpoints::new(|_| Ok(())).every(Duration::ZERO));
+    let machine = machine.on_progress(|now| fractions.lock().unwrap().push(now.fraction()));
+    machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &TANGLE_TAPE)]).unwrap();
+    let fractions = fractions.lock().unwrap();
+    assert!(fractions.is_sorted() && fractions[fractions.len() / 4] < 0.9, "{fractions:?}");
+    assert_eq!(fractions.last(), Some(&1.0));
 }
 
 #[test]
@@ -107,7 +122,11 @@ fn cost_needs_no_tape_and_counts_what_a_run_does() {
         assert!(cost.work == stats.work && cost.work > cost.bootstraps as f64);
         assert_eq!((cost.peak_bytes, cost.private_words, cost.steps), (stats.peak_bytes, 5, 19));
         assert_eq!(cost.lines.iter().map(|line| line.bootstraps).sum::<u64>(), cost.bootstraps);
-        assert_eq!((cost.lines[0].line, cost.lines[0].text.as_deref()), (4, Some("emul t3, t2, t1")));
+        assert!(
+            cost.lines.iter().any(|line| (line.line, line.text.as_deref()) == (4, Some("emul t3, t2, t1")))
+        );
+        assert!(cost.lines.is_sorted_by(|a, b| a.work >= b.work));
+        assert!(cost.expansions == stats.expansions && (cost.expansions > 0) == (engine == EngineKind::Cmux));
         assert!(cost.lines.iter().all(|line| line.line != 6), "the unused product costs nothing");
         assert!(cost.expected_seconds > 0.0 && cost.warnings.is_empty());
     }
