@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .public_tape("bidders", &[2])
         .limits(limits)
         .memory_bytes(256 << 20)
-        .on_progress(|progress| eprintln!("{} of {} bootstraps", progress.done, progress.total));
+        .on_progress(|progress| eprintln!("{:.0}% done", 100.0 * progress.fraction()));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
     let evaluation = pool.install(|| machine.run(&key, &[("first", &first), ("second", &second)]))?;
 

@@ -48,12 +48,17 @@ fn an_encrypted_run_is_checked_and_costs_what_was_counted() {
         let (json, counted) = (folder.json("b.json"), &rows(&format!("{flags} --cost"))[0]);
         let run = &json["benchmarks"][0];
         assert!(json["engine"] == engine && json["threads"] == 2 && run["correct"] == true, "{json}");
-        assert!(run["evaluate_seconds"].as_f64() > Some(0.0) && run["bootstraps"].as_u64() > Some(0));
+        assert!(run["evaluate_seconds"].as_f64() > Some(0.0) && run["work"].as_f64() > Some(0.0));
         assert!(counted["evaluate_seconds"].is_null() && counted["correct"].is_null());
         let cells: Vec<_> = table.lines().nth(1).unwrap().split_whitespace().collect();
         assert_eq!(
             cells[3..],
-            [&counted["bootstraps"].to_string(), &counted["bootstrap_depth"].to_string(), "ok"]
+            [
+                &format!("{:.1}", counted["work"].as_f64().unwrap()),
+                &counted["bootstraps"].to_string(),
+                &counted["bootstrap_depth"].to_string(),
+                "ok"
+            ]
         );
     }
 }

@@ -63,7 +63,7 @@ fn each_wrong_file_gets_its_own_sentence() {
     folder.juliet("encrypt t.auxtape --key stranger.key -o stranger.enc").succeeds();
     folder.juliet("encrypt t.auxtape --key secret.key --word-size 8 -o narrow.enc").succeeds();
     let tape = folder.read("t.enc");
-    let changed = |at: usize| [&tape[..at], &[tape[at] ^ 2], &tape[at + 1..]].concat();
+    let changed = |at: usize| [&tape[..at], &[tape[at] ^ 1], &tape[at + 1..]].concat();
     folder.write("cut.enc", &tape[..100]).write("damaged.enc", changed(100)).write("newer.enc", changed(8));
 
     for (file, sentence) in [

@@ -46,18 +46,18 @@ fn a_server_on_a_device_uses_the_same_keys_and_files() {
         return;
     }
     let folder = Folder::with_keys();
-    let program =
-        "eread t0\neread t1\neslt t2, t0, t1\neadd t3, t0, t1\nemux t3, t2, t3, t0\nprint t2\nret t3\n";
+    let program = "eread t0\neread t1\neslt t2, t0, t1\neadd t3, t0, t1\nemux t3, t2, t3, t0\nemul t3, t3, t3\nprint t2\nret t3\n";
     folder.write("p.jal", program).write("in.auxtape", "77 109");
     folder.juliet("encrypt in.auxtape --key secret.key --word-size 8 -o in.enc").succeeds();
     let run = "p.jal --word-size 8 --private in.enc --eval-key eval.key --threads 1 --device opencl:0";
     folder
         .juliet(&format!("run {run} -o out.enc --stats run.json --checkpoint c --checkpoint-every 1s"))
         .warns("opencl:0");
-    assert_eq!(folder.juliet("decrypt out.enc --key secret.key").succeeds(), "1\n186\n");
+    assert_eq!(folder.juliet("decrypt out.enc --key secret.key").succeeds(), "1\n36\n");
 
     folder.juliet(&format!("cost {run} --stats cost.json")).warns("the time is the CPU's");
     let stats = folder.json("run.json");
+    assert!(["bootstraps", "expansions"].iter().all(|field| stats[field].as_u64() > Some(0)), "{stats}");
     assert_eq!(
         (&stats["device"], &stats["bootstraps"]),
         (&"opencl:0".into(), &folder.json("cost.json")["bootstraps"])

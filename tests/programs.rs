@@ -116,13 +116,14 @@ fn examples_hold_on_cmux() {
 }
 
 #[test]
-fn add_and_shift_stay_within_their_bootstraps() {
-    for (name, limit) in [("add", 16), ("shift", 6)] {
+fn add_and_shift_take_no_bootstrap() {
+    for name in ["add", "shift"] {
         let case = Case::new(WORKLOADS, name, Folder::new());
         case.holds("ejava", "--threads 1 --stats stats.json");
-        assert!((1..=limit).contains(&case.counts().0), "{name}: {:?}", case.counts());
+        assert_eq!(case.counts(), (0, 0), "{name}");
         let stats = case.folder.json("stats.json");
         assert_eq!((&stats["engine"], &stats["threads"]), (&"cmux".into(), &1.into()));
+        assert!(stats["expansions"].as_u64() > Some(0) && stats["work"].as_f64() < Some(1.0), "{stats}");
     }
 }
 

@@ -10,6 +10,9 @@ use crate::failure::{Failure, Result};
 use crate::progress::Bar;
 use crate::terminal;
 
+/// On two cores, with room for slow ones.
+const TEN_MINUTES_OF_LIFTS: u64 = 70_000;
+
 /// The named benchmarks, or else all, at each of the sizes that suits them.
 pub fn trials(names: &[String], word_sizes: &[u32]) -> Result<Vec<Trial>> {
     let at_sizes = |benchmark: &'static Benchmark| {
@@ -42,14 +45,13 @@ pub fn trials(names: &[String], word_sizes: &[u32]) -> Result<Vec<Trial>> {
 
 /// Drops the costliest trials until the rest end within ten minutes on two cores, and says which.
 ///
-/// It goes by bootstraps, not by a clock, so that the set does not depend on the machine's speed.
+/// It goes by the cost model, not by a clock, so that the set does not depend on the machine's speed.
 pub fn within_ten_minutes(trials: Vec<Trial>, engine: EngineKind, adder: Adder) -> Result<Vec<Trial>> {
-    let budget = if engine == EngineKind::Gates { 24_000 } else { 60_000 };
     let bar = Bar::new("choosing benchmarks");
-    let count = |trial: &Trial| Ok(trial.cost(engine, adder, 2)?.bootstraps);
+    let count = |trial: &Trial| Ok(trial.cost(engine, adder, 2)?.work.ceil() as u64);
     let counts: Vec<_> = trials.iter().map(count).collect::<Result<_>>()?;
     drop(bar);
-    let most = largest_within(&counts, budget);
+    let most = largest_within(&counts, TEN_MINUTES_OF_LIFTS);
     let (kept, dropped): (Vec<_>, Vec<_>) =
         trials.into_iter().zip(counts).partition(|&(_, count)| count <= most);
     if !dropped.is_empty() {

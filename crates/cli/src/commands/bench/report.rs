@@ -8,7 +8,7 @@ use super::trial::{Measure, Trial, Verdict};
 use crate::failure::{Failure, Result};
 
 pub fn heading() -> String {
-    columns(["benchmark", "bits", "seconds", "bootstraps", "depth", "answer"].map(String::from))
+    columns(["benchmark", "bits", "seconds", "work", "bootstraps", "depth", "answer"].map(String::from))
 }
 
 pub fn row(trial: &Trial, measure: &Measure) -> String {
@@ -21,14 +21,15 @@ pub fn row(trial: &Trial, measure: &Measure) -> String {
         trial.benchmark.name.into(),
         trial.word_bits.to_string(),
         measure.seconds.map_or("-".into(), |seconds| format!("{seconds:.3}")),
+        format!("{:.1}", measure.work),
         measure.bootstraps.to_string(),
         measure.bootstrap_depth.to_string(),
         answer.into(),
     ])
 }
 
-fn columns([name, bits, seconds, bootstraps, depth, answer]: [String; 6]) -> String {
-    format!("{name:16}  {bits:>4}  {seconds:>9}  {bootstraps:>10}  {depth:>6}  {answer}")
+fn columns([name, bits, seconds, work, bootstraps, depth, answer]: [String; 7]) -> String {
+    format!("{name:16}  {bits:>4}  {seconds:>9}  {work:>9}  {bootstraps:>10}  {depth:>6}  {answer}")
 }
 
 pub fn row_json(trial: &Trial, measure: &Measure) -> Value {

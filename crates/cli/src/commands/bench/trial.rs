@@ -109,6 +109,6 @@ fn every_benchmark_survives_planning_for_the_default_engine() {
         let machine = juliet_machine::Machine::new(&program).public_tape("public", &trial.case.public);
         let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("private", &trial.case.private)]).unwrap();
         assert!(matches!(trial.judge(&run.outputs), Verdict::Right), "{}", trial.title());
-        assert!(run.stats.bootstraps > 0, "{} computes nothing on its secrets", trial.title());
+        assert!(run.stats.work > 0.0, "{} computes nothing on its secrets", trial.title());
     }
 }
