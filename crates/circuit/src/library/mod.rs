@@ -63,7 +63,9 @@ impl Builder {
     /// Notes that these bits will be counted, so that those that take a lift cost little to count again.
     pub fn expect_counted(&mut self, bits: impl IntoIterator<Item = Wire>) {
         for bit in bits {
-            if self.prices.cmuxes(&self.circuit, bit) * sum::TYPICAL_PASSES >= self.style.costs.selector_in_cmuxes() {
+            if self.prices.cmuxes(&self.circuit, bit) * sum::TYPICAL_PASSES
+                >= self.style.costs.selector_in_cmuxes()
+            {
                 self.prices.expect_selector(&self.circuit, bit);
             }
         }

@@ -62,19 +62,9 @@ impl<'a> Emitter<'a> {
         spread: u16,
     ) -> Self {
         let (made, selectors) = (vec![Made::Not; cover.needed.len()], vec![None; cover.needed.len()]);
-        let nodes = vec![None; cover.functions.diagrams.len()];
-        Self {
-            circuit,
-            readers,
-            tape,
-            cover,
-            writer,
-            made,
-            words: PackedWords::default(),
-            spread,
-            selectors,
-            nodes,
-        }
+        let (nodes, words) =
+            (vec![None; cover.functions.diagrams.len()], PackedWords::new(circuit, &cover.needed));
+        Self { circuit, readers, tape, cover, writer, made, words, spread, selectors, nodes }
     }
 
     /// A plan that keeps each of `outputs` under its id.

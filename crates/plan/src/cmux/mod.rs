@@ -91,7 +91,9 @@ pub(crate) fn plan(
     let (mut strategy, (mut best, mut spent)) = (Strategy::FIRST, attempt(Strategy::FIRST));
     let (allowed, mut latest) = (best.plan.bootstraps() * u64::from(LIFT) * EFFORT_PER_CMUX, spent);
     for change in Strategy::CHANGES {
-        let Some(changed) = change(strategy, &best).filter(|_| spent + latest / 2 <= allowed) else { continue };
+        let Some(changed) = change(strategy, &best).filter(|_| spent + latest / 2 <= allowed) else {
+            continue;
+        };
         let draft;
         (draft, latest) = attempt(changed);
         spent += latest;

@@ -1,20 +1,35 @@
 //! Chooses between whole words with one CMUX, where packing them costs less than it saves.
 //!
 //! A word of the tape, a constant and the result of an earlier choice are packed already. Any other word takes about
-//! a CMUX a bit to pack, which pays only if it is selected through a diagram, or many times.
+//! a CMUX a bit to pack, which pays only if it is selected through a diagram, or many times, as a cell is by several reads at secret indexes.
 
 use super::diagram::Leaves;
 use super::emitter::{Emitter, Made};
 use super::functions::expandable_bit;
 use super::variables::Form;
 use crate::step::{PackedSource, Turned};
-use juliet_circuit::{Page, Selection, Wire};
+use juliet_circuit::{BitGraph, Page, Selection, Wire};
 use juliet_params::cmux::lane;
 use rustc_hash::FxHashMap;
 
-/// The words that are packed. A lane whose gate is dead may hold anything.
-#[derive(Default)]
-pub(super) struct PackedWords<'a>(FxHashMap<&'a [Wire], Turned>);
+pub(super) struct PackedWords<'a> {
+    /// A lane whose gate is dead may hold anything.
+    packed: FxHashMap<&'a [Wire], Turned>,
+    /// How many choices each word is an arm of.
+    choices: FxHashMap<&'a [Wire], usize>,
+}
+
+impl<'a> PackedWords<'a> {
+    pub fn new(circuit: &'a BitGraph, needed: &[bool]) -> Self {
+        let mut choices = FxHashMap::<&[Wire], usize>::default();
+        for selection in
+            circuit.selections().iter().filter(|selection| needed[selection.gates.clone()].contains(&true))
+        {
+            selection.arms.iter().for_each(|arm| *choices.entry(arm).or_default() += 1);
+        }
+        Self { packed: FxHashMap::default(), choices }
+    }
+}
 
 impl<'a> Emitter<'a> {
     /// If it does nothing, the gates are then made one by one.
@@ -42,9 +57,11 @@ impl<'a> Emitter<'a> {
             if arm.iter().any(|&bit| self.readers.live[bit.gate()] && !self.is_made(bit)) {
                 return;
             }
-            packing += arm.len() - 1;
+            packing += (arm.len() - 1) / self.words.choices[arm.as_slice()];
         }
-        if packing + cmuxes >= lanes * cmuxes {
+        // The next choice then finds one of its two arms packed.
+        let spared = if self.words.choices.contains_key(chosen.as_slice()) { lanes / 2 } else { 0 };
+        if packing + cmuxes >= lanes * cmuxes + spared {
             return;
         }
         for (arm, packed) in arms.iter().zip(&mut packed) {
@@ -53,14 +70,14 @@ impl<'a> Emitter<'a> {
         let Some(word) = packed[0].zip(packed[1]).and_then(|arms| self.select(selector, arms.into())) else {
             return;
         };
-        self.words.0.insert(chosen, word);
+        self.words.packed.insert(chosen, word);
         for (place, bit) in chosen.iter().enumerate().filter(|(_, bit)| gates.contains(&bit.gate())) {
             self.made[bit.gate()] = Made::Lane(word.further(lane(place)), bit.is_negated());
         }
     }
 
     fn packed_already(&mut self, word: &[Wire], room: u16) -> Option<Turned> {
-        if let Some(&packed) = self.words.0.get(word) {
+        if let Some(&packed) = self.words.packed.get(word) {
             return self.writer.noise(packed.packed).has_room_for(room + 1, room).then_some(packed);
         }
         let of_tape = |(place, bit): (usize, &Wire)| {
@@ -90,6 +107,6 @@ impl<'a> Emitter<'a> {
             self.writer.with_room(bit, room + 1)
         };
         let bits: Vec<_> = word.iter().map(bit).collect();
-        *self.words.0.entry(word).insert_entry(self.writer.pack(&bits)).get()
+        *self.words.packed.entry(word).insert_entry(self.writer.pack(&bits)).get()
     }
 }

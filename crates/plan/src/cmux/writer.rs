@@ -93,7 +93,12 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(history: &'a History) -> Self {
-        let draft = Draft { plan: Plan::new(EngineKind::Cmux), kept: Vec::new(), families: history.families, refreshes: 0 };
+        let draft = Draft {
+            plan: Plan::new(EngineKind::Cmux),
+            kept: Vec::new(),
+            families: history.families,
+            refreshes: 0,
+        };
         let (facts, lifts, bytes, byte_indexes) = Default::default();
         Self { history, draft, instruction: 0, facts, lifts, bytes, byte_indexes }
     }
