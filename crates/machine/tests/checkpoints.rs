@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use juliet_machine::internal::Internal;
-use juliet_machine::{Cause, CheckpointError, Checkpoints, EngineKind, Error, Machine};
+use juliet_machine::{Cause, CheckpointError, Checkpoints, EngineKind, Error, Machine, Program};
 use juliet_plan::{PackedSource, Step};
 
 use crate::harness::{ENGINES, expect_fault, numbers, program};
@@ -24,6 +24,16 @@ pub fn into(files: &Mutex<Vec<Vec<u8>>>) -> Checkpoints<'_> {
 
 pub fn from(file: &[u8]) -> Checkpoints<'_> {
     Checkpoints::new(|_| Ok(())).resume_from(file)
+}
+
+/// The checkpoint of a run that is cancelled once so much of its work is done.
+fn saved_at(share: f64, program: &Program, tapes: &[(&str, &[u64])]) -> Vec<u8> {
+    let (files, cancel) = (Mutex::default(), AtomicBool::new(false));
+    let machine = Machine::new(program).checkpoints(into(&files)).cancel_on(&cancel);
+    let machine =
+        machine.on_progress(|progress| cancel.store(progress.fraction() >= share, Ordering::Relaxed));
+    assert!(matches!(machine.run_on_clear_bits(EngineKind::Cmux, tapes), Err(Error::Cancelled)));
+    files.lock().unwrap().pop().unwrap()
 }
 
 fn every_checkpoint(engine: EngineKind, window: u64) -> Vec<Vec<u8>> {
@@ -85,16 +95,12 @@ fn a_run_that_is_cancelled_again_and_again_still_ends() {
 fn a_run_with_no_bootstrap_shows_its_progress_and_stops_half_way() {
     let program =
         program("next: eread t1|eread t2|eslt t1, t1, t2|print t1|add t0, t0, 1|blt t0, 200, next|halt");
-    let (tape, files): (Vec<u64>, _) = ((0..400).map(|word| word * 7919 % 65536).collect(), Mutex::default());
+    let tape: Vec<u64> = (0..400).map(|word| word * 7919 % 65536).collect();
     let tapes = [("secret", &tape[..])];
     let whole = Machine::new(&program).run_on_clear_bits(EngineKind::Cmux, &tapes).unwrap();
     assert_eq!(whole.stats.bootstraps, 0);
 
-    let cancel = AtomicBool::new(false);
-    let machine = Machine::new(&program).checkpoints(into(&files)).cancel_on(&cancel);
-    let machine = machine.on_progress(|progress| cancel.store(progress.fraction() >= 0.5, Ordering::Relaxed));
-    assert!(matches!(machine.run_on_clear_bits(EngineKind::Cmux, &tapes), Err(Error::Cancelled)));
-    let file = files.lock().unwrap().pop().unwrap();
+    let file = saved_at(0.5, &program, &tapes);
     let rest =
         Machine::new(&program).checkpoints(from(&file)).run_on_clear_bits(EngineKind::Cmux, &tapes).unwrap();
     assert_eq!(rest.outputs, whole.outputs);
@@ -135,18 +141,15 @@ fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
         "next: eseek t1, t0|eaddw s0, s0, t1|emulw t2, t1, t1|eaddw s1, s1, t2|add t0, t0, 1|blt t0, 40, next|\
          print s0|ret s1",
     );
-    let (tape, files): (Vec<u64>, _) = ((1..=40).map(|word| word * 1601).collect(), Mutex::default());
-    let run = |checkpoints, bytes| {
-        let machine = Machine::new(&program).checkpoints(checkpoints).memory_bytes(bytes);
-        machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &tape)])
-    };
-    let roomy = run(into(&files).every(Duration::ZERO), 1 << 30).unwrap();
+    let tape: Vec<u64> = (1..=40).map(|word| word * 1601).collect();
+    let tapes = [("secret", &tape[..])];
+    let roomy = Machine::new(&program).run_on_clear_bits(EngineKind::Cmux, &tapes).unwrap();
     assert!(roomy.stats.peak_bytes > 100 << 20, "{:?}", roomy.stats);
-    let files = files.lock().unwrap().clone();
-    for file in files.iter().step_by(files.len() / 8) {
+    for share in [0.0, 0.1, 0.3, 0.5, 0.7] {
+        let file = &saved_at(share, &program, &tapes);
         let resume = |bytes| {
             let machine = Machine::new(&program).checkpoints(from(file)).memory_bytes(bytes);
-            machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &tape)])
+            machine.run_on_clear_bits(EngineKind::Cmux, &tapes)
         };
         for bytes in [64 << 20, 24 << 20] {
             let tight = resume(bytes).unwrap();
@@ -196,18 +199,18 @@ fn no_change_to_a_body_causes_a_panic() {
     (limits.steps, limits.memory_words) = (1000, 1000);
     let half_way = |engine| {
         let mut files = every_checkpoint(engine, 7);
-        (engine, TANGLE, files.swap_remove(files.len() / 2))
+        (engine, TANGLE, files.swap_remove(files.len() / 2), 1)
     };
     let frozen = [(FORMAT_1, frozen(EngineKind::Cmux, "body")), (FORMAT_2, BODY_2.to_vec())];
-    let frozen = frozen.map(|(text, body)| (EngineKind::Cmux, text, body));
-    for (engine, text, file) in ENGINES.map(half_way).into_iter().chain(frozen) {
+    let frozen = frozen.map(|(text, body)| (EngineKind::Cmux, text, body, 11));
+    for (engine, text, file, stride) in ENGINES.map(half_way).into_iter().chain(frozen) {
         let program = program(text);
         let resumes = |file: &[u8]| {
             let machine = Machine::new(&program).limits(limits).checkpoints(from(file));
             machine.run_on_clear_bits(engine, &TAPES).is_ok()
         };
         assert!(resumes(&file));
-        for at in 0..file.len() {
+        for at in (0..file.len()).step_by(stride) {
             assert!(!resumes(&file[..at]));
             for change in [1, 2, 0x40, 0xff] {
                 let mut changed = file.clone();

@@ -17,8 +17,8 @@ pub struct Family {
 /// Bounds that hold for any data. Both lists are in order of their keys.
 #[derive(Clone, Default)]
 pub struct Errors {
-    /// By source, which is known by its family's number and its own.
-    amplitudes: Vec<((u32, u32), f64)>,
+    /// By source, which is known by its family's number above its own.
+    amplitudes: Vec<(u64, f64)>,
     weights: Vec<(Family, f64)>,
     total_weight: f64,
     /// Of all that is from no CMUX, taken as wholly correlated.
@@ -38,7 +38,7 @@ impl Errors {
     pub fn selected(a: &Self, b: &Self, source: u32, family: Family) -> Self {
         let mut amplitudes = merged(&a.amplitudes, &b.amplitudes, |_, a, b| a.max(b));
         let mut weights = merged(&a.weights, &b.weights, |_, a, b| a.max(b));
-        add_one(&mut amplitudes, (family.number, source));
+        add_one(&mut amplitudes, u64::from(family.number) << 32 | u64::from(source));
         add_one(&mut weights, family);
         let total_weight = a.total_weight.max(b.total_weight) + 1.0;
         Self { amplitudes, weights, total_weight, deviation: a.deviation.max(b.deviation) }
@@ -46,7 +46,8 @@ impl Errors {
 
     pub fn plus(&self, other: &Self) -> Self {
         let mut products = Vec::<(u32, f64)>::new();
-        let amplitudes = merged(&self.amplitudes, &other.amplitudes, |(family, _), a, b| {
+        let amplitudes = merged(&self.amplitudes, &other.amplitudes, |source, a, b| {
+            let family = (source >> 32) as u32;
             match products.last_mut() {
                 Some((last, sum)) if *last == family => *sum += a * b,
                 _ => products.push((family, a * b)),
@@ -104,6 +105,10 @@ fn merged<K: Ord + Copy>(
     mut both: impl FnMut(K, f64, f64) -> f64,
 ) -> Vec<(K, f64)> {
     let mut entries = Vec::with_capacity(a.len().max(b.len()) + 1);
+    // Two arms mostly have the same history up to some point.
+    let alike = a.iter().zip(b).take_while(|(a, b)| a.0 == b.0).count();
+    entries.extend(a[..alike].iter().zip(b).map(|(a, b)| (a.0, both(a.0, a.1, b.1))));
+    (a, b) = (&a[alike..], &b[alike..]);
     while let ([first, rest_of_a @ ..], [second, rest_of_b @ ..]) = (a, b) {
         let entry;
         (entry, a, b) = match first.0.cmp(&second.0) {
