@@ -4,11 +4,11 @@
 
 /// What the key switch and the modulus switch add before a bootstrap. Packing a result adds less.
 pub const SWITCH_VARIANCE: f64 = 1.95e-4;
-/// What one CMUX adds, averaged over selectors.
+/// What one CMUX adds to each coefficient, averaged over selectors.
 pub const CMUX_VARIANCE: f64 = 5.0e-8;
 /// The standard deviation of a bit that a bootstrap has just made.
 pub const BOOTSTRAPPED_DEVIATION: f32 = 3.5e-7;
-/// The standard deviation of a bit from a tape, under either key.
+/// The standard deviation of a bit from a tape, under either key. Most of it is the rounding to five bytes.
 pub const TAPE_DEVIATION: f32 = 5.0e-8;
 /// The promise: no bootstrap and no decrypted bit fails more often than two to this power.
 pub const LOG2_FAILURE: f64 = -128.0;
