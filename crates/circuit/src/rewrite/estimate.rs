@@ -41,6 +41,8 @@ pub(super) struct Estimates<'a> {
     fused: Vec<bool>,
     /// Which of those are added to just one other word, whose bits need lifts.
     paired: Vec<bool>,
+    /// Which words something selects by, were every adder to select by `a ^ b` alone.
+    selected: Vec<bool>,
     /// How many shifted words each sum adds up.
     terms: Vec<u32>,
 }
@@ -58,6 +60,7 @@ impl<'a> Estimates<'a> {
             memories,
             fused,
             paired: vec![false; count],
+            selected: vec![false; count],
             terms,
         };
         for word in usage.live().rev() {
@@ -81,6 +84,8 @@ impl<'a> Estimates<'a> {
                 estimates.paired[b.index()] = estimates.needs_lifts(*a);
             }
         }
+        let selectors: Vec<_> = usage.live().flat_map(|word| estimates.recipe(word).selectors).collect();
+        selectors.iter().for_each(|slice| estimates.selected[slice.word.index()] = true);
         estimates
     }
 
@@ -160,6 +165,8 @@ impl<'a> Estimates<'a> {
                 let (a_bits, b_bits, is_constant) =
                     (self.bits(a), self.bits(b), self.graph.value(b).is_some());
                 let both = [a, b];
+                let is_opaque =
+                    |word| self.needs_lifts(word) && !self.selected[self.slice(word).word.index()];
                 match op {
                     Binary::Xor => Recipe::default(),
                     Binary::And | Binary::Or => {
@@ -182,11 +189,17 @@ impl<'a> Estimates<'a> {
                         let count = self.trace_bits(Slice { word: b, mask: mask(b_bits.min(5)) });
                         Recipe { work: cmuxes(bits * b_bits.min(5)), selectors: vec![count] }
                     }
+                    // The bits below the bound's lowest set bit cannot tip it.
+                    Binary::Less(_) if is_constant => {
+                        let idle =
+                            self.graph.value(b).map_or(0, u64::trailing_zeros).min(self.graph.width() - 1);
+                        Recipe {
+                            work: cmuxes(a_bits),
+                            selectors: vec![self.trace_bits(Slice { word: a, mask: !mask(idle) })],
+                        }
+                    }
                     // An adder selects by `a ^ b`, which is one lift where `a` and `b` would be two.
-                    _ if self.needs_lifts(a)
-                        && self.needs_lifts(b)
-                        && self.slice(a).word != self.slice(b).word =>
-                    {
+                    _ if both.into_iter().all(is_opaque) && self.slice(a).word != self.slice(b).word => {
                         by(Work::LIFT * a_bits.max(b_bits).into() + carries, &[])
                     }
                     _ => by(cmuxes(2 * a_bits.max(b_bits)) + carries, &both),
@@ -242,6 +255,7 @@ impl<'a> Estimates<'a> {
         let (node, of) = (self.graph.node(word), |word: Word| self.memories[word.index()]);
         let (widest, all) =
             (|| node.operands().map(of).fold(1, u32::max), || node.operands().map(of).sum::<u32>());
+        let is_constant = |word| self.graph.value(word).is_some();
         let is_cheap = |source: &BitSource| match source {
             BitSource::Constant(_) => true,
             BitSource::Tape(bit) => tape.contains(bit.word()),
@@ -251,6 +265,9 @@ impl<'a> Estimates<'a> {
             _ if self.is_wiring(word) => of(self.slice(word).word),
             _ if self.is_concatenation(word) => node.operands().map(of).fold(0, u32::max),
             Node::Constant(_) => 0,
+            // A test against a constant has one node for each bit, whether that is of the tape or lifted.
+            Node::Binary(Binary::Equal | Binary::Less(_), a, b) if is_constant(a) || is_constant(b) => 1,
+            Node::Hit { .. } => 1,
             Node::Lookup { ref entries, .. } if self.graph.values(entries).is_some() => 1,
             Node::Input(index) if tape.contains(index) => 0,
             Node::Bits(ref sources) if sources.iter().all(is_cheap) => 0,
@@ -264,8 +281,8 @@ impl<'a> Estimates<'a> {
             }
             Node::Binary(Binary::Add | Binary::Sub | Binary::Equal | Binary::Less(_), ..) => all() + 1,
             // A chain of tests with constant outcomes is a decision list, whose diagram is as thin.
-            Node::Select { .. } if node.operands().any(|arm| self.graph.value(arm).is_some()) => widest(),
-            Node::Select { .. } | Node::Hit { .. } => all() + 1,
+            Node::Select { .. } if node.operands().any(is_constant) => widest(),
+            Node::Select { .. } => all() + 1,
             _ => TOO_WIDE,
         }
     }
