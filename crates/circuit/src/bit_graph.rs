@@ -337,13 +337,14 @@ impl BitGraph {
         chosen
     }
 
-    /// Puts `bit` in a column, with all that it stems from and that has none yet.
+    /// Puts `bit` in a column, with all the data that it stems from and that has none yet.
     pub(crate) fn align(&mut self, bit: Wire, column: usize) {
         let mut pending = vec![bit];
         while let Some(next) = pending.pop() {
             if self.columns[next.gate()].is_none() {
                 self.columns[next.gate()] = Some(column as u8);
-                pending.extend(self.gates[next.gate()].operands());
+                let gate = self.gates[next.gate()];
+                pending.extend(gate.operands().skip(matches!(gate, Gate::Mux(_)).into()));
             }
         }
     }

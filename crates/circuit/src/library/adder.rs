@@ -50,8 +50,7 @@ impl Builder {
             [&word[..top], &[word[top].negated_if(sign == Sign::Signed)]].concat()
         };
         let at_least = self.subtract(&biased(a), &biased(b)).carry_out();
-        self.circuit.mark_hub(at_least);
-        !at_least
+        !self.verdict(at_least)
     }
 
     pub fn add_overflows(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> Wire {

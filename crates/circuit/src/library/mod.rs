@@ -97,11 +97,21 @@ impl Builder {
     }
 
     pub fn equal(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
-        let differences = self.bitwise(BitGraph::xor, a, b);
+        let mut differences = self.bitwise(BitGraph::xor, a, b);
         self.align(&differences);
+        // Diagrams are built from the lowest column up. Tests against small constants rather share their high bits.
+        if constant(b).is_none() {
+            differences.reverse();
+        }
         let differs = self.any(&differences);
-        self.circuit.mark_hub(differs);
-        !differs
+        !self.verdict(differs)
+    }
+
+    /// Marks the one bit that a test of two words comes down to.
+    fn verdict(&mut self, bit: Wire) -> Wire {
+        self.circuit.mark_hub(bit);
+        self.expect_counted([bit]);
+        bit
     }
 
     fn align(&mut self, word: &[Wire]) {

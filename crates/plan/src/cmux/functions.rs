@@ -66,7 +66,12 @@ impl<'a> Functions<'a> {
             };
             tiers.push(circuit.column(index).unwrap_or_else(inherited));
         }
-        (0..tiers.len()).filter(|&gate| is_control(gate)).for_each(|gate| tiers[gate] = CONTROL);
+        // A word of the tape that is both an index and an addend stays in its columns.
+        let is_addend =
+            |gate: usize| circuit.column(gate).is_some() && matches!(circuit.gates()[gate], Gate::Source(_));
+        (0..tiers.len())
+            .filter(|&gate| is_control(gate) && !is_addend(gate))
+            .for_each(|gate| tiers[gate] = CONTROL);
         let is_variable = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
         let mut known = vec![Known::Not; tiers.len()];
         known[0] = Known::Diagram(Edge::FALSE);

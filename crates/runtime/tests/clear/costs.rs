@@ -1,4 +1,4 @@
-//! Bootstrap counts, which are exact and so can be tested.
+//! Bootstrap counts, which are exact and so can be tested. No input here gives selectors, like a computed word.
 
 use crate::harness::*;
 use juliet_circuit::{Binary, Unary};
@@ -6,7 +6,7 @@ use juliet_params::Sign;
 use juliet_plan::{Plan, Target};
 
 fn plan(target: Target, build: impl FnOnce(&mut Recorder) -> Vec<Known>) -> Plan {
-    let mut run = Recorder::new(16, target);
+    let mut run = Recorder::new(16, target).lifting();
     let mut roots = build(&mut run);
     run.check(&mut roots)
 }

@@ -2,6 +2,7 @@
 
 mod checker;
 mod costs;
+mod diagrams;
 mod flawed;
 mod forms;
 mod harness;
