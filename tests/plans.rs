@@ -37,7 +37,7 @@ fn a_listing_keeps_a_programs_text_on_its_line_and_leaves_the_statistics_to_a_fi
     folder.juliet("run p.jal --emit plan").misused("--emit");
 }
 
-/// The lookup has thousands of CMUXes and no lift; the product has a few lifts.
+/// The lookup has no lift and thousands of CMUXes; the product has 3 lifts.
 #[test]
 fn lines_are_ranked_by_work_and_not_by_bootstraps() {
     let folder = Folder::new();
@@ -55,7 +55,9 @@ fn lines_are_ranked_by_work_and_not_by_bootstraps() {
     assert!(report.find("elookup").unwrap() < report.find("emul").unwrap(), "{report}");
 
     let work = number(&cost, "work");
-    assert!(work > number(&cost, "bootstraps") + number(&cost, "cmuxes") / 430.0, "expansions count too");
+    let rest = (work - number(&cost, "bootstraps")) * 430.0 - number(&cost, "cmuxes");
+    let for_each_byte = rest / number(&cost, "expansions");
+    assert!((45.0..=66.0).contains(&for_each_byte), "an expansion, and one to eight siblings: {for_each_byte}");
     let by_line: f64 = cost["lines"].as_array().unwrap().iter().map(|line| number(line, "work")).sum();
     assert!((work - by_line).abs() < 1e-9 && report.contains(&format!("{work:.1} lifts")), "{report}");
 }

@@ -22,7 +22,7 @@ impl Work {
     /// The scheme switch that makes one selector of an expanded byte.
     pub const SIBLING: Self = Self(3);
     /// Expanding a byte of the tape.
-    pub const EXPANSION: Self = Self(46);
+    pub const EXPANSION: Self = Self(42);
     /// A circuit bootstrap.
     pub const LIFT: Self = Self(430);
     /// A gate bootstrap.
