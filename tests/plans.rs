@@ -57,7 +57,10 @@ fn lines_are_ranked_by_work_and_not_by_bootstraps() {
     let work = number(&cost, "work");
     let rest = (work - number(&cost, "bootstraps")) * 430.0 - number(&cost, "cmuxes");
     let for_each_byte = rest / number(&cost, "expansions");
-    assert!((45.0..=66.0).contains(&for_each_byte), "an expansion, and one to eight siblings: {for_each_byte}");
+    assert!(
+        (45.0..=66.0).contains(&for_each_byte),
+        "an expansion, and one to eight siblings: {for_each_byte}"
+    );
     let by_line: f64 = cost["lines"].as_array().unwrap().iter().map(|line| number(line, "work")).sum();
     assert!((work - by_line).abs() < 1e-9 && report.contains(&format!("{work:.1} lifts")), "{report}");
 }

@@ -9,6 +9,9 @@ use super::readers::Readers;
 use super::variables::{Form, choose};
 use super::{LIFT, Strategy, count, table};
 use juliet_circuit::{BitGraph, Expandable, Gate, Wire};
+use juliet_params::Work;
+use juliet_params::cmux::SIBLINGS;
+use std::collections::BTreeSet;
 
 /// About how many CMUXes in a row a bit takes between two refreshes.
 const CMUXES_PER_REFRESH: u64 = 1500;
@@ -45,6 +48,7 @@ impl<'a> Cover<'a> {
         let mut walk = Walk {
             circuit,
             readers,
+            tape,
             demands: vec![Demand::default(); cover.forms.len()],
             paid_for: vec![false; cover.functions.diagrams.len()],
             latest_needed: 0,
@@ -75,6 +79,7 @@ impl<'a> Cover<'a> {
 struct Walk<'a, 'b> {
     circuit: &'a BitGraph,
     readers: &'b Readers<'b>,
+    tape: &'b Expandable,
     cover: Cover<'a>,
     demands: Vec<Demand>,
     /// The nodes that are computed as bits.
@@ -92,11 +97,23 @@ impl Walk<'_, '_> {
             let (diagrams, lift) = (&mut self.cover.functions.diagrams, u64::from(LIFT));
             let nodes = diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
             let noise = (cmuxes + lanes) * u64::from(diagrams.height(root)) * lift / CMUXES_PER_REFRESH;
-            if nodes.len() as u64 * cmuxes + lanes + noise < lift + cmuxes {
+            if nodes.len() as u64 * cmuxes + lanes + noise + self.lone_expansions(&nodes) < lift + cmuxes {
                 return self.ask_for_variables(&nodes, cmuxes);
             }
         }
         (self.cover.is_selector[gate], self.cover.needed[gate]) = (true, true);
+    }
+
+    /// The price of the bytes of which `nodes` ask just one bit. Those are likely data, which nothing else expands.
+    fn lone_expansions(&self, nodes: &[Edge]) -> u64 {
+        let gate =
+            |&edge: &Edge| self.circuit.gates()[self.cover.functions.diagrams.variable(edge).gate as usize];
+        let bits: BTreeSet<_> =
+            nodes.iter().filter_map(|edge| expandable_bit(gate(edge), self.tape)).collect();
+        let bytes: Vec<_> = bits.into_iter().map(|(word, bit)| (word, bit as usize / SIBLINGS)).collect();
+        let lone = bytes.chunk_by(PartialEq::eq).filter(|asked| asked.len() == 1).count();
+        // A few are no sign of data.
+        (Work::EXPANSION * (lone as u64).saturating_sub(4)).in_units_of(Work::CMUX)
     }
 
     fn ask_for_operands(&mut self, gate: usize) {

@@ -173,7 +173,7 @@ impl Diagrams {
     }
 
     /// The same nodes, from the leaves up. Those that ask one variable come together, so its selector is used at once.
-    pub fn from_the_leaves(&mut self, root: Edge, leaves: Leaves, known: impl Fn(Edge) -> bool) -> Vec<Edge> {
+    pub fn leaves_first(&mut self, root: Edge, leaves: Leaves, known: impl Fn(Edge) -> bool) -> Vec<Edge> {
         let mut edges = self.walk(root, leaves, usize::MAX, known);
         edges.sort_unstable_by_key(|&edge| (self.variable(edge), edge));
         edges

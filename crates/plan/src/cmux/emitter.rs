@@ -144,7 +144,7 @@ impl<'a> Emitter<'a> {
             nodes[edge.index()].expect("arms come first").negated_if(edge.is_negated())
         };
         let is_known = |edge: Edge| self.nodes[edge.index()].is_some();
-        for edge in self.cover.functions.diagrams.from_the_leaves(root, Leaves::Constant, is_known) {
+        for edge in self.cover.functions.diagrams.leaves_first(root, Leaves::Constant, is_known) {
             let diagrams = &self.cover.functions.diagrams;
             let (variable, arms) = (diagrams.variable(edge).wire(), diagrams.arms(edge));
             let [yes, no] = arms.map(|arm| bit_of(&self.nodes, arm));
@@ -196,7 +196,7 @@ impl<'a> Emitter<'a> {
         }
         let root = self.diagram(selector.gate());
         let mut chosen = FxHashMap::from_iter([(Edge::TRUE, yes), (Edge::FALSE, no)]);
-        for edge in self.cover.functions.diagrams.from_the_leaves(root, Leaves::Arms, |_| false) {
+        for edge in self.cover.functions.diagrams.leaves_first(root, Leaves::Arms, |_| false) {
             let diagrams = &self.cover.functions.diagrams;
             let (variable, arms) =
                 (diagrams.variable(edge).wire(), diagrams.arms(edge).map(|arm| chosen[&arm]));
