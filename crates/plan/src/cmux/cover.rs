@@ -97,14 +97,16 @@ impl Walk<'_, '_> {
             let (diagrams, lift) = (&mut self.cover.functions.diagrams, u64::from(LIFT));
             let nodes = diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
             let noise = (cmuxes + lanes) * u64::from(diagrams.height(root)) * lift / CMUXES_PER_REFRESH;
-            if nodes.len() as u64 * cmuxes + lanes + noise + self.lone_expansions(&nodes) < lift + cmuxes {
+            let data = if self.readers.is_control(gate) { self.lone_expansions(&nodes) } else { 0 };
+            if nodes.len() as u64 * cmuxes + lanes + noise + data < lift + cmuxes {
                 return self.ask_for_variables(&nodes, cmuxes);
             }
         }
         (self.cover.is_selector[gate], self.cover.needed[gate]) = (true, true);
     }
 
-    /// The price of the bytes of which `nodes` ask just one bit. Those are likely data, which nothing else expands.
+    /// The price of the bytes of which `nodes` ask just one bit. Under a flag those are likely cells of a table,
+    /// which nothing else expands.
     fn lone_expansions(&self, nodes: &[Edge]) -> u64 {
         let gate =
             |&edge: &Edge| self.circuit.gates()[self.cover.functions.diagrams.variable(edge).gate as usize];
