@@ -23,6 +23,7 @@ class Run:
 
     seconds: float
     planning_seconds: float
+    work: float
     bootstraps: int
     depth: int
     peak_bytes: int
@@ -64,7 +65,7 @@ def run_juliet(juliet: str, keys: Path, program: Path, threads: int) -> Run:
         sys.exit(f"Juliet's answer to {program.stem} is wrong")
     figures = json.loads(stats.read_text())
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    counts = figures["bootstraps"], figures["bootstrap_depth"], peak_bytes
+    counts = figures["work"], figures["bootstraps"], figures["bootstrap_depth"], peak_bytes
     return Run(figures["evaluate_seconds"], figures["planning_seconds"], *counts)
 
 
@@ -97,8 +98,8 @@ def measure(options: argparse.Namespace, juliet: str, keys: Path, peer: subproce
 def table_line(row: Row) -> str:
     run = row.juliet
     scaling = f"{row.against_one_thread:.2f}×" if row.against_one_thread else ""
-    cells = [f"`{row.name}`", f"{row.peer_seconds:.2f}", f"{run.seconds:.3f}", f"**{row.ratio:.1f}×**"]
-    cells += [f"{row.peer_bootstraps:,}", f"{run.bootstraps:,}", f"{run.bootstraps / max(run.depth, 1):.0f}"]
+    cells = [f"`{row.name}`", f"{row.peer_seconds:.2f}", f"{run.seconds:.4f}", f"**{row.ratio:.1f}×**"]
+    cells += [f"{row.peer_bootstraps:,}", f"{run.bootstraps:,}", f"{run.depth:,}", f"{run.work:,.1f}"]
     cells += [scaling, f"{run.planning_seconds / run.seconds:.1%}", f"{run.peak_bytes / 1e6:.0f}"]
     return f"| {' | '.join(cells)} |"
 
@@ -125,8 +126,8 @@ def main() -> None:
     juliet = build(ROOT / "Cargo.toml", "--bin", "juliet")
     peer_binary = build(ROOT / "benches/peer/Cargo.toml", "--example", "fheuint-peer")
 
-    print("| Program | Peer, s | Juliet, s | Ratio | Peer's bootstraps | Juliet's | Work ÷ depth ", end="")
-    print("| Against one thread | Planning | Peak MB |\n| --- |" + " ---: |" * 9, flush=True)
+    print("| Program | Peer, s | Juliet, s | Ratio | Peer's bootstraps | Juliet's | Depth | Work ", end="")
+    print("| Against one thread | Planning | Peak MB |\n| --- |" + " ---: |" * 10, flush=True)
     rows = []
     environment = os.environ | {"RAYON_NUM_THREADS": str(options.threads)}
     with (

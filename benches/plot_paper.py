@@ -95,7 +95,7 @@ def matrices(data: Data) -> Figure:
     sides = (4, 6, 8)
     seconds = data.series("default")
     drawn = time.bar([f"{n} × {n}" for n in sides], [seconds[f"matmul-{n}", 16] for n in sides], color=BLUE)
-    time.bar_label(drawn, fmt="%.1f", padding=2, fontsize=8)
+    time.bar_label(drawn, fmt="%.2f", padding=2, fontsize=8)
     time.margins(y=0.1)
     time.set(ylabel="Seconds", title="Time at 16 bits")
     groups = [
@@ -109,8 +109,8 @@ def matrices(data: Data) -> Figure:
 
 
 def adders(data: Data) -> Figure:
-    figure, panels = plt.subplots(1, 3, figsize=(10, 3.8), layout="constrained")
-    fields = {"bootstraps": "Bootstraps", "bootstrap_depth": "Depth", "evaluate_seconds": "Seconds on 2 threads"}
+    figure, panels = plt.subplots(1, 2, figsize=(9, 3.8), layout="constrained")
+    fields = {"work": "Work, in lifts", "evaluate_seconds": "Seconds on 2 threads"}
     for axes, (field, quantity) in zip(panels, fields.items(), strict=True):
         for engine, colour in {"gates": ORANGE, "cmux": BLUE}.items():
             for adder, style in {"ripple": "-", "kogge-stone": "--"}.items():

@@ -87,6 +87,11 @@ impl Expandable {
         Self { exceptions: exceptions.into_iter().collect() }
     }
 
+    /// No word.
+    pub fn none() -> Self {
+        Self::all_but(std::iter::once(0..u64::MAX))
+    }
+
     /// Whether word `index` does.
     pub fn contains(&self, index: u64) -> bool {
         let next = self.exceptions.partition_point(|range| range.end <= index);

@@ -2,7 +2,7 @@
 //!
 //! This is register allocation with rematerialisation. A selector is 28 times the size of its bit, so the bit is
 //! kept, or the tape read again. All uses are known, so the one to let go is that whose next use is furthest
-//! off (Belady's rule), which makes the fewest again.
+//! off (Belady's rule), once the distance is weighed against the price of making it again.
 //!
 //! The noise model holds for the new plan: it takes a selector and its remake for one family, and errors through one
 //! family weigh more than those through two.
@@ -11,6 +11,9 @@ use crate::plan::Plan;
 use crate::step::{Operand, Step, ValueType};
 use juliet_params::cmux::SELECTOR_BYTES;
 use std::collections::BTreeSet;
+
+/// A lift is about this many times as dear to make again, for its size, as what comes from the tape.
+const LIFT_DEARER: usize = 30;
 
 /// The work needs more memory than the budget allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,21 +54,25 @@ fn holding_at_most(plan: &Plan, most_selectors: usize) -> Plan {
     }
 
     let mut copy = Copy { from: plan, to: Plan::new(plan.engine()), moved: vec![None; readers.len()] };
-    let (mut held_by_next_use, mut held_bytes) = (BTreeSet::new(), 0);
+    let (mut from_tape, mut lifted, mut held_bytes) = (BTreeSet::new(), BTreeSet::new(), 0);
     for (index, step) in plan.steps().enumerate().filter(|(_, step)| !is_remade(step)) {
         copy.emit(index);
         for read in bulky_operands(plan, step) {
-            held_bytes -= if held_by_next_use.remove(&(index, read)) { bytes(read) } else { 0 };
+            let by_next_use = if plan.step(read).bootstraps() > 0 { &mut lifted } else { &mut from_tape };
+            held_bytes -= if by_next_use.remove(&(index, read)) { bytes(read) } else { 0 };
             readers[read].pop();
             if let (Some(&next_use), Some(_)) = (readers[read].last(), copy.moved[read]) {
-                held_by_next_use.insert((next_use, read));
+                by_next_use.insert((next_use, read));
                 held_bytes += bytes(read);
             }
         }
         // The next step may have to make a selector.
-        while held_bytes + SELECTOR_BYTES > most_selectors as u64 * SELECTOR_BYTES
-            && let Some((_, furthest)) = held_by_next_use.pop_last()
-        {
+        while held_bytes + SELECTOR_BYTES > most_selectors as u64 * SELECTOR_BYTES {
+            let wait =
+                |held: &BTreeSet<(usize, usize)>| held.last().map_or(0, |&(next_use, _)| next_use - index);
+            let held =
+                if wait(&lifted) > LIFT_DEARER * wait(&from_tape) { &mut lifted } else { &mut from_tape };
+            let Some((_, furthest)) = held.pop_last() else { break };
             (copy.moved[furthest], held_bytes) = (None, held_bytes - bytes(furthest));
         }
     }

@@ -10,9 +10,13 @@ use juliet_circuit::text::Listing;
 use juliet_circuit::{
     BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower,
 };
+use juliet_params::cmux::EXPANSION_BYTES;
 use juliet_params::{BIT_BYTES, EngineKind};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
+
+/// In a smaller budget expansions would crowd out all else, so inputs are lifted.
+const LEAST_BYTES_TO_EXPAND: u64 = 12 * EXPANSION_BYTES;
 
 /// Plans the windows of one run, in order.
 #[derive(Clone)]
@@ -34,20 +38,15 @@ impl Planner {
 
     /// A planner for a run that has `stored_bits` under ids below `next_stored`. It refreshes them before use.
     pub fn resume(target: Target, stored_bits: u64, next_stored: u64) -> Self {
-        Self {
-            target,
-            tape: Expandable::default(),
-            history: History::default(),
-            next_stored,
-            stored_bits,
-            depth: 0,
-            peak_bytes: 0,
-        }
+        let (tape, history) = Default::default();
+        Self { target, tape, history, next_stored, stored_bits, depth: 0, peak_bytes: 0 }
+            .reading(Expandable::default())
     }
 
     /// The same, for a private tape of which only these words are expandable.
     pub fn reading(self, tape: Expandable) -> Self {
-        Self { tape, ..self }
+        let has_room = self.target.memory_bytes >= LEAST_BYTES_TO_EXPAND;
+        Self { tape: if has_room { tape } else { Expandable::none() }, ..self }
     }
 
     /// The id of the next bit to be stored.
@@ -124,12 +123,12 @@ impl Planner {
     }
 
     fn plan(&mut self, circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Result<Plan, OverBudget> {
+        let (memory_bytes, stored_bytes) = (self.target.memory_bytes, self.stored_bits * BIT_BYTES);
+        let fit = |plan: Plan| plan.fitted(memory_bytes, stored_bytes);
         let plan = match self.target.engine {
-            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, &mut self.history),
-            EngineKind::Gates => gates::plan(circuit, outputs),
-        };
-        let stored_bytes = self.stored_bits * BIT_BYTES;
-        let plan = plan.fitted(self.target.memory_bytes, stored_bytes)?;
+            EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, &mut self.history, fit),
+            EngineKind::Gates => fit(gates::plan(circuit, outputs)),
+        }?;
         self.peak_bytes = self.peak_bytes.max(plan.peak_bytes() + stored_bytes);
         Ok(plan)
     }

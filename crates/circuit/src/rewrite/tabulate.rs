@@ -31,6 +31,9 @@ const MOST_ENTRIES: usize = 1 << 23;
 /// Evaluating an operation at so many addresses takes about as long as a CMUX.
 const ADDRESSES_IN_A_CMUX: u64 = 1 << 13;
 
+/// Shares of shared work are only guessed, and along a chain the guesses would grow without bound.
+const MOST_COVERED_LIFTS: u64 = 1 << 30;
+
 /// Slices of distinct words, in order.
 type Index = Vec<Slice>;
 
@@ -140,7 +143,7 @@ fn cuts_of(estimates: &Estimates, cuts: &[Vec<Cut>], word: Word) -> Vec<Cut> {
         let slice = estimates.slice(operand);
         let readers = u64::from(estimates.usage.reads(operand).max(estimates.usage.reads(slice.word)));
         let share = |cut: &Cut| {
-            let saved = cut.covered + estimates.selectors(operand);
+            let saved = (cut.covered + estimates.selectors(operand)).min(Work::LIFT * MOST_COVERED_LIFTS);
             Work::CMUX * saved.in_units_of(Work::CMUX * readers)
         };
         let deeper = cuts[slice.word.index()].iter().map(|cut| (cut.index.as_slice(), share(cut)));

@@ -15,6 +15,8 @@ use std::collections::BTreeSet;
 
 /// About how many CMUXes in a row a bit takes between two refreshes.
 const CMUXES_PER_REFRESH: u64 = 1500;
+/// Diagrams within diagrams may be this tall together. It bounds their noise, and the emitter's recursion.
+const MOST_NESTING: u16 = 320;
 
 pub(super) struct Cover<'a> {
     pub functions: Functions<'a>,
@@ -31,6 +33,10 @@ struct Demand {
     cmuxes: u64,
     /// The bits of words among what is selected, which are packed for it and which its noise reaches.
     lanes: u64,
+    /// The heights of the diagrams that it would be selected through within, added up.
+    nesting: u16,
+    /// The first gate of the latest choice between words that was counted, which takes one CMUX for all its bits.
+    latest_choice: Option<usize>,
 }
 
 impl<'a> Cover<'a> {
@@ -89,7 +95,7 @@ struct Walk<'a, 'b> {
 
 impl Walk<'_, '_> {
     fn lift_or_pass_on(&mut self, gate: usize) {
-        let Demand { cmuxes, lanes } = self.demands[gate];
+        let Demand { cmuxes, lanes, nesting, .. } = self.demands[gate];
         if cmuxes == 0 || self.cover.is_selector[gate] {
             return;
         }
@@ -97,9 +103,10 @@ impl Walk<'_, '_> {
             let (diagrams, lift) = (&mut self.cover.functions.diagrams, u64::from(LIFT));
             let nodes = diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
             let noise = (cmuxes + lanes) * u64::from(diagrams.height(root)) * lift / CMUXES_PER_REFRESH;
+            let nesting = nesting + diagrams.height(root);
             let data = if self.readers.is_control(gate) { self.lone_expansions(&nodes) } else { 0 };
-            if nodes.len() as u64 * cmuxes + lanes + noise + data < lift + cmuxes {
-                return self.ask_for_variables(&nodes, cmuxes);
+            if nodes.len() as u64 * cmuxes + lanes + noise + data < lift + cmuxes && nesting <= MOST_NESTING {
+                return self.ask_for_variables(&nodes, cmuxes, nesting);
             }
         }
         (self.cover.is_selector[gate], self.cover.needed[gate]) = (true, true);
@@ -124,14 +131,15 @@ impl Walk<'_, '_> {
             let is_paid_for = |edge: Edge| self.paid_for[edge.index()];
             let nodes = self.cover.functions.diagrams.walk(root, Leaves::Constant, usize::MAX, is_paid_for);
             nodes.iter().for_each(|edge| self.paid_for[edge.index()] = true);
-            return self.ask_for_variables(&nodes, 1);
+            return self.ask_for_variables(&nodes, 1, 0);
         }
         if let Some((selector, arms)) = self.cover.choice(circuit, gate) {
             arms.iter().for_each(|arm| self.cover.needed[arm.gate()] = true);
-            let (demand, selection) = (&mut self.demands[selector.gate()], self.readers.selection[gate]);
-            demand.cmuxes +=
-                u64::from(selection.is_none_or(|noted| !noted.gates.contains(&self.latest_needed)));
-            demand.lanes += u64::from(selection.is_some());
+            let choice = self.readers.selection[gate].map(|noted| noted.gates.start);
+            let demand = &mut self.demands[selector.gate()];
+            demand.cmuxes += u64::from(choice.is_none() || choice != demand.latest_choice);
+            demand.lanes += u64::from(choice.is_some());
+            demand.latest_choice = choice;
             return;
         }
         let ask = |(bit, cmuxes): (Wire, u64)| self.demands[bit.gate()].cmuxes += cmuxes;
@@ -145,9 +153,10 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn ask_for_variables(&mut self, nodes: &[Edge], times: u64) {
+    fn ask_for_variables(&mut self, nodes: &[Edge], times: u64, nesting: u16) {
         for &edge in nodes {
-            self.demands[self.cover.functions.diagrams.variable(edge).gate as usize].cmuxes += times;
+            let demand = &mut self.demands[self.cover.functions.diagrams.variable(edge).gate as usize];
+            (demand.cmuxes, demand.nesting) = (demand.cmuxes + times, demand.nesting.max(nesting));
         }
     }
 }

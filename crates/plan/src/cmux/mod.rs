@@ -19,12 +19,13 @@ mod variables;
 mod words;
 mod writer;
 
+use crate::fit::OverBudget;
 use crate::noise::Noise;
 use crate::plan::Plan;
 use cover::Cover;
 use emitter::Emitter;
 use juliet_circuit::{BitGraph, Expandable, Wire};
-use juliet_params::{Costs, EngineKind};
+use juliet_params::{Costs, EngineKind, Work};
 use readers::Readers;
 use rustc_hash::FxHashMap;
 use writer::{Draft, Writer};
@@ -54,12 +55,14 @@ struct Strategy {
 
 impl Strategy {
     const FIRST: Self = Self { growth: 400, selections: 300, cuts_both: false, spread: 6 };
+    /// Next to no diagrams, which holds the fewest selectors.
+    const LEAN: Self = Self { growth: 8, selections: 0, ..Self::FIRST };
     /// Each gives nothing where the plan so far shows that it cannot help.
     const CHANGES: [fn(Self, &Draft) -> Option<Self>; 4] = [
         |strategy, draft| (draft.refreshes > 0).then_some(Self { spread: 3, ..strategy }),
         |strategy, _| Some(Self { growth: 150, selections: 100, ..strategy }),
         |strategy, _| Some(Self { cuts_both: true, ..strategy }),
-        |strategy, _| Some(Self { growth: 16, selections: 50, ..strategy }),
+        |strategy, _| Some(Self { spread: strategy.spread, ..Self::LEAN }),
     ];
 }
 
@@ -71,13 +74,14 @@ pub(crate) struct History {
     families: u64,
 }
 
-/// A plan that keeps each of `outputs` under its id.
+/// A plan that keeps each of `outputs` under its id, as `fit` makes it for the memory budget.
 pub(crate) fn plan(
     circuit: &BitGraph,
     outputs: &[(u64, Wire)],
     tape: &Expandable,
     history: &mut History,
-) -> Plan {
+    fit: impl Fn(Plan) -> Result<Plan, OverBudget>,
+) -> Result<Plan, OverBudget> {
     let bits = || outputs.iter().map(|&(_, bit)| bit);
     let readers = Readers::of(circuit, circuit.live(bits()));
     let attempt = |strategy: Strategy| {
@@ -86,22 +90,34 @@ pub(crate) fn plan(
         let draft =
             Emitter::new(circuit, &readers, tape, cover, Writer::new(history), strategy.spread).emit(outputs);
         let effort = (nodes + STEP_EFFORT * (circuit.gates().len() + draft.plan.steps().len())) as u64;
-        (draft, effort)
+        let work = draft.plan.work();
+        let fitted = fit(draft.plan).map(|plan| Draft { plan, ..draft });
+        let is_cramped = !fitted.as_ref().is_ok_and(|draft| draft.plan.work() == work);
+        (fitted, effort, is_cramped)
     };
-    let (mut strategy, (mut best, mut spent)) = (Strategy::FIRST, attempt(Strategy::FIRST));
+    let price = |draft: &Result<Draft, _>| draft.as_ref().map_or(Work::ENDLESS, |draft| draft.plan.work());
+
+    let (mut strategy, (mut best, mut spent, is_cramped)) = (Strategy::FIRST, attempt(Strategy::FIRST));
+    if is_cramped {
+        let (lean, ..) = attempt(Strategy::LEAN);
+        if best.is_err() || price(&lean) < price(&best) {
+            (strategy, best) = (Strategy::LEAN, lean);
+        }
+    }
+    let mut best = best?;
     let (allowed, mut latest) = (best.plan.bootstraps() * u64::from(LIFT) * EFFORT_PER_CMUX, spent);
     for change in Strategy::CHANGES {
         let Some(changed) = change(strategy, &best).filter(|_| spent + latest / 2 <= allowed) else {
             continue;
         };
         let draft;
-        (draft, latest) = attempt(changed);
+        (draft, latest, _) = attempt(changed);
         spent += latest;
-        if draft.plan.work() < best.plan.work() {
-            (strategy, best) = (changed, draft);
+        if price(&draft) < best.plan.work() {
+            (strategy, best) = (changed, draft?);
         }
     }
     history.stored.extend(best.kept);
     history.families = best.families;
-    best.plan
+    Ok(best.plan)
 }

@@ -39,7 +39,9 @@ impl<'a> Emitter<'a> {
         let lanes = gates
             .clone()
             .filter(is_written)
-            .filter(|&gate| self.cover.choice(self.circuit, gate).is_some())
+            .filter(|&gate| {
+                self.cover.choice(self.circuit, gate).is_some_and(|(by, _)| by.gate() == selector.gate())
+            })
             .count();
         if lanes < 2 {
             return;

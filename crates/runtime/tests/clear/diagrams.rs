@@ -177,3 +177,32 @@ fn a_small_budget_is_kept_by_expanding_again() {
     assert_eq!(expansions(1 << 30), 16);
     assert!(expansions(24 << 20) > 16);
 }
+
+#[test]
+fn a_choice_whose_top_bit_is_an_exclusive_or_still_has_its_selector() {
+    for flag in [0, 1] {
+        let mut run = Recorder::new(8, CMUX).lifting();
+        let [flag, a, b] = [flag, 0x5a, 0x33].map(|value| run.input(value));
+        let (flag, low_b, top_a) =
+            (run.with(Binary::And, flag, 1), run.with(Binary::And, b, 0x7f), run.with(Binary::And, a, 0x80));
+        let top_b = run.with(Binary::Xor, top_a, 0x80);
+        let b = run.binary(Binary::Or, low_b, top_b);
+        let chosen = run.select(flag, a, b);
+        assert_eq!(run.check(&mut [chosen]).bootstraps(), 1);
+    }
+}
+
+#[test]
+fn a_long_chain_of_verdicts_is_lifted_now_and_then() {
+    let plan = plan(16, |run| {
+        let mut verdict = run.constant(1);
+        for (a, b) in scattered(1500) {
+            let (a, b) = (run.input(a), run.input(b));
+            let (a, b) = (run.with(Binary::And, a, 0xfe), run.with(Binary::And, b, 0xff));
+            let a = run.binary(Binary::Or, a, verdict);
+            verdict = run.binary(LESS, a, b);
+        }
+        vec![verdict]
+    });
+    assert!(plan.bootstraps() < 300, "{}", plan.bootstraps());
+}

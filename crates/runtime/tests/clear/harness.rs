@@ -79,7 +79,7 @@ impl Recorder {
 
     /// The same, on a tape whose every selector takes a lift.
     pub fn lifting(self) -> Self {
-        self.reading(Expandable::all_but(std::iter::once(0..u64::MAX)))
+        self.reading(Expandable::none())
     }
 
     pub fn input(&mut self, value: u64) -> Known {
