@@ -1,5 +1,6 @@
 //! Walks a covered bit graph in order, and has the steps of each needed gate written.
 
+use super::Strategy;
 use super::cover::Cover;
 use super::diagram::{Edge, Leaves};
 use super::functions::expandable_bit;
@@ -46,7 +47,7 @@ pub(super) struct Emitter<'a> {
     pub writer: Writer<'a>,
     pub made: Vec<Made>,
     pub words: PackedWords<'a>,
-    spread: u16,
+    strategy: Strategy,
     selectors: Vec<Option<Selector>>,
     /// The bit of each node of the diagrams.
     nodes: Vec<Option<Operand>>,
@@ -59,17 +60,18 @@ impl<'a> Emitter<'a> {
         tape: &'a Expandable,
         cover: Cover<'a>,
         writer: Writer<'a>,
-        spread: u16,
+        strategy: Strategy,
     ) -> Self {
         let (made, selectors) = (vec![Made::Not; cover.needed.len()], vec![None; cover.needed.len()]);
         let (nodes, words) =
             (vec![None; cover.functions.diagrams.len()], PackedWords::new(circuit, &cover.needed));
-        Self { circuit, readers, tape, cover, writer, made, words, spread, selectors, nodes }
+        Self { circuit, readers, tape, cover, writer, made, words, strategy, selectors, nodes }
     }
 
     /// A plan that keeps each of `outputs` under its id.
     pub fn emit(mut self, outputs: &[(u64, Wire)]) -> Draft {
-        let mut selections = self.circuit.selections().iter().peekable();
+        let packs_words = self.strategy.packs_words;
+        let mut selections = self.circuit.selections().iter().take_while(|_| packs_words).peekable();
         for gate in self.readers.live_gates() {
             self.writer.instruction = self.circuit.instruction(gate);
             while let Some(selection) = selections.next_if(|selection| selection.gates.start <= gate) {
@@ -113,7 +115,7 @@ impl<'a> Emitter<'a> {
             && self.readers.sums[gate] >= 2
             && !self.cover.is_selector[gate]
             && self.cover.functions.built(gate).is_none()
-            && !self.writer.noise(bit).is_safe_times(self.spread)
+            && !self.writer.noise(bit).is_safe_times(self.strategy.spread)
         {
             self.made[gate] = Made::Bit(self.writer.refreshed(bit));
         }

@@ -46,6 +46,10 @@ struct Strategy {
     growth: u32,
     /// The most CMUXes that all selections through one bit's diagram may add.
     selections: u32,
+    /// The most that all selections by a bit may take, for a bit further up to be cut in its place.
+    detour: u32,
+    /// Whether words may be chosen between whole, which holds them twice over.
+    packs_words: bool,
     /// Whether `a` and `b` are both cut where `a ^ b` must select. It takes two lifts for one, but what follows from
     /// them then has small diagrams.
     cuts_both: bool,
@@ -54,15 +58,15 @@ struct Strategy {
 }
 
 impl Strategy {
-    const FIRST: Self = Self { growth: 400, selections: 300, cuts_both: false, spread: 6 };
-    /// Next to no diagrams, which holds the fewest selectors.
-    const LEAN: Self = Self { growth: 8, selections: 0, ..Self::FIRST };
+    const FIRST: Self =
+        Self { growth: 400, selections: 300, detour: 48, packs_words: true, cuts_both: false, spread: 6 };
+    /// Next to no diagrams, which holds the least and adds the least noise.
+    const LEAN: Self = Self { growth: 8, selections: 0, detour: 0, packs_words: false, ..Self::FIRST };
     /// Each gives nothing where the plan so far shows that it cannot help.
-    const CHANGES: [fn(Self, &Draft) -> Option<Self>; 4] = [
+    const CHANGES: [fn(Self, &Draft) -> Option<Self>; 3] = [
         |strategy, draft| (draft.refreshes > 0).then_some(Self { spread: 3, ..strategy }),
         |strategy, _| Some(Self { growth: 150, selections: 100, ..strategy }),
         |strategy, _| Some(Self { cuts_both: true, ..strategy }),
-        |strategy, _| Some(Self { spread: strategy.spread, ..Self::LEAN }),
     ];
 }
 
@@ -88,7 +92,7 @@ pub(crate) fn plan(
         let cover = Cover::of(circuit, &readers, bits(), tape, strategy);
         let nodes = cover.functions.diagrams.len();
         let draft =
-            Emitter::new(circuit, &readers, tape, cover, Writer::new(history), strategy.spread).emit(outputs);
+            Emitter::new(circuit, &readers, tape, cover, Writer::new(history), strategy).emit(outputs);
         let effort = (nodes + STEP_EFFORT * (circuit.gates().len() + draft.plan.steps().len())) as u64;
         let work = draft.plan.work();
         let fitted = fit(draft.plan).map(|plan| Draft { plan, ..draft });
@@ -98,25 +102,26 @@ pub(crate) fn plan(
     let price = |draft: &Result<Draft, _>| draft.as_ref().map_or(Work::ENDLESS, |draft| draft.plan.work());
 
     let (mut strategy, (mut best, mut spent, is_cramped)) = (Strategy::FIRST, attempt(Strategy::FIRST));
-    if is_cramped {
-        let (lean, ..) = attempt(Strategy::LEAN);
-        if best.is_err() || price(&lean) < price(&best) {
-            (strategy, best) = (Strategy::LEAN, lean);
-        }
-    }
-    let mut best = best?;
-    let (allowed, mut latest) = (best.plan.bootstraps() * u64::from(LIFT) * EFFORT_PER_CMUX, spent);
-    for change in Strategy::CHANGES {
-        let Some(changed) = change(strategy, &best).filter(|_| spent + latest / 2 <= allowed) else {
-            continue;
-        };
+    let lifts = best.as_ref().map_or(0, |draft| draft.plan.bootstraps());
+    let (allowed, mut latest) = (lifts * u64::from(LIFT) * EFFORT_PER_CMUX, spent);
+    for change in Strategy::CHANGES.into_iter().filter(|_| !is_cramped) {
+        let changed = best.as_ref().ok().and_then(|draft| change(strategy, draft));
+        let Some(changed) = changed.filter(|_| spent + latest / 2 <= allowed) else { continue };
         let draft;
         (draft, latest, _) = attempt(changed);
         spent += latest;
-        if price(&draft) < best.plan.work() {
-            (strategy, best) = (changed, draft?);
+        if price(&draft) < price(&best) {
+            (strategy, best) = (changed, draft);
         }
     }
+    // It builds next to no nodes, so its effort is that of the gates.
+    if is_cramped || (4 * STEP_EFFORT * circuit.gates().len()) as u64 <= allowed / 2 {
+        let (lean, ..) = attempt(Strategy { spread: strategy.spread, ..Strategy::LEAN });
+        if best.is_err() || price(&lean) < price(&best) {
+            best = lean;
+        }
+    }
+    let best = best?;
     history.stored.extend(best.kept);
     history.families = best.families;
     Ok(best.plan)

@@ -33,8 +33,6 @@ use std::cmp::Reverse;
 
 /// Selecting through a diagram no larger than this is never worth a second thought.
 const TINY: u32 = 4;
-/// A bit further up is cut in a selector's place only if all selections then take at most so many CMUXes.
-const MOST_DETOUR: u32 = 48;
 /// A larger diagram than this is dear, when it comes to choosing that bit.
 const SMALL: u32 = 16;
 
@@ -234,7 +232,7 @@ impl Chooser<'_, '_> {
                 }
             }
             match dear[..] {
-                [only] if size * uses <= MOST_DETOUR => path.push(only),
+                [only] if size * uses <= self.strategy.detour => path.push(only),
                 [a, b]
                     if self.strategy.cuts_both
                         && path.len() == 1
