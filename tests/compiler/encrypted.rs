@@ -79,7 +79,7 @@ fn a_few_small_programs_agree_on_both_engines() {
         let private = [200, 3, 0x85, 77];
         let small = candidates.filter(|(_, program)| {
             let run = Machine::new(program).run_on_clear_bits(engine, &[("private", &private)]).unwrap();
-            (30..150).contains(&run.stats.bootstraps)
+            run.stats.bootstraps + run.stats.cmuxes >= 30 && run.stats.bootstraps < 150
         });
         for (seed, program) in small.take(3) {
             let tape = secret.encrypt(&private, program.word_bits()).unwrap();

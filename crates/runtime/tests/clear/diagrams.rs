@@ -193,16 +193,16 @@ fn a_choice_whose_top_bit_is_an_exclusive_or_still_has_its_selector() {
 }
 
 #[test]
-fn a_long_chain_of_verdicts_is_lifted_now_and_then() {
+fn a_long_chain_of_verdicts_is_seldom_lifted() {
     let plan = plan(16, |run| {
         let mut verdict = run.constant(1);
-        for (a, b) in scattered(1500) {
+        for (a, b) in scattered(600) {
             let (a, b) = (run.input(a), run.input(b));
-            let (a, b) = (run.with(Binary::And, a, 0xfe), run.with(Binary::And, b, 0xff));
+            let a = run.with(Binary::And, a, 0xfffe);
             let a = run.binary(Binary::Or, a, verdict);
             verdict = run.binary(LESS, a, b);
         }
         vec![verdict]
     });
-    assert!(plan.bootstraps() < 300, "{}", plan.bootstraps());
+    assert!(plan.bootstraps() < 30, "{}", plan.bootstraps());
 }

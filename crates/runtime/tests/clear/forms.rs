@@ -317,3 +317,16 @@ fn what_is_cheap_as_it_is_stays() {
     let either = run.select(negative, sum, difference);
     having(["table", "mul"], [0, 2])(&Listed::of(&run, &[either, checksum], EngineKind::Cmux), 16);
 }
+
+#[test]
+fn a_long_chain_of_shared_words_is_priced_without_overflow() {
+    let mut run = Recorder::new(16, CMUX);
+    let (step, mut state) = (run.input(77), run.constant(0));
+    for _ in 0..100 {
+        let odd = run.with(Binary::And, state, 1);
+        let (more, less) = (run.binary(Binary::Add, state, step), run.binary(Binary::Sub, state, step));
+        state = run.select(odd, more, less);
+        state = run.with(Binary::ShiftRight(Sign::Unsigned), state, 1);
+    }
+    run.check(&mut [state]);
+}

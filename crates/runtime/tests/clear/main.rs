@@ -6,6 +6,7 @@ mod diagrams;
 mod flawed;
 mod forms;
 mod harness;
+mod idioms;
 mod logic;
 mod offload;
 mod operations;

@@ -7,13 +7,13 @@ use proptest::prelude::*;
 
 const REGISTERS: usize = 6;
 
-type Instruction = (u8, [usize; 4], u64);
+pub type Instruction = (u8, [usize; 4], u64);
 
 fn instruction() -> impl Strategy<Value = Instruction> {
     (0..36u8, prop::array::uniform4(0..REGISTERS), word())
 }
 
-fn perform(run: &mut Recorder, registers: &mut [Known], &(kind, [to, a, b, c], number): &Instruction) {
+pub fn perform(run: &mut Recorder, registers: &mut [Known], &(kind, [to, a, b, c], number): &Instruction) {
     let (a, b, c) = (registers[a], registers[b], registers[c]);
     let all = binaries();
     let any_op = all[(number % 1009) as usize % all.len()];
