@@ -43,7 +43,10 @@ impl<'a> Emitter<'a> {
                 self.cover.choice(self.circuit, gate).is_some_and(|(by, _)| by.gate() == selector.gate())
             })
             .count();
-        if lanes < 2 {
+        // Gates that cancel can leave a bit of the result alive and its arms dead, and a dead arm's lane holds anything.
+        let is_whole =
+            |place| !self.matters(chosen[place]) || arms.iter().all(|arm| self.matters(arm[place]));
+        if lanes < 2 || !(0..chosen.len()).all(is_whole) {
             return;
         }
         let cmuxes = match self.cover.functions.built(selector.gate()) {
@@ -56,7 +59,7 @@ impl<'a> Emitter<'a> {
         let mut packed = arms.each_ref().map(|arm| self.packed_already(arm, height));
         let mut packing = 0;
         for (arm, _) in arms.iter().zip(packed).filter(|(_, packed)| packed.is_none()) {
-            if arm.iter().any(|&bit| self.readers.live[bit.gate()] && !self.is_made(bit)) {
+            if arm.iter().any(|&bit| self.matters(bit) && !self.is_made(bit)) {
                 return;
             }
             packing += (arm.len() - 1) / self.words.choices[arm.as_slice()];
@@ -99,13 +102,13 @@ impl<'a> Emitter<'a> {
         Some(self.writer.load_packed(source))
     }
 
+    fn matters(&self, bit: Wire) -> bool {
+        self.readers.live[bit.gate()] || bit.value().is_some()
+    }
+
     fn pack(&mut self, word: &'a [Wire], room: u16) -> Turned {
         let bit = |&bit: &Wire| {
-            let bit = self.bit(if self.readers.live[bit.gate()] || bit.value().is_some() {
-                bit
-            } else {
-                Wire::FALSE
-            });
+            let bit = self.bit(if self.matters(bit) { bit } else { Wire::FALSE });
             self.writer.with_room(bit, room + 1)
         };
         let bits: Vec<_> = word.iter().map(bit).collect();

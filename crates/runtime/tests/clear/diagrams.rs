@@ -206,3 +206,23 @@ fn a_long_chain_of_verdicts_is_seldom_lifted() {
     });
     assert!(plan.bootstraps() < 30, "{}", plan.bootstraps());
 }
+
+/// `s ? !(y ^ s) : y ^ s` is `y`, so neither arm of the lowest bit is ever made.
+#[test]
+fn a_bit_that_folds_past_its_arms_outlives_a_second_packed_choice() {
+    plan(16, |run| {
+        let [first_key, second_key, y, p, q, z] = [5, 3, 1, 100, 200, 9].map(|value| run.input(value));
+        let [s, t] = [(first_key, 5), (second_key, 3)].map(|(key, case)| {
+            let key = run.with(Binary::And, key, 7);
+            run.with(Binary::Equal, key, case)
+        });
+        let y = run.with(Binary::And, y, 1);
+        let low = run.binary(Binary::Xor, y, s);
+        let [a, b] = [(p, run.with(Binary::Xor, low, 1)), (q, low)].map(|(word, low)| {
+            let high = run.with(Binary::And, word, 0xfffe);
+            run.binary(Binary::Or, high, low)
+        });
+        let first = run.select(s, a, b);
+        vec![run.select(t, first, z)]
+    });
+}
