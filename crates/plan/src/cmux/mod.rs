@@ -35,9 +35,9 @@ const LIFT: u32 = Costs::of(EngineKind::Cmux).selector_in_cmuxes() as u32;
 
 /// Planning is given the effort of this many diagram nodes for each CMUX that the lifts cost. That is a twentieth of
 /// their time on two threads.
-const EFFORT_PER_CMUX: u64 = 5;
+const EFFORT_PER_CMUX: u64 = 8;
 /// The effort of a gate or a step, in nodes.
-const STEP_EFFORT: usize = 3;
+const STEP_EFFORT: usize = 6;
 
 /// The settings of the greedy walks.
 #[derive(Clone, Copy)]
@@ -102,8 +102,12 @@ pub(crate) fn plan(
     let price = |draft: &Result<Draft, _>| draft.as_ref().map_or(Work::ENDLESS, |draft| draft.plan.work());
 
     let (mut strategy, (mut best, mut spent, is_cramped)) = (Strategy::FIRST, attempt(Strategy::FIRST));
-    let lifts = best.as_ref().map_or(0, |draft| draft.plan.bootstraps());
-    let (allowed, mut latest) = (lifts * u64::from(LIFT) * EFFORT_PER_CMUX, spent);
+    let (lifts, steps) =
+        best.as_ref().map_or((0, 0), |draft| (draft.plan.bootstraps(), draft.plan.steps().len()));
+    // The lean strategy builds next to no nodes. Its effort is set aside first, as it is the guard against a bad cover.
+    let lean_effort = (STEP_EFFORT * (circuit.gates().len() + steps)) as u64;
+    let allowed = (lifts * u64::from(LIFT) * EFFORT_PER_CMUX).saturating_sub(lean_effort);
+    let (tries_lean, mut latest) = (is_cramped || lean_effort <= allowed, spent);
     for change in Strategy::CHANGES.into_iter().filter(|_| !is_cramped) {
         let changed = best.as_ref().ok().and_then(|draft| change(strategy, draft));
         let Some(changed) = changed.filter(|_| spent + latest / 2 <= allowed) else { continue };
@@ -114,8 +118,7 @@ pub(crate) fn plan(
             (strategy, best) = (changed, draft);
         }
     }
-    // It builds next to no nodes, so its effort is that of the gates.
-    if is_cramped || (4 * STEP_EFFORT * circuit.gates().len()) as u64 <= allowed / 2 {
+    if tries_lean {
         let (lean, ..) = attempt(Strategy { spread: strategy.spread, ..Strategy::LEAN });
         if best.is_err() || price(&lean) < price(&best) {
             best = lean;
