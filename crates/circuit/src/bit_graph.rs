@@ -193,6 +193,12 @@ impl BitGraph {
         &self.gates
     }
 
+    /// About how many steps it makes, or gates if those are more. Planning takes memory in proportion.
+    pub fn size(&self) -> usize {
+        let rows = self.counters.iter().flat_map(|counter| &counter.rows);
+        self.gates.len() + 2 * rows.flat_map(Row::bits).count()
+    }
+
     /// The counters that [`Gate::Digit`] names.
     pub fn counters(&self) -> &[Counter] {
         &self.counters

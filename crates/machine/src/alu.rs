@@ -178,10 +178,8 @@ impl Alu for Dry {
     }
 }
 
-/// A program with barriers says itself where its windows end, but none may hold more than this many usual ones.
-const WINDOWS_BETWEEN_BARRIERS: u64 = 64;
-
 /// Records the work.
+#[derive(Clone)]
 pub(crate) struct Recorder {
     pub graph: WordGraph,
     pub keystream: Keystream<Word>,
@@ -189,8 +187,20 @@ pub(crate) struct Recorder {
     pub instructions: u64,
     /// Closes the window sooner than the graph would.
     pub most_instructions: u64,
-    pub has_barriers: bool,
+    /// How many usual windows the graph may hold.
+    pub windows: u64,
     pub is_at_barrier: bool,
+}
+
+impl Recorder {
+    /// Whether nothing but the graph's size has closed the window.
+    pub fn may_grow(&self) -> bool {
+        self.graph.holds_windows(self.windows) && !self.must_close()
+    }
+
+    fn must_close(&self) -> bool {
+        self.is_at_barrier || self.instructions >= self.most_instructions
+    }
 }
 
 impl Alu for Recorder {
@@ -238,8 +248,6 @@ impl Alu for Recorder {
     }
 
     fn is_full(&self) -> bool {
-        self.is_at_barrier
-            || self.graph.holds_windows(if self.has_barriers { WINDOWS_BETWEEN_BARRIERS } else { 1 })
-            || self.instructions >= self.most_instructions
+        self.must_close() || self.graph.holds_windows(self.windows)
     }
 }

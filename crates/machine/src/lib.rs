@@ -36,6 +36,7 @@ mod cost;
 mod error;
 mod evaluate;
 mod fault;
+mod growth;
 #[doc(hidden)]
 pub mod internal;
 mod keystream;

@@ -12,6 +12,10 @@ pub(crate) enum Value<W> {
 }
 
 impl<W> Value<W> {
+    fn encrypted(self) -> Option<W> {
+        if let Self::Encrypted(word) = self { Some(word) } else { None }
+    }
+
     pub const ZERO: Self = Self::Plain(0);
 }
 
@@ -97,10 +101,16 @@ impl<W> State<W> {
     where
         W: Copy,
     {
-        let held = self.registers.iter().chain(&self.memory).chain(&self.stack).copied();
-        let values = held.chain(self.printed.iter().map(|printed| printed.parts().1));
-        let words =
-            values.filter_map(|value| if let Value::Encrypted(word) = value { Some(word) } else { None });
+        self.held_words().chain(self.printed.iter().filter_map(|printed| printed.parts().1.encrypted()))
+    }
+
+    /// Those that the program can still read.
+    pub fn held_words(&self) -> impl Iterator<Item = W>
+    where
+        W: Copy,
+    {
+        let values = self.registers.iter().chain(&self.memory).chain(&self.stack);
+        let words = values.filter_map(|value| value.encrypted());
         words.chain(self.guards.iter().flat_map(|guard| [guard.condition, guard.chosen]))
     }
 

@@ -10,17 +10,29 @@ use crate::alu::Recorder;
 use crate::liveness::LastReads;
 use crate::processor::{Context, Processor};
 use crate::snapshot::Snapshot;
-use crate::state::Value;
-use crate::{Cause, Error, Fault};
+use crate::state::{State, Value};
+use crate::{Cause, Error, Fault, growth};
 
 /// Packing a result shares its tree among threads down to about this many bits.
 const BITS_FOR_A_THREAD: usize = 8;
+/// A program with barriers says itself where its windows end, but none may hold more than this many usual ones.
+const WINDOWS_BETWEEN_BARRIERS: u64 = 64;
 
 pub(crate) struct Window {
     pub graph: WordGraph,
     /// The words that outlive it.
     pub roots: Vec<Word>,
     pub plan: Plan,
+}
+
+/// A window that is still open, and the processor that records it.
+type Recording = (Recorder, State<Word>);
+
+/// A window, and what it leaves for the next.
+struct Planned {
+    window: Window,
+    snapshot: Snapshot,
+    planner: Planner,
 }
 
 /// What the windows of a run are planned from.
@@ -37,7 +49,9 @@ pub(crate) struct Windows<'a> {
     last_reads: &'a LastReads,
     pub planner: Planner,
     most_instructions: u64,
-    /// How many instructions the latest window took.
+    /// How many usual windows one may grow to hold. It falls whenever that proves too many.
+    most_growth: u64,
+    /// How many instructions the latest window took before it grew.
     pub instructions: u64,
     /// How many ciphertexts it started with.
     pub carried_bits: u64,
@@ -49,7 +63,16 @@ impl<'a> Windows<'a> {
         let Planning { context, target, last_reads } = planning;
         let planner = Planner::resume(target, snapshot.live_bits().len() as u64, snapshot.next_stored)
             .reading(context.private.expandable());
-        Self { context, last_reads, planner, most_instructions, instructions: 0, carried_bits: 0, snapshot }
+        Self {
+            context,
+            last_reads,
+            planner,
+            most_instructions,
+            most_growth: growth::MOST,
+            instructions: 0,
+            carried_bits: 0,
+            snapshot,
+        }
     }
 
     pub fn halted(&self) -> bool {
@@ -58,11 +81,41 @@ impl<'a> Windows<'a> {
 
     /// Drops the outputs of the last window, and records and plans the next.
     pub fn advance(&mut self) -> Result<Window, Error> {
-        let program = self.context.program;
         self.snapshot.state.printed = Vec::new();
         self.carried_bits = self.snapshot.live_bits().len() as u64;
-        let Snapshot { state, words, keystream, .. } =
-            std::mem::replace(&mut self.snapshot, Snapshot::empty(program));
+        let start = std::mem::replace(&mut self.snapshot, Snapshot::empty(self.context.program));
+        let recording = self.record(self.open(start))?;
+        self.instructions = recording.0.instructions;
+        let unfinished = (!recording.1.control.halted && recording.0.may_grow()).then(|| recording.clone());
+        let planned = self.plan(recording, usize::MAX).map_err(|over| refusal(self.context, over))?;
+        let mut planned = planned.expect("no circuit is too large");
+        if let Some(recording) = unfinished
+            && let Some(grown) =
+                self.grown(&recording, growth::wanted(&planned.window.plan, &planned.snapshot))?
+        {
+            planned = grown;
+        }
+        (self.planner, self.snapshot) = (planned.planner, planned.snapshot);
+        Ok(planned.window)
+    }
+
+    /// The same window, about `times` as long, or as near to that as memory allows.
+    fn grown(&mut self, (recorder, state): &Recording, times: u64) -> Result<Option<Planned>, Error> {
+        loop {
+            let windows = times.min(self.most_growth);
+            if windows < 2 || recorder.graph.holds_windows(windows) {
+                return Ok(None);
+            }
+            let recording = self.record((Recorder { windows, ..recorder.clone() }, state.clone()))?;
+            if let Ok(Some(planned)) = self.plan(recording, growth::MOST_SIZE) {
+                return Ok(Some(planned));
+            }
+            self.most_growth = windows / 2;
+        }
+    }
+
+    fn open(&self, Snapshot { state, words, keystream, .. }: Snapshot) -> Recording {
+        let program = self.context.program;
         let (mut graph, mut carried) = (WordGraph::new(program.word_size()), vec![None; words.len()]);
         let mut carry = |index: u32| {
             *carried[index as usize].get_or_insert_with(|| graph.settled(&words[index as usize]))
@@ -73,16 +126,25 @@ impl<'a> Windows<'a> {
             keystream,
             instructions: 0,
             most_instructions: self.most_instructions,
-            has_barriers: program.code().has_barriers,
+            windows: if program.code().has_barriers { WINDOWS_BETWEEN_BARRIERS } else { 1 },
             is_at_barrier: false,
         };
+        (recorder, state)
+    }
+
+    /// Runs the program on until the recorder is full.
+    fn record(&self, (recorder, state): Recording) -> Result<Recording, Error> {
         let mut processor = Processor::new(self.context, recorder, state);
         match processor.run() {
             // A cancellation only ends the window early, which leaves a state that can be saved.
-            Ok(()) | Err(Error::Cancelled) => {}
-            Err(error) => return Err(error),
+            Ok(()) | Err(Error::Cancelled) => Ok(processor.finish()),
+            Err(error) => Err(error),
         }
-        let (Recorder { graph, mut keystream, instructions, .. }, mut state) = processor.finish();
+    }
+
+    /// Nothing, if the window's circuit would be larger than `most_size`.
+    fn plan(&self, recording: Recording, most_size: usize) -> Result<Option<Planned>, OverBudget> {
+        let (Recorder { graph, mut keystream, .. }, mut state) = recording;
         self.last_reads.sweep(&mut state);
         keystream.sweep(
             self.last_reads,
@@ -90,8 +152,6 @@ impl<'a> Windows<'a> {
             graph.width(),
             self.context.machine.memory_bytes,
         );
-        self.instructions = instructions;
-
         let (mut roots, mut indexes) = (Vec::new(), FxHashMap::default());
         let mut root = |word| {
             *indexes.entry(word).or_insert_with(|| {
@@ -100,10 +160,12 @@ impl<'a> Windows<'a> {
             })
         };
         let (state, keystream) = (state.map(&mut root), keystream.map(root));
-        let (plan, words) =
-            self.planner.window(&graph, &roots).map_err(|over| refusal(self.context, over))?;
-        self.snapshot = Snapshot { state, words, next_stored: self.planner.next_stored(), keystream };
-        Ok(Window { graph, roots, plan })
+        let mut planner = self.planner.clone();
+        Ok(planner.window_within(&graph, &roots, most_size)?.map(|(plan, words)| Planned {
+            window: Window { graph, roots, plan },
+            snapshot: Snapshot { state, words, next_stored: planner.next_stored(), keystream },
+            planner,
+        }))
     }
 
     /// The time to put the latest window's outputs into the result.

@@ -73,7 +73,22 @@ impl Planner {
     /// Stored bits that none of them names are dead once the plan has run.
     pub fn window(&mut self, graph: &WordGraph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
         self.refuse_the_hopeless(graph, roots)?;
+        self.window_of(self.lowered(graph, roots))
+    }
+
+    /// The same, unless its circuit would have more than `most_size` [gates and steps](BitGraph::size).
+    pub fn window_within(
+        &mut self,
+        graph: &WordGraph,
+        roots: &[Word],
+        most_size: usize,
+    ) -> Result<Option<(Plan, Vec<Settled>)>, OverBudget> {
+        self.refuse_the_hopeless(graph, roots)?;
         let lowered = self.lowered(graph, roots);
+        (lowered.circuit.size() <= most_size).then(|| self.window_of(lowered)).transpose()
+    }
+
+    fn window_of(&mut self, lowered: Lowered) -> Result<(Plan, Vec<Settled>), OverBudget> {
         let mut ids = BTreeMap::new();
         let settle = |root| match root {
             Root::Settled(word) => word,

@@ -16,6 +16,8 @@ const SECOND_LOOK: usize = 12;
 const FIRST_ALLOWANCE: usize = 60_000;
 /// and those that each CMUX of work adds. Building one takes about a hundredth of the time.
 const NODES_PER_CMUX: usize = 2;
+/// No work in sight allows more than these, which bounds the memory that a long window takes.
+const MOST_NODES: usize = 1 << 23;
 /// A gate may always take this many.
 const LEAST_GROWTH: usize = 8;
 
@@ -97,7 +99,7 @@ impl<'a> Functions<'a> {
 
     /// Notes that the plan will have this much more work.
     pub fn expect_cmuxes(&mut self, cmuxes: usize) {
-        self.allowance += NODES_PER_CMUX * cmuxes;
+        self.allowance = MOST_NODES.min(self.allowance + NODES_PER_CMUX * cmuxes);
     }
 
     /// Has `gate` built again, on the variables that there will then be.
