@@ -1,6 +1,7 @@
 //! The graph of bits, with constants folded and equal gates shared.
 
 use crate::settled::BitSource;
+use crate::weighing::Part;
 use rustc_hash::FxHashMap;
 use std::ops::{Not, Range};
 
@@ -82,6 +83,13 @@ pub enum Gate {
         /// Which bit.
         place: u32,
     },
+    /// A binary digit of a weighed part. Reading the next one makes a selector of it.
+    Weighed {
+        /// The index in [`BitGraph::parts`].
+        part: u32,
+        /// Which digit.
+        place: u32,
+    },
 }
 
 impl Gate {
@@ -89,6 +97,7 @@ impl Gate {
     pub fn operands(self) -> impl Iterator<Item = Wire> + Clone {
         let (bits, count) = match self {
             Self::Source(_) | Self::Digit { .. } | Self::Entry { .. } => ([Wire::FALSE; 3], 0),
+            Self::Weighed { .. } => ([Wire::FALSE; 3], 0),
             Self::Xor(a, b) | Self::And(a, b) => ([a, b, Wire::FALSE], 2),
             Self::Mux(bits) => (bits, 3),
         };
@@ -164,6 +173,7 @@ pub struct BitGraph {
     columns: Vec<Option<u8>>,
     counters: Vec<Counter>,
     tables: Vec<Table>,
+    parts: Vec<Part>,
     selections: Vec<Selection>,
     hubs: Vec<Wire>,
     known: FxHashMap<Gate, Wire>,
@@ -179,6 +189,7 @@ impl Default for BitGraph {
             columns: vec![None],
             counters: Vec::new(),
             tables: Vec::new(),
+            parts: Vec::new(),
             selections: Vec::new(),
             hubs: Vec::new(),
             known: FxHashMap::default(),
@@ -207,6 +218,11 @@ impl BitGraph {
     /// The tables that [`Gate::Entry`] names.
     pub fn tables(&self) -> &[Table] {
         &self.tables
+    }
+
+    /// The parts that [`Gate::Weighed`] names.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     /// The choices between words, in the gates' order.
@@ -329,6 +345,13 @@ impl BitGraph {
         let (bits, index) = (table.bits, self.tables.len() as u32);
         self.tables.push(table);
         (0..bits).map(|place| self.share(Gate::Entry { table: index, place })).collect()
+    }
+
+    /// The digits of a part.
+    pub(crate) fn weigh(&mut self, part: Part) -> Vec<Wire> {
+        let (digits, index) = (part.digits, self.parts.len() as u32);
+        self.parts.push(part);
+        (0..digits).map(|place| self.share(Gate::Weighed { part: index, place })).collect()
     }
 
     /// `selector ? if_true : if_false`, for words.

@@ -16,6 +16,7 @@ mod settled;
 pub mod simon;
 pub mod text;
 mod usage;
+mod weighing;
 mod word_graph;
 
 pub use bit_graph::{BitGraph, Counter, Gate, Row, Selection, Table, Wire};
@@ -24,4 +25,5 @@ pub use lower::{Lowered, Root, lower};
 pub use operation::{Binary, Unary};
 pub use page::Page;
 pub use settled::{BitSource, Expandable, Settled, TapeBit};
+pub use weighing::{Field, Part, Piece, TapeSum, Weight, deferrable};
 pub use word_graph::{Word, WordGraph};

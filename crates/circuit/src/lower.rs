@@ -124,11 +124,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn sum(&mut self, form: &LinearForm, width: u32) -> Vec<Wire> {
-        let mut sum = Sum::new(width, form.constant.into());
+        let (graph, mut sum, mut deferred) = (self.graph, Sum::new(width, form.constant.into()), Vec::new());
         for (&atom, &coefficient) in &form.terms {
             let coefficient = (coefficient & mask(width)).into();
             match atom {
-                Atom::Word(word) => sum.add_word(&self.words[word.index()], coefficient),
+                Atom::Word(word) => match graph.node(word) {
+                    Node::TapeSum(addend) if self.usage.reads(word) == 1 => {
+                        deferred.push((&**addend, coefficient as u64))
+                    }
+                    _ => sum.add_word(&self.words[word.index()], coefficient),
+                },
                 Atom::Ones(word) => {
                     self.words[word.index()].iter().for_each(|&bit| sum.add_bit(bit, coefficient))
                 }
@@ -138,6 +143,7 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
+        self.builder.weigh_tape_terms(&mut sum, &deferred, graph.width());
         self.builder.add_up(&sum)
     }
 
@@ -150,6 +156,11 @@ impl<'a> Lowering<'a> {
                 .flat_map(|settled| settled.sources(self.graph.width()))
                 .map(|source| builder.circuit.source(source))
                 .collect(),
+            Node::TapeSum(ref deferred) => {
+                let mut sum = Sum::new(self.usage.low_bits(word).min(self.graph.range(word).bits()), 0);
+                builder.weigh_tape_terms(&mut sum, &[(deferred, 1)], self.graph.width());
+                builder.add_up(&sum)
+            }
             Node::Keystream { tape, word } => self.keystream(tape, word),
             Node::Unary(Unary::Not, a) => negated(bits(a)),
             Node::Unary(Unary::ReverseBits, a) => bits(a).iter().rev().copied().collect(),

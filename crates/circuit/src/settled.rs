@@ -1,5 +1,6 @@
 //! Where a word lies between two windows of work.
 
+use crate::weighing::TapeSum;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
@@ -59,10 +60,12 @@ pub enum Settled {
     Input(u64),
     /// One source for each bit, least significant first.
     Bits(Vec<BitSource>),
+    /// A weighted sum of the tape's bits that has been put off.
+    Sum(Arc<TapeSum>),
 }
 
 impl Settled {
-    /// The source of each bit, least significant first.
+    /// The source of each bit, least significant first. A sum has no bits yet, and so none.
     pub fn sources(&self, width: u32) -> Vec<BitSource> {
         match *self {
             Self::Constant(value) => {
@@ -70,6 +73,7 @@ impl Settled {
             }
             Self::Input(word) => (0..width).map(|bit| BitSource::Tape(TapeBit::Word { word, bit })).collect(),
             Self::Bits(ref sources) => sources.clone(),
+            Self::Sum(_) => Vec::new(),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::operation::Binary;
 use crate::page::Page;
 use crate::settled::{BitSource, Expandable, TapeBit};
 use crate::usage::Usage;
+use crate::weighing::{Piece, TapeSum};
 use crate::word_graph::{Node, Word, WordGraph};
 use juliet_params::{Costs, Sign};
 
@@ -36,7 +37,8 @@ impl<'a> Listing<'a> {
         self.put(line);
     }
 
-    fn put(&mut self, line: impl Display) {
+    /// Adds a line that stems from no instruction.
+    pub fn put(&mut self, line: impl Display) {
         writeln!(self.text, "{line}").expect("a string takes any text");
     }
 
@@ -83,6 +85,7 @@ fn describe(node: &Node) -> String {
         Node::Constant(value) => value.to_string(),
         Node::Input(index) => format!("input {index}"),
         Node::Bits(ref sources) => format!("bits {}", joined(sources.iter())),
+        Node::TapeSum(ref sum) => sum.to_string(),
         Node::Unary(op, _) => format!("{} {operands}", snake_case(op)),
         Node::Binary(op, ..) => format!("{} {operands}", binary_name(op)),
         Node::Select { .. } => format!("select {operands}"),
@@ -117,7 +120,7 @@ fn snake_case(variant: impl fmt::Debug) -> String {
 impl Lowered {
     /// Lists the gates that the roots need.
     pub fn list(&self, listing: &mut Listing) {
-        let (circuit, mut listed_counter) = (&self.circuit, None);
+        let (circuit, mut listed_counter, mut listed_part) = (&self.circuit, None, None);
         let roots = self.roots.iter().filter_map(|root| match root {
             Root::Bits(wires) => Some(wires),
             Root::Settled(_) => None,
@@ -138,6 +141,13 @@ impl Lowered {
                         listing.line(circuit.instruction(index), format_args!("c{counter} = count {sum}"));
                     }
                     format!("digit c{counter}, {place}")
+                }
+                Gate::Weighed { part, place } => {
+                    if listed_part.replace(part) != Some(part) {
+                        let pieces = joined(&circuit.parts()[part as usize].pieces);
+                        listing.line(circuit.instruction(index), format_args!("n{part} = weigh {pieces}"));
+                    }
+                    format!("digit n{part}, {place}")
                 }
                 Gate::Entry { table, place } => {
                     let address = joined(&circuit.tables()[table as usize].address);
@@ -173,6 +183,33 @@ impl Display for BitSource {
             Self::Tape(TapeBit::CipherKey { word, bit }) => write!(formatter, "cipher_key {word}.{bit}"),
             Self::Stored(id) => write!(formatter, "stored {id}"),
         }
+    }
+}
+
+/// As in `sum 7 + 3*0.0..8`, for three times bits 0 to 7 of word 0.
+impl Display for TapeSum {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "sum {}", self.constant())?;
+        self.fields().iter().try_for_each(|field| {
+            write!(
+                formatter,
+                " + {}*{}.{}..{}",
+                field.weight,
+                field.word,
+                field.first,
+                field.first + field.bits
+            )
+        })
+    }
+}
+
+/// As in `7 + -3*0.5`, for -3 times bit 5 of word 0.
+impl Display for Piece {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.constant.fmt(formatter)?;
+        self.weights
+            .iter()
+            .try_for_each(|weight| write!(formatter, " + {}*{}.{}", weight.value, weight.word, weight.bit))
     }
 }
 

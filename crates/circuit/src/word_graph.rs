@@ -3,6 +3,7 @@
 use crate::operation::{Binary, Unary};
 use crate::range::{Extreme, Range};
 use crate::settled::{BitSource, Settled};
+use crate::weighing::TapeSum;
 use juliet_params::{Sign, WordSize, mask};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -48,6 +49,8 @@ pub(crate) enum Node {
     Constant(u64),
     Input(u64),
     Bits(Arc<[BitSource]>),
+    /// What an earlier window put off.
+    TapeSum(Arc<TapeSum>),
     Unary(Unary, Word),
     Binary(Binary, Word, Word),
     Select {
@@ -84,7 +87,7 @@ impl Node {
         let slices: &[Slice] = if let Self::Table { index, .. } = self { index } else { &[] };
         let (fixed, entries): ([Option<Word>; 3], &[Word]) = match *self {
             Self::Constant(_) | Self::Input(_) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
-            Self::Table { .. } => ([None; 3], &[]),
+            Self::Table { .. } | Self::TapeSum(_) => ([None; 3], &[]),
             Self::Unary(_, a) => ([Some(a), None, None], &[]),
             Self::Binary(_, a, b) | Self::Hit { guard: a, index: b, .. } => ([Some(a), Some(b), None], &[]),
             Self::Select { condition, if_true, if_false } => ([condition, if_true, if_false].map(Some), &[]),
@@ -198,6 +201,7 @@ impl WordGraph {
             Settled::Constant(value) => self.constant(*value),
             Settled::Input(index) => self.input(*index),
             Settled::Bits(sources) => self.bits(sources.as_slice().into()),
+            Settled::Sum(sum) => self.push(Node::TapeSum(sum.clone()), sum.range(), 1),
         }
     }
 
@@ -314,6 +318,7 @@ impl WordGraph {
             Node::Input(index) => self.input(index),
             Node::Keystream { tape, word } => self.keystream(tape, word),
             Node::Bits(ref sources) => self.bits(sources.clone()),
+            Node::TapeSum(ref sum) => self.push(node.clone(), sum.range(), 1),
             Node::Unary(op, a) => self.unary(op, renamed(a)),
             Node::Binary(op, a, b) => self.binary(op, renamed(a), renamed(b)),
             Node::Select { condition, if_true, if_false } => {

@@ -23,6 +23,7 @@ impl Engine for Counting {
     type Selector = Selector;
     type Packed = Page;
     type Expansion = [bool; SIBLINGS];
+    type Sum = u32;
     const SAVED_BIT_BYTES: usize = 1;
     const SAVED_PACKED_BYTES: usize = ClearEngine::SAVED_PACKED_BYTES;
 
@@ -78,6 +79,12 @@ impl SelectorSteps<Self> for Counting {
     }
     fn extract(&self, packed: &Page, coefficient: usize) -> bool {
         packed.get(coefficient)
+    }
+    fn add(&self, a: &u32, b: &u32) -> u32 {
+        ClearEngine.add(a, b)
+    }
+    fn digit(&self, sum: &u32, lower: &[&Selector]) -> bool {
+        ClearEngine.digit(sum, &lower.iter().map(|selector| &selector.bit).collect::<Vec<_>>())
     }
     fn write_selector(&self, selector: &Selector, out: &mut Vec<u8>) {
         out.extend([u8::from(self.unlift(selector)); 2]);

@@ -122,6 +122,7 @@ fn a_projection_counts_what_a_run_sends_and_lifts() {
         load: 0.0,
         expand: 1e-3,
         sibling: 6e-5,
+        weigh: 0.0,
         pack: 0.0,
         result_block: 0.0,
         result_bit: 0.0,

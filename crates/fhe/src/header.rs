@@ -13,7 +13,7 @@ use crate::{Cipher, FileError, KeyId, Mismatch};
 
 const MAGIC: [u8; 8] = *b"\x89JULIET\n";
 /// The newest version of any kind of file. A kind keeps an older one until its own layout changes.
-const NEWEST_VERSION: u16 = 2;
+const NEWEST_VERSION: u16 = 3;
 pub(crate) const HEADER_BYTES: usize = 56;
 /// The fields end here, and their checksum follows.
 const FIELDS_END: usize = 48;
@@ -69,11 +69,12 @@ impl FileKind {
         }
     }
 
-    /// The format version that this release writes.
+    /// The newest format version that this release writes.
     fn version(self, engine: EngineKind) -> u16 {
         match self {
             Self::EncryptedTape => with_scheme!(engine, S => S::TAPE_VERSION),
-            Self::Checkpoint => 2,
+            Self::Checkpoint => 3,
+            Self::EncryptedResult if engine == EngineKind::Cmux => 2,
             Self::SecretKey | Self::PublicKey | Self::EvaluationKey | Self::EncryptedResult => 1,
             // Each file inside these has a header of its own.
             Self::HiddenProgram | Self::HiddenResult => 1,

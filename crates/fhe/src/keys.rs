@@ -89,7 +89,7 @@ impl SecretKey {
         self.owner.admit(FileKind::EncryptedResult, result.owner)?;
         with_scheme!(self.owner.engine, S => {
             let secret = self.secret::<S>();
-            Ok(result.open(|packed, bits| S::decrypt(&secret, packed, bits)))
+            Ok(result.open(|packed, bits| S::decrypt(&secret, packed, bits), |packed| S::part_phases(&secret, packed)))
         })
     }
 

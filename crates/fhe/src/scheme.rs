@@ -63,6 +63,15 @@ pub(crate) trait Scheme {
     /// Decrypts what [`Evaluator::pack_result`] made.
     fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>>;
 
+    /// The length of what [`ByteSteps::pack_parts`] makes, if the engine has it.
+    fn packed_parts_bytes(_parts: usize) -> Option<usize> {
+        None
+    }
+    /// The phase of each of those parts, out of 2^64.
+    fn part_phases(_secret: &Self::Secret, _packed: &[u8]) -> Zeroizing<Vec<u64>> {
+        Zeroizing::default()
+    }
+
     /// Times the engine's steps on this machine, with no key.
     fn timings() -> Timings;
 }
@@ -79,10 +88,14 @@ pub trait Evaluator: Engine {
     fn pack_result(&self, bits: &[Self::Bit]) -> Vec<u8>;
 }
 
-/// Reads whole bytes of an expandable tape.
+/// Reads whole bytes of an expandable tape, and weighs its bits.
 pub trait ByteSteps<E: Engine> {
     /// The bytes of one word, with each bit in its lane.
     fn tape_word(&self, tape: Sealed, bytes: Range<usize>) -> E::Packed;
     /// Byte `index`, ready to give its selectors.
     fn expand(&self, tape: Sealed, index: usize) -> E::Expansion;
+    /// `constant` plus the weights of some tapes' set bits. Each weight comes after the index of its bit.
+    fn weigh(&self, constant: u32, tapes: &[(Sealed, Vec<(usize, i32)>)]) -> E::Sum;
+    /// Packs at most a block of sums for a result, each modulo two to the power beside it.
+    fn pack_parts(&self, parts: &[(E::Sum, u32)]) -> Vec<u8>;
 }

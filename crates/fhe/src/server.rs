@@ -3,9 +3,9 @@
 use std::io::{self, Read, Write};
 use std::ops::Range;
 
-use juliet_circuit::TapeBit;
 use juliet_circuit::simon::KEY_BITS;
-use juliet_params::EngineKind;
+use juliet_circuit::{Piece, TapeBit, Weight};
+use juliet_params::{EngineKind, Sign};
 use juliet_runtime::{Tape, Timings};
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ use crate::engines::with_scheme;
 pub use crate::executor::{Executor, ThisProcessor};
 use crate::header::Header;
 pub use crate::result::BLOCK_BITS;
-use crate::result::{Block, Entry};
+use crate::result::{Block, Entry, part_digits};
 pub use crate::scheme::Evaluator;
 use crate::scheme::{Scheme, Sealed};
 use crate::{EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileKind, Output, container};
@@ -111,34 +111,73 @@ impl<E: Evaluator> Tape<E> for Tapes<'_> {
         assert!(byte < bytes.len(), "no byte {byte} of word {word}");
         evaluator.byte_steps().expect("the tape is for this engine").expand(sealed, bytes.start + byte)
     }
+
+    fn weigh(&self, evaluator: &E, piece: &Piece) -> E::Sum {
+        let (mut tapes, mut rest) = (Vec::new(), piece.weights.as_slice());
+        while let Some(first) = rest.first() {
+            let (tape, index) = self.locate(first.word);
+            assert!(
+                is_expandable(tape) && index < tape.header.words,
+                "word {} is not expandable",
+                first.word
+            );
+            let words = first.word - index..first.word - index + tape.header.words;
+            let on_tape;
+            (on_tape, rest) =
+                rest.split_at(rest.iter().take_while(|weight| words.contains(&weight.word)).count());
+            let placed = |&Weight { word, bit, value }| {
+                assert!(u32::from(bit) < tape.word_bits(), "no bit {bit} of word {word}");
+                ((word - words.start) as usize * tape.word_bits() as usize + usize::from(bit), value)
+            };
+            tapes.push((tape.parts().0, on_tape.iter().map(placed).collect()));
+        }
+        evaluator.byte_steps().expect("the tape is for this engine").weigh(piece.constant, &tapes)
+    }
 }
 
 /// An output that is ready for the result. Bits come least significant first.
-pub enum Computed<B> {
+pub enum Computed<B, S> {
     /// One that the server knows.
     Plain(Output),
     /// An encrypted word to show as unsigned.
     Unsigned(Vec<B>),
     /// An encrypted word to show as signed.
     Signed(Vec<B>),
+    /// A word that is the total of some weighed sums, each shifted left by the number beside it.
+    Parts(Sign, Vec<(S, u8)>),
 }
 
 /// A result with no outputs yet.
 pub fn empty_result(key: &EvaluationKey, word_bits: u32) -> EncryptedResult {
-    EncryptedResult { owner: key.owner, word_bits, entries: Vec::new(), blocks: Vec::new() }
+    EncryptedResult {
+        owner: key.owner,
+        word_bits,
+        entries: Vec::new(),
+        blocks: Vec::new(),
+        part_blocks: Vec::new(),
+    }
 }
 
 /// Packs outputs onto the end of a result. Each call starts a block, so give many at once.
 ///
 /// # Panics
 /// If a word is not as wide as the result's.
-pub fn append<E: Evaluator>(result: &mut EncryptedResult, evaluator: &E, outputs: Vec<Computed<E::Bit>>) {
-    let mut bits = Vec::new();
+pub fn append<E: Evaluator>(
+    result: &mut EncryptedResult,
+    evaluator: &E,
+    outputs: Vec<Computed<E::Bit, E::Sum>>,
+) {
+    let (mut bits, mut parts, word_bits) = (Vec::new(), Vec::new(), result.word_bits);
     for output in outputs {
         let (entry, word) = match output {
             Computed::Plain(output) => (Entry::Plain(output), None),
-            Computed::Unsigned(word) => (Entry::Unsigned, Some(word)),
-            Computed::Signed(word) => (Entry::Signed, Some(word)),
+            Computed::Unsigned(word) => (Entry::Bits(Sign::Unsigned), Some(word)),
+            Computed::Signed(word) => (Entry::Bits(Sign::Signed), Some(word)),
+            Computed::Parts(sign, sums) => {
+                let shifts = sums.iter().map(|&(_, shift)| shift).collect();
+                parts.extend(sums.into_iter().map(|(sum, shift)| (sum, part_digits(shift, word_bits))));
+                (Entry::Parts(sign, shifts), None)
+            }
         };
         result.entries.push(entry);
         if let Some(word) = word {
@@ -146,8 +185,12 @@ pub fn append<E: Evaluator>(result: &mut EncryptedResult, evaluator: &E, outputs
             bits.extend(word);
         }
     }
-    let pack = |bits: &[E::Bit]| Block { bits: bits.len(), packed: evaluator.pack_result(bits) };
+    let pack = |bits: &[E::Bit]| Block { count: bits.len(), packed: evaluator.pack_result(bits) };
     result.blocks.par_extend(bits.par_chunks(BLOCK_BITS).map(pack));
+    for parts in parts.chunks(BLOCK_BITS) {
+        let packed = evaluator.byte_steps().expect("it has weighed them").pack_parts(parts);
+        result.part_blocks.push(Block { count: parts.len(), packed });
+    }
 }
 
 /// Wraps a saved run in a checkpoint file.

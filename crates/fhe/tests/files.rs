@@ -106,17 +106,20 @@ fn sound_checksums_do_not_excuse_the_contents() {
 }
 
 #[test]
-fn only_the_kinds_whose_layout_changed_have_version_2() {
+fn only_the_kinds_whose_layout_changed_have_a_later_version() {
     for (keys, tape_version) in [(&*CMUX, 2), (&*GATES, 1)] {
         for (kind, file) in one_of_each(keys) {
             let version = match kind {
                 FileKind::EncryptedTape => tape_version,
-                FileKind::Checkpoint => 2,
+                FileKind::Checkpoint => 3,
                 _ => 1,
             };
             assert_eq!(FileInfo::read(&file[..]).unwrap().version(), version, "{kind}");
             let read = |version: u16| read(keys, kind, &forged(&file, 8, &version.to_le_bytes()));
-            assert!(matches!(read(version + 1), Err(FileError::Newer { .. })), "{kind}");
+            // A result takes version 2 only if it has parts.
+            let newest = if kind == FileKind::EncryptedResult { tape_version } else { version };
+            assert!(newest == version || matches!(read(newest), Err(FileError::Damaged { .. })), "{kind}");
+            assert!(matches!(read(newest + 1), Err(FileError::Newer { .. })), "{kind}");
             // A checkpoint's body is not read here, and a tape of version 1 has another length.
             assert_eq!(read(version - 1).is_ok(), kind == FileKind::Checkpoint, "{kind}");
         }

@@ -108,7 +108,7 @@ fn what_does_not_belong_together_is_refused() {
     let read = |key: &juliet_fhe::EvaluationKey, bits| {
         server::read_checkpoint(&checkpoint[..], key, bits).map_err(|error| error.to_string())
     };
-    assert_eq!(read(&GATES.secret.evaluation_key(), 16).unwrap(), (2, b"state".to_vec()));
+    assert_eq!(read(&GATES.secret.evaluation_key(), 16).unwrap(), (3, b"state".to_vec()));
     assert!(read(&GATES.evaluation, 8).unwrap_err().starts_with("wrong word size"));
     assert!(read(&CMUX.evaluation, 16).unwrap_err().starts_with("wrong key"));
 }

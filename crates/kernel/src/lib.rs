@@ -22,6 +22,7 @@ mod salt;
 mod scheme_switch;
 mod selector;
 mod simd;
+mod sum;
 mod switch;
 mod trace;
 
@@ -31,4 +32,5 @@ pub use keys::{KeyRows, Keys};
 pub use packed::Packed;
 pub use ring::Glwe;
 pub use selector::Selector;
+pub use sum::Sum;
 pub use switch::Exponents;

@@ -9,7 +9,8 @@ use juliet_runtime::{Control, Engine, Outcome, Store, Tape};
 
 use crate::CheckpointError;
 
-pub(crate) type Bit<B> = <<B as Backend>::Engine as Engine>::Bit;
+/// An output that is ready for the result.
+pub(crate) type Ready<E> = Computed<<E as Engine>::Bit, <E as Engine>::Sum>;
 
 /// An engine with its private tapes, and the forms that its results and checkpoints take.
 pub(crate) trait Backend: Sync {
@@ -31,7 +32,7 @@ pub(crate) trait Backend: Sync {
     }
 
     fn no_results(&self) -> Self::Results;
-    fn append(&self, results: &mut Self::Results, outputs: Vec<Computed<Bit<Self>>>);
+    fn append(&self, results: &mut Self::Results, outputs: Vec<Ready<Self::Engine>>);
     fn save_results(&self, results: &Self::Results, out: &mut Vec<u8>) -> io::Result<()>;
     fn restore_results(&self, bytes: &[u8]) -> Option<Self::Results>;
 

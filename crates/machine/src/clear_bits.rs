@@ -51,7 +51,8 @@ pub(crate) fn run(
         let (part, word) = layout.find(bit.word());
         tape_bit(tapes[part].1, keys[part], word_bits, bit.at(word))
     };
-    let backend = ClearBits { kind, tapes, tape: &ClearInput { word_bits, read }, plans: Mutex::default() };
+    let backend =
+        ClearBits { kind, word_bits, tapes, tape: &ClearInput { word_bits, read }, plans: Mutex::default() };
     let Evaluated { results: outputs, stats, stack, .. } = evaluate(machine.context(layout)?, &backend)?;
     Ok(ClearRun {
         outputs,
@@ -76,6 +77,7 @@ fn tape_bit(words: &[u64], key: Option<u128>, word_bits: u32, bit: TapeBit) -> b
 
 struct ClearBits<'a> {
     kind: EngineKind,
+    word_bits: u32,
     tapes: &'a [(&'a str, &'a [u64])],
     tape: &'a dyn Tape<ClearEngine>,
     plans: Mutex<Vec<Plan>>,
@@ -114,7 +116,7 @@ impl Backend for ClearBits<'_> {
         Vec::new()
     }
 
-    fn append(&self, results: &mut Vec<Output>, outputs: Vec<Computed<bool>>) {
+    fn append(&self, results: &mut Vec<Output>, outputs: Vec<Computed<bool, u32>>) {
         let read = |sign, bits: Vec<bool>| {
             output(sign, bits.iter().rfold(0, |word, &bit| word << 1 | u64::from(bit)), bits.len() as u32)
         };
@@ -122,6 +124,10 @@ impl Backend for ClearBits<'_> {
             Computed::Plain(output) => output,
             Computed::Unsigned(bits) => read(Sign::Unsigned, bits),
             Computed::Signed(bits) => read(Sign::Signed, bits),
+            Computed::Parts(sign, parts) => {
+                let shifted = parts.into_iter().map(|(part, shift)| u64::from(part) << shift);
+                output(sign, shifted.fold(0, u64::wrapping_add), self.word_bits)
+            }
         }));
     }
 

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use juliet_circuit::Settled;
 use juliet_fhe::server::{BLOCK_BITS, Computed};
-use juliet_params::{BIT_BYTES, Sign};
+use juliet_params::{BIT_BYTES, Sign, Work};
 use juliet_plan::Plan;
 use juliet_runtime::{Control, Gain, Outcome, Store, fetch};
 use rayon::prelude::*;
 
-use crate::backend::{Backend, Bit};
+use crate::backend::{Backend, Ready};
 use crate::checkpoint::{self, Identity};
+use crate::deferral;
 use crate::processor::Context;
 use crate::progress::Meter;
 use crate::rehearsal::{rehearse, rehearse_from};
@@ -54,10 +55,11 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
     let planning = Planning { context, target, last_reads: &rehearsal.last_reads };
     let Survey { totals, most_instructions, mut planned } = survey(planning, &snapshot, None)?;
     let mut planning_time = planning_started.elapsed();
+    let work = unfinished.work() + snapshot.weighing() + totals.work;
     let mut stats = Stats {
         engine: target.engine,
         threads: target.threads,
-        work: (unfinished.work() + totals.work).in_lifts(),
+        work: work.in_lifts(),
         bootstraps: 0,
         bootstrap_depth: unfinished.bootstrap_depth() + totals.bootstrap_depth,
         cmuxes: unfinished.cmuxes() + totals.cmuxes,
@@ -71,8 +73,7 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
         device: String::new(),
     };
 
-    let meter =
-        Mutex::new(Meter::new(unfinished.bootstraps() + totals.bootstraps, unfinished.work() + totals.work));
+    let meter = Mutex::new(Meter::new(unfinished.bootstraps() + totals.bootstraps, work));
     let mut driver = Driver { context, backend, identity, made, meter, saved_at: Instant::now() };
     report(context, &driver.meter, Gain::default());
     let mut windows = Windows::new(planning, snapshot, most_instructions);
@@ -137,6 +138,7 @@ impl<B: Backend> Driver<'_, B> {
                 }
             }
         }
+        let weighing = snapshot.weighing();
         let printed = std::mem::take(&mut snapshot.state.printed);
         // Outputs are copied to be packed, so the budget bounds how many blocks go at once.
         let room = machine.memory_bytes / 8 / (BLOCK_BITS as u64 * BIT_BYTES);
@@ -145,6 +147,10 @@ impl<B: Backend> Driver<'_, B> {
         for group in printed.chunks(words_per_append) {
             let outputs = computed(self.context, self.backend, &self.made.store, &snapshot.words, group);
             self.backend.append(&mut self.made.results, outputs);
+        }
+        if weighing > Work::FREE {
+            lock(&self.meter).begin_window(weighing);
+            report(self.context, &self.meter, Gain { bootstraps: 0, work: weighing });
         }
         let live = snapshot.live_bits();
         self.made.store.retain(|id| live.contains(&id));
@@ -197,15 +203,18 @@ fn computed<B: Backend>(
     store: &Store<B::Engine>,
     words: &[Settled],
     printed: &[Printed<u32>],
-) -> Vec<Computed<Bit<B>>> {
+) -> Vec<Ready<B::Engine>> {
     let bits = |index: u32| {
         let sources = words[index as usize].sources(context.program.word_bits());
         sources.into_par_iter().map(|source| fetch(backend.engine(), source, backend.tape(), store)).collect()
     };
     let compute = |printed: &Printed<u32>| match printed.parts() {
         (sign, Value::Plain(plain)) => Computed::Plain(output(sign, plain, context.program.int_bits())),
-        (Sign::Unsigned, Value::Encrypted(index)) => Computed::Unsigned(bits(index)),
-        (Sign::Signed, Value::Encrypted(index)) => Computed::Signed(bits(index)),
+        (sign, Value::Encrypted(index)) => match (&words[index as usize], sign) {
+            (Settled::Sum(sum), _) => Computed::Parts(sign, deferral::weigh(backend, sum)),
+            (_, Sign::Unsigned) => Computed::Unsigned(bits(index)),
+            (_, Sign::Signed) => Computed::Signed(bits(index)),
+        },
     };
-    printed.iter().map(compute).collect()
+    printed.par_iter().map(compute).collect()
 }

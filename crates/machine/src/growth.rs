@@ -45,7 +45,7 @@ fn price_of_end(plan: &Plan, after: &Snapshot) -> Work {
                     }
                 }
             }
-            Settled::Constant(_) => {}
+            Settled::Constant(_) | Settled::Sum(_) => {}
         }
     }
     let is_remade = |step: &&Step| matches!(step, Step::Expand { word, .. } if inputs.contains(word));

@@ -33,6 +33,7 @@ mod checkpoint;
 mod clear_bits;
 mod code;
 mod cost;
+mod deferral;
 mod error;
 mod evaluate;
 mod fault;

@@ -145,7 +145,7 @@ impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
         server::empty_result(self.key, self.word_bits)
     }
 
-    fn append(&self, results: &mut EncryptedResult, outputs: Vec<Computed<E::Bit>>) {
+    fn append(&self, results: &mut EncryptedResult, outputs: Vec<Computed<E::Bit, E::Sum>>) {
         server::append(results, self.evaluator, outputs);
     }
 

@@ -11,12 +11,14 @@ pub struct TapeShape {
     pub(crate) cipher: Option<Cipher>,
     /// Whether its bits select with no bootstrap, on an engine that can.
     pub(crate) is_expandable: bool,
+    /// Whether it is under the public key.
+    pub(crate) is_contributed: bool,
 }
 
 impl TapeShape {
     /// A tape of so many words, as this release would encrypt it.
     pub fn new(words: u64, cipher: Option<Cipher>) -> Self {
-        Self { words, cipher, is_expandable: cipher.is_none() }
+        Self { words, cipher, is_expandable: cipher.is_none(), is_contributed: false }
     }
 
     /// A tape that is as long as the program needs.
@@ -26,14 +28,20 @@ impl TapeShape {
 
     /// That of an encrypted tape. One of format 1 costs more than a new one of its length.
     pub fn of(tape: &EncryptedTape) -> Self {
-        Self { words: tape.len() as u64, cipher: tape.cipher(), is_expandable: server::is_expandable(tape) }
+        Self {
+            words: tape.len() as u64,
+            cipher: tape.cipher(),
+            is_expandable: server::is_expandable(tape),
+            is_contributed: tape.is_contributed(),
+        }
     }
 
     /// As [`of`](Self::of), for a file that is an encrypted tape.
     pub fn of_file(file: &FileInfo) -> Option<Self> {
         let words = file.words().filter(|_| file.kind() == FileKind::EncryptedTape)?;
         let new = Self::new(words, file.cipher());
-        Some(Self { is_expandable: new.is_expandable && file.version() > 1, ..new })
+        let is_contributed = file.encrypted_with() == Some(FileKind::PublicKey);
+        Some(Self { is_expandable: new.is_expandable && file.version() > 1, is_contributed, ..new })
     }
 
     /// The tape's length, which is `u64::MAX` for an endless one.

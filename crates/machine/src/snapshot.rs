@@ -1,6 +1,7 @@
 //! A run between two windows. Every run starts from one: an empty one, one with a saved stack, or a checkpoint's.
 
-use juliet_circuit::{BitSource, Settled};
+use juliet_circuit::{BitSource, Settled, TapeSum};
+use juliet_params::Work;
 use juliet_runtime::{Engine, Store, fetch};
 use rustc_hash::FxHashSet;
 
@@ -77,12 +78,25 @@ impl Snapshot {
         Self { state, words, next_stored: self.next_stored, keystream: Keystream::default() }
     }
 
+    /// The outputs that are weighed straight into the result.
+    pub fn printed_sums(&self) -> impl Iterator<Item = &TapeSum> {
+        self.state.printed_words().filter_map(|index| match &self.words[index as usize] {
+            Settled::Sum(sum) => Some(&**sum),
+            _ => None,
+        })
+    }
+
+    /// What weighing them costs, which is no part of a plan.
+    pub fn weighing(&self) -> Work {
+        self.printed_sums().map(TapeSum::work).sum()
+    }
+
     /// The stored bits that the processor can still reach.
     pub fn live_bits(&self) -> FxHashSet<u64> {
         let held = self.state.words().chain(self.keystream.words());
         let sources = held.flat_map(|index| match &self.words[index as usize] {
             Settled::Bits(sources) => sources.as_slice(),
-            Settled::Constant(_) | Settled::Input(_) => &[],
+            Settled::Constant(_) | Settled::Input(_) | Settled::Sum(_) => &[],
         });
         sources
             .filter_map(|&source| if let BitSource::Stored(id) = source { Some(id) } else { None })

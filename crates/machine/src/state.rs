@@ -101,7 +101,7 @@ impl<W> State<W> {
     where
         W: Copy,
     {
-        self.held_words().chain(self.printed.iter().filter_map(|printed| printed.parts().1.encrypted()))
+        self.held_words().chain(self.printed_words())
     }
 
     /// Those that the program can still read.
@@ -112,6 +112,14 @@ impl<W> State<W> {
         let values = self.registers.iter().chain(&self.memory).chain(&self.stack);
         let words = values.filter_map(|value| value.encrypted());
         words.chain(self.guards.iter().flat_map(|guard| [guard.condition, guard.chosen]))
+    }
+
+    /// The encrypted words among its outputs.
+    pub fn printed_words(&self) -> impl Iterator<Item = W>
+    where
+        W: Copy,
+    {
+        self.printed.iter().filter_map(|printed| printed.parts().1.encrypted())
     }
 
     /// Replaces every encrypted word.

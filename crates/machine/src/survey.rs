@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
 use juliet_params::{BIT_BYTES, Work};
-use juliet_plan::{PackedSource, Plan, Step};
+use juliet_plan::{PackedSource, Plan, Settled, Step};
 use juliet_runtime::{Timings, estimate_seconds};
 
 use crate::snapshot::Snapshot;
-use crate::windows::{Planning, Windows};
+use crate::windows::{Planning, Window, Windows};
 use crate::{Cause, Error};
 
 /// About the most memory that plans may take while they wait to run. Later windows are planned again in their turn.
@@ -52,6 +52,13 @@ impl Totals {
                 tally.bootstraps += step.bootstraps();
                 tally.work += work;
             }
+        }
+    }
+
+    fn add_weighing(&mut self, weighing: &[(u32, Work)]) {
+        for &(instruction, work) in weighing.iter().filter(|&&(_, work)| work > Work::FREE) {
+            self.work += work;
+            self.by_instruction.entry(instruction).or_default().work += work;
         }
     }
 }
@@ -107,10 +114,11 @@ impl<'a> Survey<'a> {
         let (totals, mut kept_bytes) = (&mut self.totals, 0);
         while !windows.halted() {
             let started = Instant::now();
-            let plan = windows.advance()?.plan;
+            let Window { plan, weighing, .. } = windows.advance()?;
             let seconds = started.elapsed().as_secs_f64();
             windows.context.machine.poll()?;
             totals.add(&plan);
+            totals.add_weighing(&weighing);
             totals.planning_seconds += seconds;
             if let Some(timings) = timings {
                 totals.expected_seconds +=
@@ -129,12 +137,19 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Roughly: a step, a page, a word of the processor, and a carried bit with its noise.
+/// Roughly: a step, a page, a weight, a word of the processor, and a carried bit with its noise.
 fn bytes_to_keep(plan: &Plan, windows: &Windows) -> u64 {
     let Snapshot { state, words, .. } = &windows.snapshot;
     let values = state.registers.len() + state.memory.len() + state.stack.len() + state.printed.len();
     let control = state.guards.len() + state.control.returns.len();
     let bits = words.len() * windows.context.program.word_bits() as usize;
     let pages = plan.steps().filter(|step| matches!(step, Step::LoadPacked(PackedSource::Page(_)))).count();
-    (32 * plan.steps().len() + 128 * pages + 16 * (values + control) + 128 * bits) as u64
+    let weights =
+        plan.steps().map(|step| if let Step::Weigh(piece) = step { piece.weights.len() } else { 0 });
+    let fields = words.iter().map(|word| if let Settled::Sum(sum) = word { sum.fields().len() } else { 0 });
+    (24 * weights.chain(fields).sum::<usize>()
+        + 32 * plan.steps().len()
+        + 128 * pages
+        + 16 * (values + control)
+        + 128 * bits) as u64
 }

@@ -47,6 +47,11 @@ impl Layout {
         self.shapes.get(part)?.cipher.map(|_| word - index..self.ends[part])
     }
 
+    /// Whether the key holder may not know this word.
+    pub fn is_contributed(&self, word: u64) -> bool {
+        self.shapes.get(self.find(word).0).is_some_and(|shape| shape.is_contributed)
+    }
+
     /// Whether a plan may load this bit.
     pub fn has_bit(&self, bit: TapeBit, word_bits: u32) -> bool {
         bit.word() < self.words()

@@ -2,7 +2,7 @@
 
 use juliet_circuit::text::Listing;
 use juliet_diagnostic::printable;
-use juliet_plan::Plan;
+use juliet_plan::{Plan, Settled};
 use juliet_runtime::Timings;
 
 use crate::cost::Scenario;
@@ -45,7 +45,7 @@ impl WindowView<'_> {
 
     /// Its work as text.
     pub fn list(&self, form: Form) -> String {
-        let (program, Window { graph, roots, plan }) = (self.windows.context.program, &self.window);
+        let (program, Window { graph, roots, plan, .. }) = (self.windows.context.program, &self.window);
         let place_of = |instruction: u32| {
             let (file, line, text) = program.describe(program.line_of(instruction as usize));
             let text: String = text.unwrap_or_default().trim().chars().take(QUOTED_CHARACTERS).collect();
@@ -56,6 +56,11 @@ impl WindowView<'_> {
             Form::Words => self.windows.planner.list_words(graph, roots, &mut listing),
             Form::Gates => self.windows.planner.lowered(graph, roots).list(&mut listing),
             Form::Plan => plan.list(&mut listing),
+        }
+        for word in &self.windows.snapshot.words {
+            if let Settled::Sum(sum) = word {
+                listing.put(format_args!("keep {sum}"));
+            }
         }
         listing.finish()
     }

@@ -2,11 +2,13 @@
 
 use juliet_circuit::{BitSource, Word, WordGraph};
 use juliet_fhe::server::BLOCK_BITS;
+use juliet_params::Work;
 use juliet_plan::{OverBudget, Plan, Planner, Target};
 use juliet_runtime::Timings;
 use rustc_hash::FxHashMap;
 
 use crate::alu::Recorder;
+use crate::deferral::Deferred;
 use crate::liveness::LastReads;
 use crate::processor::{Context, Processor};
 use crate::snapshot::Snapshot;
@@ -20,9 +22,11 @@ const WINDOWS_BETWEEN_BARRIERS: u64 = 64;
 
 pub(crate) struct Window {
     pub graph: WordGraph,
-    /// The words that outlive it.
+    /// The words that outlive it, but for the sums that are put off.
     pub roots: Vec<Word>,
     pub plan: Plan,
+    /// What weighing each printed sum costs, after the instruction that made the sum.
+    pub weighing: Vec<(u32, Work)>,
 }
 
 /// A window that is still open, and the processor that records it.
@@ -160,10 +164,16 @@ impl<'a> Windows<'a> {
             })
         };
         let (state, keystream) = (state.map(&mut root), keystream.map(root));
+        let (deferred, weighing) = Deferred::take(self.context, &self.planner, &graph, &mut roots, &state);
         let mut planner = self.planner.clone();
         Ok(planner.window_within(&graph, &roots, most_size)?.map(|(plan, words)| Planned {
-            window: Window { graph, roots, plan },
-            snapshot: Snapshot { state, words, next_stored: planner.next_stored(), keystream },
+            window: Window { graph, roots, plan, weighing },
+            snapshot: Snapshot {
+                state,
+                words: deferred.among(words),
+                next_stored: planner.next_stored(),
+                keystream,
+            },
             planner,
         }))
     }
@@ -178,10 +188,13 @@ impl<'a> Windows<'a> {
                 from_tape += sources.iter().filter(|source| matches!(source, BitSource::Tape(_))).count();
             }
         }
+        let sums = self.snapshot.printed_sums().count();
+        let weighing = timings.of_weighing(self.snapshot.weighing()) + sums as f64 * timings.result_bit;
         let packing =
             bits.div_ceil(BLOCK_BITS) as f64 * timings.result_block + bits as f64 * timings.result_bit;
         (packing + from_tape as f64 * timings.load)
             / threads.min(bits.div_ceil(BITS_FOR_A_THREAD)).max(1) as f64
+            + weighing / threads as f64
     }
 }
 

@@ -261,7 +261,7 @@ fn a_client_and_a_server_trade_files_and_resume() {
         (EngineKind::Cmux, true, 9_u64, 1_u64)
     );
     assert!(stats.threads > 0_usize && stats.bootstrap_depth <= stats.bootstraps);
-    assert!(stats.cmuxes > 0_u64 && stats.peak_bytes > 0_u64);
+    assert_eq!((stats.cmuxes, stats.peak_bytes), (0_u64, 0_u64));
     assert!((0.0_f64..stats.evaluate_seconds).contains(&stats.planning_seconds));
 
     let result = EncryptedResult::read(&file(|out| result.write(out))[..]).unwrap();

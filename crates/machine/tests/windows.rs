@@ -69,7 +69,7 @@ fn arrays_that_are_never_read_again_cost_neither_work_nor_memory() {
 
 #[test]
 fn a_small_budget_gets_smaller_windows_and_a_hopeless_one_is_refused() {
-    let running = "next: eread t1|eaddw s0, s0, t1|print s0|add t0, t0, 1|blt t0, 300, next|halt";
+    let running = "next: eread t1|exor s0, s0, t1|print s0|add t0, t0, 1|blt t0, 300, next|halt";
     let (program, tape) = (program(running), [3; 300]);
     for engine in ENGINES {
         let run =
@@ -149,10 +149,10 @@ fn barriers_end_windows_and_a_program_that_has_one_gets_larger_ones() {
 /// The plans of this many words outgrow what is kept between the survey and the run.
 #[test]
 fn windows_that_are_planned_again_go_on_from_those_that_were_kept() {
-    let (program, public, tape) = (program(SUM), [60_000], [1; 60_000]);
+    let (program, public, tape) = (program(&SUM.replace("eaddw", "exor")), [60_001], [5; 60_001]);
     let machine = Machine::new(&program).public_tape("n", &public);
     let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("s", &tape)]).unwrap();
-    assert_eq!(numbers(&run.outputs), [60_000]);
+    assert_eq!(numbers(&run.outputs), [5]);
     assert!(run.plans.iter().map(|plan| plan.steps().len()).sum::<usize>() > 1 << 20);
     let bootstraps: u64 = run.plans.iter().map(|plan| plan.bootstraps()).sum();
     assert_eq!((run.plans.len() as u64, run.stats.bootstraps), (run.stats.windows, bootstraps));

@@ -53,6 +53,10 @@ impl Gadget {
 pub const SIBLINGS: usize = 8;
 /// What a set bit of a tape is worth, out of 2^64: the selector's smallest weight, which divides the others.
 pub const TAPE_SCALE: u64 = 1 << (64 - SELECTOR.base_log * SELECTOR.levels as u32);
+/// So a weighted sum of a tape's ciphertexts holds a number modulo two to this power.
+pub const SUM_BITS: u32 = TAPE_SCALE.leading_zeros() + 1;
+/// The memory that such a sum takes: a bit's, in words twice as long.
+pub const SUM_BYTES: u64 = 2 * BIT_BYTES;
 /// The bytes that a packed ciphertext holds. A byte's bits lie this many coefficients apart.
 pub const PACKED_CAPACITY: usize = DEGREE / SIBLINGS;
 /// The memory that a packed ciphertext takes: a GLWE ciphertext in 32-bit words, and room for its owner.

@@ -31,6 +31,11 @@ impl Work {
     /// More than any form that can be built.
     pub const ENDLESS: Self = Self(u64::MAX);
 
+    /// Adding up so many weighted bits of the tape, which lie in so many of its blocks.
+    pub fn of_weighing(bits: u64, blocks: u64) -> Self {
+        Self((bits + 48 * blocks).div_ceil(128))
+    }
+
     /// In the unit of reports.
     pub fn in_lifts(self) -> f64 {
         self.0 as f64 / Self::LIFT.0 as f64

@@ -9,7 +9,7 @@ pub const CMUX_VARIANCE: f64 = 5.0e-8;
 /// The standard deviation of a bit that a bootstrap has just made.
 pub const BOOTSTRAPPED_DEVIATION: f32 = 3.5e-7;
 /// The standard deviation of a bit from a tape, under either key. Most of it is the rounding to five bytes.
-pub const TAPE_DEVIATION: f32 = 5.0e-8;
+pub const TAPE_DEVIATION: f32 = 4.5e-8;
 /// The promise: no bootstrap and no decrypted bit fails more often than two to this power.
 pub const LOG2_FAILURE: f64 = -128.0;
 

@@ -87,15 +87,16 @@ fn is_remade(step: &Step) -> bool {
     is_load(step) || matches!(step.yields(), ValueType::Selector | ValueType::Expansion)
 }
 
-/// The selector that `step` reads, and the expansion that would make it again.
+/// The selectors that `step` reads, and the expansions that would make them again.
 fn bulky_operands(plan: &Plan, step: &Step) -> impl Iterator<Item = usize> {
-    let selector =
-        step.operands().map(Operand::step).find(|&read| plan.step(read).yields() == ValueType::Selector);
-    let expansion = selector.and_then(|selector| match plan.step(selector) {
-        Step::Sibling(expansion, _) => Some(expansion.step()),
-        _ => None,
-    });
-    selector.into_iter().chain(expansion)
+    let selectors =
+        step.operands().map(Operand::step).filter(|&read| plan.step(read).yields() == ValueType::Selector);
+    selectors
+        .flat_map(|selector| match plan.step(selector) {
+            Step::Sibling(expansion, _) => [Some(selector), Some(expansion.step())],
+            _ => [Some(selector), None],
+        })
+        .flatten()
 }
 
 /// A plan that is being written out again.

@@ -15,7 +15,7 @@ mod target;
 mod text;
 
 pub use fit::OverBudget;
-pub use juliet_circuit::{BitSource, Expandable, Page, Settled, TapeBit};
+pub use juliet_circuit::{BitSource, Expandable, Page, Part, Piece, Settled, TapeBit, Weight};
 pub use plan::{MalformedPlan, Plan};
 pub use planner::Planner;
 pub use step::{GateStep, Operand, PackedSource, Step, Turned, ValueType};

@@ -1,7 +1,7 @@
 //! A list of steps, and what it costs.
 
 use crate::step::{Operand, Step};
-use juliet_params::cmux::{DEGREE, SIBLINGS};
+use juliet_params::cmux::{DEGREE, SIBLINGS, SUM_BITS};
 use juliet_params::{EngineKind, Work};
 use serde::{Deserialize, Serialize};
 
@@ -147,7 +147,11 @@ impl Plan {
         step.runs_on(self.engine)
             && step.operands().enumerate().all(is_readable)
             && match step {
-                Step::Load(_) | Step::LoadPacked(_) | Step::Expand { .. } => can_load(step),
+                Step::Load(_) | Step::LoadPacked(_) | Step::Expand { .. } | Step::Weigh(_) => can_load(step),
+                Step::Digit(operands) => {
+                    (1..=SUM_BITS as usize).contains(&operands.len())
+                        && !operands.iter().any(|operand| operand.is_negated())
+                }
                 Step::Unlift(selector) => matches!(self.step(selector.step()), Step::Lift(_)),
                 Step::Sibling(_, bit) => usize::from(*bit) < SIBLINGS,
                 Step::Pack(bits) => (1..=DEGREE).contains(&bits.len()),

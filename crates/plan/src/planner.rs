@@ -49,6 +49,11 @@ impl Planner {
         Self { tape: if has_room { tape } else { Expandable::none() }, ..self }
     }
 
+    /// The words of the private tape whose bits can be weighed.
+    pub fn weighable(&self) -> Expandable {
+        if self.target.engine == EngineKind::Cmux { self.tape.clone() } else { Expandable::none() }
+    }
+
     /// The id of the next bit to be stored.
     pub fn next_stored(&self) -> u64 {
         self.next_stored

@@ -1,7 +1,7 @@
 //! The steps that an engine runs, with the type and the cost of each.
 
-use juliet_circuit::{BitSource, Page};
-use juliet_params::cmux::{DEGREE, EXPANSION_BYTES, PACKED_BYTES, SELECTOR_BYTES};
+use juliet_circuit::{BitSource, Page, Piece};
+use juliet_params::cmux::{DEGREE, EXPANSION_BYTES, PACKED_BYTES, SELECTOR_BYTES, SUM_BYTES};
 use juliet_params::{BIT_BYTES, Costs, EngineKind, Work};
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
@@ -84,6 +84,8 @@ pub enum ValueType {
     Packed,
     /// A byte of the tape, one scheme switch short of its selectors.
     Expansion,
+    /// An LWE ciphertext of a weighted sum of the tape's bits.
+    Sum,
 }
 
 impl ValueType {
@@ -94,6 +96,7 @@ impl ValueType {
             Self::Selector => SELECTOR_BYTES,
             Self::Packed => PACKED_BYTES,
             Self::Expansion => EXPANSION_BYTES,
+            Self::Sum => SUM_BYTES,
         }
     }
 }
@@ -132,6 +135,12 @@ pub enum Step {
     PackedCmux(Operand, [Turned; 2]),
     /// The bit at the front.
     Extract(Turned),
+    /// Adds up weighted bits of an [expandable](juliet_circuit::Expandable) tape as an integer on the torus.
+    Weigh(Box<Piece>),
+    /// Adds two sums.
+    Add([Operand; 2]),
+    /// A sum, then the selectors of its digits so far, from the lowest. It gives the next digit, for a CMUX on each.
+    Digit(Box<[Operand]>),
 }
 
 /// A gate on bits of type `B`.
@@ -167,14 +176,14 @@ impl Step {
     /// The results that this step reads, once for each time that it reads them.
     pub fn operands(&self) -> impl Iterator<Item = Operand> + '_ {
         let (plain, turned): (&[Operand], &[Turned]) = match self {
-            Self::Load(_) | Self::Expand { .. } | Self::LoadPacked(_) => (&[], &[]),
+            Self::Load(_) | Self::Expand { .. } | Self::LoadPacked(_) | Self::Weigh(_) => (&[], &[]),
             Self::Keep(_, a) | Self::Lift(a) | Self::Unlift(a) | Self::Sibling(a, _) => {
                 (std::slice::from_ref(a), &[])
             }
             Self::Gate(gate) => (gate.bits(), &[]),
-            Self::Xor(operands) => (operands, &[]),
+            Self::Xor(operands) | Self::Add(operands) => (operands, &[]),
             Self::Cmux(operands) => (operands, &[]),
-            Self::Pack(bits) => (bits, &[]),
+            Self::Pack(operands) | Self::Digit(operands) => (operands, &[]),
             Self::PackedCmux(selector, arms) => (std::slice::from_ref(selector), arms),
             Self::Extract(packed) => (&[], std::slice::from_ref(packed)),
         };
@@ -186,7 +195,7 @@ impl Step {
         let f = |operand: &Operand| Operand::of(moved(operand.step())).negated_if(operand.is_negated());
         let turned = |turned: &Turned| Turned { packed: f(&turned.packed), ..*turned };
         match self {
-            Self::Load(_) | Self::Expand { .. } | Self::LoadPacked(_) => self.clone(),
+            Self::Load(_) | Self::Expand { .. } | Self::LoadPacked(_) | Self::Weigh(_) => self.clone(),
             Self::Keep(id, bit) => Self::Keep(*id, f(bit)),
             Self::Gate(gate) => Self::Gate(gate.map(f)),
             Self::Xor(bits) => Self::Xor(bits.each_ref().map(f)),
@@ -197,6 +206,8 @@ impl Step {
             Self::Pack(bits) => Self::Pack(bits.iter().map(f).collect()),
             Self::PackedCmux(selector, arms) => Self::PackedCmux(f(selector), arms.each_ref().map(turned)),
             Self::Extract(packed) => Self::Extract(turned(packed)),
+            Self::Add(sums) => Self::Add(sums.each_ref().map(f)),
+            Self::Digit(operands) => Self::Digit(operands.iter().map(f).collect()),
         }
     }
 
@@ -207,7 +218,8 @@ impl Step {
             Self::Expand { .. } => ValueType::Expansion,
             Self::LoadPacked(_) | Self::Pack(_) | Self::PackedCmux(..) => ValueType::Packed,
             Self::Load(_) | Self::Keep(..) | Self::Gate(_) | Self::Xor(_) => ValueType::Bit,
-            Self::Unlift(_) | Self::Cmux(_) | Self::Extract(_) => ValueType::Bit,
+            Self::Unlift(_) | Self::Cmux(_) | Self::Extract(_) | Self::Digit(_) => ValueType::Bit,
+            Self::Weigh(_) | Self::Add(_) => ValueType::Sum,
         }
     }
 
@@ -217,6 +229,8 @@ impl Step {
             (Self::Unlift(_), _) | (Self::Cmux(_) | Self::PackedCmux(..), 0) => ValueType::Selector,
             (Self::Sibling(..), _) => ValueType::Expansion,
             (Self::PackedCmux(..) | Self::Extract(_), _) => ValueType::Packed,
+            (Self::Add(_), _) | (Self::Digit(_), 0) => ValueType::Sum,
+            (Self::Digit(_), _) => ValueType::Selector,
             _ => ValueType::Bit,
         }
     }
@@ -240,6 +254,9 @@ impl Step {
             Self::Lift(_) => costs.selector,
             Self::Expand { .. } => Work::EXPANSION,
             Self::Sibling(..) => Work::SIBLING,
+            Self::Weigh(piece) => piece.work(),
+            Self::Add(_) => Work::FREE,
+            Self::Digit(_) => costs.mux * self.cmuxes(),
             Self::Pack(bits) => Work::PACK * (bits.len() as u64).saturating_sub(1),
             Self::Load(_) | Self::LoadPacked(_) | Self::Keep(..) | Self::Unlift(_) | Self::Extract(_) => {
                 Work::FREE
@@ -258,6 +275,10 @@ impl Step {
 
     /// How many CMUXes it takes, apart from those inside bootstraps.
     pub fn cmuxes(&self) -> u64 {
-        matches!(self, Self::Cmux(_) | Self::PackedCmux(..)).into()
+        match self {
+            Self::Cmux(_) | Self::PackedCmux(..) => 1,
+            Self::Digit(operands) => (operands.len() as u64).saturating_sub(1),
+            _ => 0,
+        }
     }
 }

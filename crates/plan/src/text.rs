@@ -31,6 +31,9 @@ impl Plan {
                 Step::PackedCmux(selector, arms) => {
                     format!("cmux {}, {}", self.name(*selector), joined(arms.map(|arm| self.turned(arm))))
                 }
+                Step::Weigh(piece) => format!("weigh {piece}"),
+                Step::Add(_) => format!("add {operands}"),
+                Step::Digit(_) => format!("digit {operands}"),
                 Step::Extract(packed) => format!("extract {}", self.turned(*packed)),
             };
             listing.line(self.instruction(index), format_args!("{} = {text}", self.name(Operand::of(index))));
@@ -47,6 +50,7 @@ impl Plan {
             ValueType::Selector => 's',
             ValueType::Packed => 'p',
             ValueType::Expansion => 'e',
+            ValueType::Sum => 'n',
         };
         format!("{}{letter}{}", if operand.is_negated() { "!" } else { "" }, operand.step())
     }

@@ -2,8 +2,8 @@
 
 use crate::engine::{Arm, Engine, EngineFailure, GateSteps, SelectorSteps};
 use crate::tape::Tape;
-use juliet_params::cmux::{DEGREE, SIBLINGS, lane};
-use juliet_plan::{GateStep, Page, TapeBit};
+use juliet_params::cmux::{DEGREE, SIBLINGS, SUM_BITS, lane};
+use juliet_plan::{GateStep, Page, Piece, TapeBit, Weight};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Runs plans of either kind on `bool`s.
@@ -15,6 +15,7 @@ impl Engine for ClearEngine {
     type Selector = bool;
     type Packed = Page;
     type Expansion = [bool; SIBLINGS];
+    type Sum = u32;
     const SAVED_BIT_BYTES: usize = 1;
     const SAVED_PACKED_BYTES: usize = DEGREE / 8;
 
@@ -97,6 +98,16 @@ impl SelectorSteps<Self> for ClearEngine {
         packed.get(coefficient)
     }
 
+    fn add(&self, a: &u32, b: &u32) -> u32 {
+        (a + b) % (1 << SUM_BITS)
+    }
+
+    /// Wrong lower digits give a wrong one, as they may under encryption.
+    fn digit(&self, sum: &u32, lower: &[&bool]) -> bool {
+        let is_cleared = lower.iter().enumerate().all(|(place, &&digit)| digit == (sum >> place & 1 == 1));
+        (sum >> lower.len() & 1 == 1) == is_cleared
+    }
+
     fn write_selector(&self, selector: &bool, out: &mut Vec<u8>) {
         self.write_bit(selector, out);
     }
@@ -138,7 +149,7 @@ pub struct ClearInput<F> {
 
 impl<E, F> Tape<E> for ClearInput<F>
 where
-    E: Engine<Bit = bool, Packed = Page, Expansion = [bool; SIBLINGS]>,
+    E: Engine<Bit = bool, Packed = Page, Expansion = [bool; SIBLINGS], Sum = u32>,
     F: Fn(TapeBit) -> bool + Sync,
 {
     fn bit(&self, _: &E, bit: TapeBit) -> bool {
@@ -151,5 +162,12 @@ where
 
     fn expand(&self, _: &E, word: u64, byte: usize) -> [bool; SIBLINGS] {
         std::array::from_fn(|bit| (self.read)(TapeBit::Word { word, bit: (SIBLINGS * byte + bit) as u32 }))
+    }
+
+    fn weigh(&self, _: &E, piece: &Piece) -> u32 {
+        let is_set =
+            |&&Weight { word, bit, .. }: &&Weight| (self.read)(TapeBit::Word { word, bit: bit.into() });
+        let values = piece.weights.iter().filter(is_set).map(|weight| weight.value);
+        values.fold(piece.constant, u32::wrapping_add_signed) % (1 << SUM_BITS)
     }
 }

@@ -17,6 +17,8 @@ pub trait Engine: Sync + Sized {
     type Packed: Send + Sync;
     /// A byte of the tape that is ready to give its selectors.
     type Expansion: Send + Sync;
+    /// A weighted sum of the tape's bits.
+    type Sum: Send + Sync;
     /// The length of what [`Self::write_bit`] writes.
     const SAVED_BIT_BYTES: usize;
     /// The length of what [`SelectorSteps::write_packed`] writes.
@@ -98,6 +100,12 @@ pub trait SelectorSteps<E: Engine> {
 
     /// The bit in a coefficient.
     fn extract(&self, packed: &E::Packed, coefficient: usize) -> E::Bit;
+
+    /// `a + b`.
+    fn add(&self, a: &E::Sum, b: &E::Sum) -> E::Sum;
+
+    /// The next digit of `sum` above those whose selectors are `lower`, from the lowest.
+    fn digit(&self, sum: &E::Sum, lower: &[&E::Selector]) -> E::Bit;
 
     /// Appends a lifted selector exactly, for another rank. A sibling is never given.
     fn write_selector(&self, selector: &E::Selector, out: &mut Vec<u8>);

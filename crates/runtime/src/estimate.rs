@@ -2,6 +2,7 @@
 
 use crate::execute::capacity;
 use crate::schedule::{Job, Schedule};
+use juliet_params::Work;
 use juliet_plan::{BitSource, PackedSource, Plan, Step};
 
 /// What an engine's steps take on this machine, in seconds.
@@ -21,6 +22,8 @@ pub struct Timings {
     pub expand: f64,
     /// Making one selector from an expanded byte.
     pub sibling: f64,
+    /// Weighing bits of the tape, for each CMUX that it is priced at.
+    pub weigh: f64,
     /// What each bit after the first adds to a [`Step::Pack`].
     pub pack: f64,
     /// What a block of the result takes to pack however few bits it has. That is no part of a plan.
@@ -42,8 +45,15 @@ impl Timings {
             Step::Sibling(..) => self.sibling,
             Step::Pack(bits) => self.light + (bits.len() - 1) as f64 * self.pack,
             Step::Load(_) | Step::LoadPacked(_) | Step::Keep(..) => self.light,
-            Step::Xor(_) | Step::Unlift(_) | Step::Extract(_) => self.light,
+            Step::Weigh(piece) => self.of_weighing(piece.work()),
+            Step::Digit(_) => self.light + step.cmuxes() as f64 * self.cmux,
+            Step::Add(_) | Step::Xor(_) | Step::Unlift(_) | Step::Extract(_) => self.light,
         }
+    }
+
+    /// What so much weighing takes.
+    pub fn of_weighing(&self, work: Work) -> f64 {
+        work.in_units_of(Work::CMUX) as f64 * self.weigh
     }
 }
 

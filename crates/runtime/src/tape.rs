@@ -1,7 +1,7 @@
 //! What a plan reads from the private tape.
 
 use crate::engine::Engine;
-use juliet_plan::TapeBit;
+use juliet_plan::{Piece, TapeBit};
 
 /// The private tapes of a run, as one. A plan asks only for what is there.
 pub trait Tape<E: Engine>: Sync {
@@ -13,4 +13,7 @@ pub trait Tape<E: Engine>: Sync {
 
     /// A byte of an expandable word, ready to give its selectors.
     fn expand(&self, engine: &E, word: u64, byte: usize) -> E::Expansion;
+
+    /// A weighted sum of bits of expandable words.
+    fn weigh(&self, engine: &E, piece: &Piece) -> E::Sum;
 }

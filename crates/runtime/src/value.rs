@@ -17,6 +17,8 @@ pub enum Value<E: Engine> {
     Packed(Arc<E::Packed>),
     /// An expanded byte.
     Expansion(Arc<E::Expansion>),
+    /// A weighted sum of the tape's bits.
+    Sum(Arc<E::Sum>),
     /// Only in a pause: the bit of a selector that stays with another process.
     Unlifted(Arc<E::Bit>),
 }
@@ -28,19 +30,20 @@ impl<E: Engine> Clone for Value<E> {
             Self::Selector(selector) => Self::Selector(selector.clone()),
             Self::Packed(packed) => Self::Packed(packed.clone()),
             Self::Expansion(expansion) => Self::Expansion(expansion.clone()),
+            Self::Sum(sum) => Self::Sum(sum.clone()),
             Self::Unlifted(bit) => Self::Unlifted(bit.clone()),
         }
     }
 }
 
 impl<E: Engine> Value<E> {
-    /// Appends it exactly, for another process. That makes expansions and siblings for itself.
+    /// Appends it exactly, for another process. That makes expansions, siblings and sums for itself.
     pub fn write(&self, engine: &E, out: &mut Vec<u8>) {
         match self {
             Self::Bit(bit) | Self::Unlifted(bit) => engine.write_bit(bit, out),
             Self::Selector(selector) => selector_steps(engine).write_selector(selector, out),
             Self::Packed(packed) => selector_steps(engine).write_packed(packed, out),
-            Self::Expansion(_) => unreachable!("each process expands the tape for itself"),
+            Self::Expansion(_) | Self::Sum(_) => unreachable!("each process reads the tape for itself"),
         }
     }
 
@@ -50,7 +53,7 @@ impl<E: Engine> Value<E> {
             ValueType::Bit => Self::Bit(Arc::new(engine.read_bit(bytes))),
             ValueType::Selector => Self::Selector(Arc::new(selector_steps(engine).read_selector(bytes))),
             ValueType::Packed => Self::Packed(Arc::new(selector_steps(engine).read_packed(bytes))),
-            ValueType::Expansion => unreachable!("each process expands the tape for itself"),
+            ValueType::Expansion | ValueType::Sum => unreachable!("each process reads the tape for itself"),
         }
     }
 
@@ -66,6 +69,7 @@ impl<E: Engine> Value<E> {
 /// Whether a step follows from the tape and the store alone. After a pause it is made again, not saved.
 pub fn is_remade(step: &Step) -> bool {
     matches!(step, Step::Load(_) | Step::LoadPacked(_) | Step::Expand { .. } | Step::Sibling(..))
+        || step.yields() == ValueType::Sum
 }
 
 /// A step, with the value of each of its operands in order.
@@ -113,6 +117,12 @@ impl<E: Engine> Task<'_, E> {
                 let (packed, coefficient) = self.arm(0, turned);
                 new_bit(steps().extract(packed, coefficient))
             }
+            (Step::Weigh(piece), _) => Value::Sum(Arc::new(tape.weigh(engine, piece))),
+            (Step::Add(_), _) => Value::Sum(Arc::new(steps().add(self.sum(0), self.sum(1)))),
+            (Step::Digit(operands), _) => {
+                let lower: Vec<_> = (1..operands.len()).map(|index| self.selector(index)).collect();
+                new_bit(steps().digit(self.sum(0), &lower))
+            }
             _ => unreachable!("the plan is sound, and bootstraps come in batches"),
         }
     }
@@ -153,6 +163,13 @@ impl<E: Engine> Task<'_, E> {
     fn arm(&self, index: usize, turned: Turned) -> Arm<'_, E::Packed> {
         match &self.inputs[index] {
             Value::Packed(packed) => (packed, turned.by.into()),
+            _ => unreachable!("the plan is sound"),
+        }
+    }
+
+    fn sum(&self, index: usize) -> &E::Sum {
+        match &self.inputs[index] {
+            Value::Sum(sum) => sum,
             _ => unreachable!("the plan is sound"),
         }
     }

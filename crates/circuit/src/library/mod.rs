@@ -10,6 +10,7 @@ mod multiply;
 mod prices;
 mod shift;
 mod sum;
+mod weighed_digits;
 
 use crate::bit_graph::{BitGraph, Wire};
 use crate::settled::Expandable;
@@ -53,11 +54,14 @@ pub(crate) struct Builder {
     pub circuit: BitGraph,
     pub style: Style,
     prices: Prices,
+    /// The words whose bits can be weighed.
+    tape: Expandable,
 }
 
 impl Builder {
     pub fn new(style: Style, tape: Expandable) -> Self {
-        Self { circuit: BitGraph::default(), style, prices: Prices::new(tape) }
+        let weighable = if style.summing == Summing::Adders { Expandable::none() } else { tape.clone() };
+        Self { circuit: BitGraph::default(), style, prices: Prices::new(tape), tape: weighable }
     }
 
     /// Notes that these bits will be counted, so that those that take a lift cost little to count again.

@@ -34,6 +34,7 @@ impl Prices {
             self.cmuxes.push(match gate {
                 Gate::Source(BitSource::Constant(_)) => 0,
                 Gate::Source(BitSource::Tape(TapeBit::Word { word, .. })) if self.tape.contains(word) => 1,
+                Gate::Weighed { .. } => 1,
                 Gate::Source(_) | Gate::Digit { .. } | Gate::Entry { .. } => u16::MAX,
                 // The cheaper operand is asked under both answers of the other.
                 Gate::Xor(a, b) => of(a).saturating_add(of(b)).saturating_add(of(a).min(of(b))),

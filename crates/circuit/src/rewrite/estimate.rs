@@ -150,6 +150,7 @@ impl<'a> Estimates<'a> {
         match *self.graph.node(word) {
             _ if self.is_wiring(word) => Recipe::default(),
             Node::Constant(_) | Node::Input(_) | Node::Bits(_) | Node::Keystream { .. } => Recipe::default(),
+            Node::TapeSum(_) => Recipe::default(),
             _ if self.is_concatenation(word) => Recipe::default(),
             Node::Unary(_, a) => by(cmuxes(self.bits(a)), &[a]),
             Node::Select { .. } if self.is_toggle(word) => Recipe::default(),

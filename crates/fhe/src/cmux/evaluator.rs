@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use juliet_kernel::{Bit, Expansion, Keys, Packed, Selector};
-use juliet_params::cmux::SIBLINGS;
+use juliet_kernel::{Bit, Expansion, Keys, Packed, Selector, Sum};
+use juliet_params::Work;
+use juliet_params::cmux::{DEGREE, SIBLINGS};
 use juliet_plan::Page;
 use juliet_runtime::{Arm, Engine, EngineFailure, SelectorSteps, Timings};
 
@@ -49,6 +50,7 @@ impl<L: Lifts> Engine for CmuxEvaluator<L> {
     type Selector = Selector;
     type Packed = Packed;
     type Expansion = Expansion;
+    type Sum = Sum;
     const SAVED_BIT_BYTES: usize = 4 * Bit::WORDS;
     const SAVED_PACKED_BYTES: usize = Packed::BYTES;
 
@@ -118,6 +120,14 @@ impl<L: Lifts> SelectorSteps<Self> for CmuxEvaluator<L> {
         packed.extract(coefficient)
     }
 
+    fn add(&self, a: &Sum, b: &Sum) -> Sum {
+        a.plus(b)
+    }
+
+    fn digit(&self, sum: &Sum, lower: &[&Selector]) -> Bit {
+        self.0.keys().digit(sum, lower)
+    }
+
     fn write_selector(&self, selector: &Selector, out: &mut Vec<u8>) {
         selector.write(out);
     }
@@ -157,13 +167,23 @@ impl<L: Lifts> ByteSteps<Self> for CmuxEvaluator<L> {
     fn expand(&self, tape: Sealed, index: usize) -> Expansion {
         input::expand(self.0.keys(), tape, index)
     }
+
+    fn weigh(&self, constant: u32, tapes: &[(Sealed, Vec<(usize, i32)>)]) -> Sum {
+        let mut sum = Sum::constant(constant);
+        tapes.iter().for_each(|(tape, weights)| input::weigh(&mut sum, *tape, weights));
+        sum
+    }
+
+    fn pack_parts(&self, parts: &[(Sum, u32)]) -> Vec<u8> {
+        packed::pack_parts(self.0.keys(), parts)
+    }
 }
 
 /// Times a key that belongs to no secret, since no step's time depends on what it works on.
 pub fn timings() -> Timings {
     let evaluator = CmuxEvaluator(evaluation_key::expand(&vec![1; evaluation_key::BYTES]));
     let layout = input::layout(Sealer::Secret);
-    let tape = Sealed { layout, bytes: &vec![1; input::tape_bytes(layout, SIBLINGS)] };
+    let tape = Sealed { layout, bytes: &vec![1; input::tape_bytes(layout, DEGREE)] };
     let (bit, expansion) = (evaluator.tape_bit(tape, 0), evaluator.expand(tape, 0));
     let batch = [&bit; BATCH_SIZE];
     let (one, full) = (median_seconds(|| evaluator.lift(&[&bit])), median_seconds(|| evaluator.lift(&batch)));
@@ -172,6 +192,8 @@ pub fn timings() -> Timings {
     let selectors = siblings();
     let cmuxes = || selectors.iter().map(|selector| evaluator.cmux(selector, &bit, &bit)).collect::<Vec<_>>();
     let pack = median_seconds(|| evaluator.pack(&[&bit; 2 * SIBLINGS])) / (2 * SIBLINGS - 1) as f64;
+    let weights = [(tape, (0..DEGREE).step_by(4).map(|index| (index, 3)).collect::<Vec<_>>())];
+    let weighing = Work::of_weighing(weights[0].1.len() as u64, 1).in_units_of(Work::CMUX);
     Timings {
         batch_size: BATCH_SIZE,
         batch: full - bootstrap * BATCH_SIZE as f64,
@@ -181,6 +203,7 @@ pub fn timings() -> Timings {
         load: median_seconds(|| evaluator.tape_bit(tape, 0)),
         expand: median_seconds(|| evaluator.expand(tape, 0)),
         sibling: median_seconds(siblings) / SIBLINGS as f64,
+        weigh: median_seconds(|| evaluator.weigh(0, &weights)) / weighing as f64,
         pack,
         result_block: median_seconds(|| evaluator.pack_result(std::slice::from_ref(&bit))),
         result_bit: pack,

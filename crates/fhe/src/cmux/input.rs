@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use juliet_kernel::{Bit, Expansion, Keys, Packed};
+use juliet_kernel::{Bit, Expansion, Keys, Packed, Sum};
 use juliet_params::cmux::{DEGREE, RANK, SIBLINGS, TAPE_SCALE, lane};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
@@ -125,23 +125,32 @@ pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
 
 pub fn bit(tape: Sealed, index: usize) -> Bit {
     let Encoding { scale, position, .. } = Encoding::of(tape.layout);
-    Packed::from_block(&block(tape, index..index + 1), scale, 0).extract(position(index % DEGREE))
+    Packed::from_block(&block(tape, index / DEGREE, index..index + 1), scale, 0)
+        .extract(position(index % DEGREE))
 }
 
 pub fn word(tape: Sealed, bytes: Range<usize>) -> Packed {
     let bits = bytes.start * SIBLINGS..bytes.end * SIBLINGS;
-    Packed::from_block(&block(tape, bits.clone()), TAPE_SCALE, lane(bits.start % DEGREE))
+    Packed::from_block(&block(tape, bits.start / DEGREE, bits.clone()), TAPE_SCALE, lane(bits.start % DEGREE))
 }
 
 pub fn expand(keys: &Keys, tape: Sealed, byte: usize) -> Expansion {
     let first = byte * SIBLINGS;
-    keys.expand(&block(tape, first..first + SIBLINGS), lane(first % DEGREE))
+    keys.expand(&block(tape, first / DEGREE, first..first + SIBLINGS), lane(first % DEGREE))
 }
 
-/// The block that holds `bits`. The rest of its body is left out, so the other coefficients hold junk.
-fn block(tape: Sealed, bits: Range<usize>) -> Block {
-    let (encoding, number, mut block) =
-        (Encoding::of(tape.layout), bits.start / DEGREE, [0; MASK_WORDS + DEGREE]);
+/// Adds the weights of a tape's set bits to `sum`. Each comes after the index of its bit.
+pub fn weigh(sum: &mut Sum, tape: Sealed, weights: &[(usize, i32)]) {
+    for weights in weights.chunk_by(|a, b| a.0 / DEGREE == b.0 / DEGREE) {
+        let block = block(tape, weights[0].0 / DEGREE, weights.iter().map(|&(index, _)| index));
+        let placed: Vec<_> = weights.iter().map(|&(index, weight)| (lane(index % DEGREE), weight)).collect();
+        sum.add_weighted(&block, &placed);
+    }
+}
+
+/// Block `number`, which holds `bits`. The rest of its body is left out, so the other coefficients hold junk.
+fn block(tape: Sealed, number: usize, bits: impl Iterator<Item = usize>) -> Block {
+    let (encoding, mut block) = (Encoding::of(tape.layout), [0; MASK_WORDS + DEGREE]);
     let (mask, body) = block.split_at_mut(MASK_WORDS);
     let stored = &tape.bytes[tape_bytes(tape.layout, number * DEGREE)..];
     let bodies = match tape.layout.sealer {

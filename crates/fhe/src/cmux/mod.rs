@@ -72,6 +72,14 @@ impl Scheme for Cmux {
         Zeroizing::new(phases.iter().map(|phase| phase.wrapping_add(1 << 62) >> 63 == 1).collect())
     }
 
+    fn packed_parts_bytes(parts: usize) -> Option<usize> {
+        Some(packed::parts_bytes(parts))
+    }
+
+    fn part_phases(secret: &Self::Secret, packed: &[u8]) -> Zeroizing<Vec<u64>> {
+        packed::part_phases(secret, packed)
+    }
+
     fn timings() -> Timings {
         evaluator::timings()
     }

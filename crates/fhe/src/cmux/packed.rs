@@ -1,6 +1,8 @@
 //! Results: every `DEGREE` bits are the coefficients of one GLWE ciphertext, rounded to 12 bits.
+//!
+//! The parts of weighed sums are packed likewise, and keep 32.
 
-use juliet_kernel::{Bit, Keys};
+use juliet_kernel::{Bit, Keys, Sum};
 use juliet_params::cmux::DEGREE;
 use zeroize::Zeroizing;
 
@@ -39,12 +41,35 @@ pub fn phases(secret: &Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<u64>
         [both, both >> KEPT_BITS].map(|value| value << (64 - KEPT_BITS))
     };
     let words: Vec<_> = packed.as_chunks().0.iter().flat_map(pair).collect();
-    let mut phases = Zeroizing::new(vec![0; bits.next_multiple_of(DEGREE)]);
+    phases_of(secret, &words, bits)
+}
+
+pub fn parts_bytes(parts: usize) -> usize {
+    size_of::<u32>() * (MASK_WORDS + parts)
+}
+
+/// At most `DEGREE` sums, each modulo two to the power beside it, so that no higher digit shows.
+pub fn pack_parts(keys: &Keys, parts: &[(Sum, u32)]) -> Vec<u8> {
+    let scaled: Vec<_> = parts.iter().map(|(sum, digits)| sum.lowest(*digits)).collect();
+    let (packed, rounder) = (keys.pack_in_order(&scaled), 1.5 * 2f64.powi(52 - u32::BITS as i32));
+    let kept = &packed.coefficients()[..MASK_WORDS + parts.len()];
+    kept.iter().flat_map(|value| ((value + rounder).to_bits() as u32).to_le_bytes()).collect()
+}
+
+/// Each part, with its top digit at half the modulus, plus its error.
+pub fn part_phases(secret: &Secret, packed: &[u8]) -> Zeroizing<Vec<u64>> {
+    let words: Vec<_> =
+        packed.as_chunks().0.iter().map(|&word| u64::from(u32::from_le_bytes(word)) << 32).collect();
+    phases_of(secret, &words, words.len() - MASK_WORDS)
+}
+
+fn phases_of(secret: &Secret, words: &[u64], count: usize) -> Zeroizing<Vec<u64>> {
+    let mut phases = Zeroizing::new(vec![0; count.next_multiple_of(DEGREE)]);
     for (phases, block) in phases.chunks_mut(DEGREE).zip(words.chunks(MASK_WORDS + DEGREE)) {
         let (mask, body) = block.split_at(MASK_WORDS);
         add_products(phases, mask, secret.large());
         phases.iter_mut().zip(body).for_each(|(phase, body)| *phase = body.wrapping_sub(*phase));
     }
-    phases.truncate(bits);
+    phases.truncate(count);
     phases
 }

@@ -39,6 +39,7 @@ impl Engine for GateEvaluator {
     type Selector = ();
     type Packed = ();
     type Expansion = ();
+    type Sum = ();
     const SAVED_BIT_BYTES: usize = 4 * (LONG + 1);
     const SAVED_PACKED_BYTES: usize = 0;
 
@@ -101,6 +102,7 @@ pub fn timings() -> Timings {
         load: median_seconds(load),
         expand: 0.0,
         sibling: 0.0,
+        weigh: 0.0,
         pack: 0.0,
         result_block: 0.0,
         result_bit: median_seconds(|| evaluator.pack_result(std::slice::from_ref(&bit))),

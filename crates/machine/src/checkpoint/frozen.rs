@@ -1,11 +1,11 @@
-//! The parts of a checkpoint that formats 1 and 2 write alike, and their conversions from and to today's types.
+//! The parts of a checkpoint that all formats write alike, and their conversions from and to today's types.
 //!
 //! The types here and in each version's module are the format: bincode writes their fields and numbers their variants
-//! in order. They never change, and nothing else in the machine is serialised into a file. A new layout gets a module
-//! of its own, and the one before it then keeps only its reader.
+//! in order. They never change but for new variants at the end, and nothing else in the machine is serialised into a
+//! file. Any other new layout gets a module of its own, and the one before it then keeps only its reader.
 
 use bincode::Options;
-use juliet_circuit::{BitSource, Settled, TapeBit};
+use juliet_circuit::{BitSource, Field, Settled, TapeBit, TapeSum};
 use juliet_params::EngineKind;
 use juliet_plan as plan;
 use serde::de::DeserializeOwned;
@@ -70,6 +70,11 @@ enum Word {
     Constant(u64),
     Input(u64),
     Bits(Vec<Source>),
+    /// From format 3. Each field is its word, its first bit, its bits and its weight.
+    Sum {
+        constant: u64,
+        fields: Vec<(u64, u8, u8, u64)>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,7 +136,7 @@ impl Head {
     }
 
     /// A record with no steps and nothing stored.
-    pub fn into_record(self) -> Option<Record> {
+    pub fn into_record(self, word_bits: u32) -> Option<Record> {
         let Self { identity: [program, public, private], halted, steps, outputs, heap_end, .. } = self;
         let control = state::Control {
             halted,
@@ -155,7 +160,8 @@ impl Head {
             Engine::Cmux => EngineKind::Cmux,
             Engine::Gates => EngineKind::Gates,
         });
-        let (words, next_stored) = (convert(&self.words), self.next_stored);
+        let words = self.words.iter().map(|word| word.settled(word_bits)).collect::<Option<_>>()?;
+        let next_stored = self.next_stored;
         Some(Record {
             identity: Identity { program, public, private },
             int_bits: self.int_bits,
@@ -222,13 +228,26 @@ impl From<&state::Printed<u32>> for Printed {
     }
 }
 
-impl From<&Word> for Settled {
-    fn from(word: &Word) -> Self {
-        match word {
-            Word::Constant(value) => Self::Constant(*value),
-            Word::Input(index) => Self::Input(*index),
-            Word::Bits(sources) => Self::Bits(convert(sources)),
-        }
+impl Word {
+    /// Nothing, if it is a sum of bits that no word has.
+    fn settled(&self, word_bits: u32) -> Option<Settled> {
+        let field = |&(word, first, bits, weight): &(u64, u8, u8, u64)| {
+            (bits > 0 && u32::from(first) + u32::from(bits) <= word_bits).then_some(Field {
+                word,
+                first,
+                bits,
+                weight,
+            })
+        };
+        Some(match self {
+            Self::Constant(value) => Settled::Constant(*value),
+            Self::Input(index) => Settled::Input(*index),
+            Self::Bits(sources) => Settled::Bits(convert(sources)),
+            Self::Sum { constant, fields } => {
+                let fields = fields.iter().map(field).collect::<Option<_>>()?;
+                Settled::Sum(TapeSum::new(word_bits, *constant, fields).into())
+            }
+        })
     }
 }
 
@@ -238,6 +257,11 @@ impl From<&Settled> for Word {
             Settled::Constant(value) => Self::Constant(*value),
             Settled::Input(index) => Self::Input(*index),
             Settled::Bits(sources) => Self::Bits(convert(sources)),
+            Settled::Sum(sum) => {
+                let fields =
+                    sum.fields().iter().map(|field| (field.word, field.first, field.bits, field.weight));
+                Self::Sum { constant: sum.constant(), fields: fields.collect() }
+            }
         }
     }
 }

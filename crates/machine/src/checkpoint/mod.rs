@@ -7,14 +7,16 @@ mod version_2;
 use std::time::Duration;
 use std::{fmt, io};
 
-use juliet_circuit::{BitSource, Settled};
+use juliet_circuit::{BitSource, Settled, TapeSum};
 use juliet_jal::Register;
+use juliet_params::EngineKind;
 use juliet_params::cmux::SIBLINGS;
 use juliet_plan::{PackedSource, Plan, Step};
 use juliet_runtime::{Engine, Store};
 use rustc_hash::FxHashSet;
 
 use crate::backend::Backend;
+use crate::deferral::may_be_output;
 use crate::processor::Context;
 use crate::snapshot::Snapshot;
 use crate::start::{Ciphertexts, Start, read_store};
@@ -164,7 +166,7 @@ pub(crate) fn restore<B: Backend>(
     let (version, body) = backend.unseal(file)?;
     let mut rest = body.as_slice();
     let read = if version == 1 { version_1::read } else { version_2::read };
-    let saved = read(&mut rest).ok_or(CheckpointError::Inconsistent)?;
+    let saved = read(&mut rest, context.program.word_bits()).ok_or(CheckpointError::Inconsistent)?;
     let given = context.program;
     if (saved.identity.program, saved.int_bits) != (identity.program, given.int_bits()) {
         return Err(CheckpointError::OtherProgram);
@@ -185,9 +187,11 @@ pub(crate) fn restore<B: Backend>(
     if !saved.is_sound(context, backend) {
         return Err(CheckpointError::Inconsistent);
     }
-    // An identity that the host gave may fit a tape of the same words in an older layout.
+    // An identity that the host gave may fit a tape of the same words in an older layout, or under the public key.
     let expandable = context.private.expandable();
-    if !saved.plan.steps().filter_map(expanded_word).all(|word| expandable.contains(word)) {
+    if !saved.expanded_words().all(|word| expandable.contains(word))
+        || !saved.snapshot.printed_sums().all(|sum| may_be_output(context, sum))
+    {
         return Err(CheckpointError::OtherPrivateInput);
     }
     let made = Ciphertexts { store, results };
@@ -199,15 +203,22 @@ pub(crate) fn restore<B: Backend>(
     })
 }
 
-/// The word of the tape that a step needs to be expandable.
-fn expanded_word(step: &Step) -> Option<u64> {
-    match *step {
-        Step::Expand { word, .. } | Step::LoadPacked(PackedSource::Tape(word)) => Some(word),
-        _ => None,
-    }
-}
-
 impl Record {
+    /// The words of the tape that must be expandable.
+    fn expanded_words(&self) -> impl Iterator<Item = u64> {
+        let of_step = |step: &Step| match *step {
+            Step::Expand { word, .. } | Step::LoadPacked(PackedSource::Tape(word)) => vec![word],
+            Step::Weigh(ref piece) => piece.weights.iter().map(|weight| weight.word).collect(),
+            _ => Vec::new(),
+        };
+        let fields = self
+            .snapshot
+            .words
+            .iter()
+            .flat_map(|word| if let Settled::Sum(sum) = word { sum.fields() } else { &[] });
+        self.plan.steps().flat_map(of_step).chain(fields.map(|field| field.word))
+    }
+
     /// Reads the stored ciphertexts at the start of `rest`.
     fn read_store<E: Engine>(&self, engine: &E, rest: &mut &[u8]) -> Option<Store<E>> {
         let bits = rest.split_off(..self.stored.len().checked_mul(E::SAVED_BIT_BYTES)?)?;
@@ -232,18 +243,27 @@ impl Record {
         let kept =
             self.plan.steps().filter_map(|step| if let Step::Keep(id, _) = *step { Some(id) } else { None });
         let after: FxHashSet<_> = kept.chain(before.iter().copied()).filter(|id| id < next_stored).collect();
-        let is_whole = |word: &Settled| {
-            let sources = word.sources(width);
-            sources.len() == width as usize && sources.into_iter().all(|source| exists(source, &after))
+        let is_whole = |word: &Settled| match word {
+            Settled::Sum(sum) => {
+                backend.kind() == EngineKind::Cmux && (1..=TapeSum::MOST_SIZE).contains(&sum.size())
+            }
+            _ => {
+                let sources = word.sources(width);
+                sources.len() == width as usize && sources.into_iter().all(|source| exists(source, &after))
+            }
         };
         let packed: FxHashSet<_> = self.packed.iter().copied().collect();
         let can_load = |step: &Step| match *step {
             Step::Load(source) => exists(source, &before),
             Step::LoadPacked(PackedSource::Stored(id)) => packed.contains(&id),
-            Step::Expand { byte, .. } if usize::from(byte) * SIBLINGS >= width as usize => false,
-            _ => expanded_word(step).is_none_or(|word| word < context.private.words()),
+            Step::Expand { byte, .. } => usize::from(byte) * SIBLINGS < width as usize,
+            Step::Weigh(ref piece) => {
+                piece.word_bits == width && piece.weights.iter().all(|weight| u32::from(weight.bit) < width)
+            }
+            _ => true,
         };
         self.plan.check(backend.kind(), can_load).is_ok()
+            && self.expanded_words().all(|word| word < context.private.words())
             && words.iter().all(is_whole)
             && state.words().all(|index| (index as usize) < words.len())
             && state.registers.len() <= Register::COUNT

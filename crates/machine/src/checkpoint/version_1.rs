@@ -53,9 +53,9 @@ fn with_barrier(text: &str) -> String {
 }
 
 /// Reads the record at the start of `body`, and leaves the rest there.
-pub(super) fn read(body: &mut &[u8]) -> Option<super::Record> {
+pub(super) fn read(body: &mut &[u8], word_bits: u32) -> Option<super::Record> {
     let Record { head, plan, stored } = frozen::read(body)?;
-    let record = head.into_record()?;
+    let record = head.into_record(word_bits)?;
     let plan = Upgrade { old: &plan, new: record.plan, moved: Vec::new() }.finish()?;
     Some(super::Record { text: with_barrier(&record.text), plan, stored, ..record })
 }

@@ -1,9 +1,11 @@
-//! Reads and writes the record of a checkpoint in format 2, whose types are [frozen](super::frozen).
+//! Reads and writes the record of a checkpoint in formats 2 and 3, whose types are [frozen](super::frozen).
+//!
+//! Format 3 only adds variants, so one reader serves both.
 
 use std::io;
 
 use bincode::Options;
-use juliet_plan::{self as plan, Page, Plan};
+use juliet_plan::{self as plan, Page, Piece, Plan, Weight};
 use serde::{Deserialize, Serialize};
 
 use super::frozen::{self, Gate, Head, Operand, Source};
@@ -32,6 +34,10 @@ enum Step {
     Pack(Vec<Operand>),
     PackedCmux(Operand, [Turned; 2]),
     Extract(Turned),
+    // From format 3. Each weight comes after its word and its bit.
+    Weigh { word_bits: u32, constant: u32, weights: Vec<(u64, u8, i32)> },
+    Add([Operand; 2]),
+    Digit(Vec<Operand>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,9 +54,9 @@ struct Turned {
 }
 
 /// Reads the record at the start of `body`, and leaves the rest there.
-pub(super) fn read(body: &mut &[u8]) -> Option<super::Record> {
+pub(super) fn read(body: &mut &[u8], word_bits: u32) -> Option<super::Record> {
     let Record { head, plan, stored, packed } = frozen::read(body)?;
-    let mut record = super::Record { stored, packed, ..head.into_record()? };
+    let mut record = super::Record { stored, packed, ..head.into_record(word_bits)? };
     for (step, instruction) in &plan {
         record.plan.push(step.into(), *instruction);
     }
@@ -83,6 +89,14 @@ impl From<&Step> for plan::Step {
             Step::Pack(ref bits) => Self::Pack(bits.iter().map(|&bit| bit.into()).collect()),
             Step::PackedCmux(selector, arms) => Self::PackedCmux(selector.into(), arms.map(turned)),
             Step::Extract(packed) => Self::Extract(turned(packed)),
+            Step::Weigh { word_bits, constant, ref weights } => {
+                let weights = weights.iter().map(|&(word, bit, value)| Weight { word, bit, value }).collect();
+                Self::Weigh(Box::new(Piece { word_bits, constant, weights }))
+            }
+            Step::Add(sums) => Self::Add(sums.map(Into::into)),
+            Step::Digit(ref operands) => {
+                Self::Digit(operands.iter().map(|&operand| operand.into()).collect())
+            }
         }
     }
 }
@@ -108,6 +122,15 @@ impl From<&plan::Step> for Step {
             plan::Step::Pack(ref bits) => Self::Pack(bits.iter().map(|&bit| bit.into()).collect()),
             plan::Step::PackedCmux(selector, arms) => Self::PackedCmux(selector.into(), arms.map(turned)),
             plan::Step::Extract(packed) => Self::Extract(turned(packed)),
+            plan::Step::Weigh(ref piece) => {
+                let weights =
+                    piece.weights.iter().map(|weight| (weight.word, weight.bit, weight.value)).collect();
+                Self::Weigh { word_bits: piece.word_bits, constant: piece.constant, weights }
+            }
+            plan::Step::Add(sums) => Self::Add(sums.map(Into::into)),
+            plan::Step::Digit(ref operands) => {
+                Self::Digit(operands.iter().map(|&operand| operand.into()).collect())
+            }
         }
     }
 }

@@ -4,7 +4,7 @@
 //! select by it, and its diagram can be priced exactly against a lift.
 
 use super::diagram::{Edge, Leaves};
-use super::functions::{Functions, expandable_bit};
+use super::functions::{Functions, expandable_bit, is_ready_to_select};
 use super::readers::Readers;
 use super::variables::{Form, choose};
 use super::{LIFT, Strategy, count, table};
@@ -48,7 +48,7 @@ impl<'a> Cover<'a> {
         strategy: Strategy,
     ) -> Self {
         let (functions, forms) = choose(circuit, readers, tape, strategy);
-        let is_selector = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
+        let is_selector = circuit.gates().iter().map(|&gate| is_ready_to_select(gate, tape)).collect();
         let mut cover = Self { functions, needed: vec![false; forms.len()], forms, is_selector };
         outputs.for_each(|bit| cover.needed[bit.gate()] = true);
         let mut walk = Walk {

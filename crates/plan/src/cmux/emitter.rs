@@ -6,6 +6,7 @@ use super::diagram::{Edge, Leaves};
 use super::functions::expandable_bit;
 use super::readers::Readers;
 use super::variables::Form;
+use super::weighed::Weighed;
 use super::words::PackedWords;
 use super::writer::{Draft, Selector, Writer};
 use crate::step::{Operand, Turned};
@@ -47,6 +48,7 @@ pub(super) struct Emitter<'a> {
     pub writer: Writer<'a>,
     pub made: Vec<Made>,
     pub words: PackedWords<'a>,
+    pub weighed: FxHashMap<u32, Weighed>,
     strategy: Strategy,
     selectors: Vec<Option<Selector>>,
     /// The bit of each node of the diagrams.
@@ -65,7 +67,19 @@ impl<'a> Emitter<'a> {
         let (made, selectors) = (vec![Made::Not; cover.needed.len()], vec![None; cover.needed.len()]);
         let (nodes, words) =
             (vec![None; cover.functions.diagrams.len()], PackedWords::new(circuit, &cover.needed));
-        Self { circuit, readers, tape, cover, writer, made, words, strategy, selectors, nodes }
+        Self {
+            circuit,
+            readers,
+            tape,
+            cover,
+            writer,
+            made,
+            words,
+            weighed: FxHashMap::default(),
+            strategy,
+            selectors,
+            nodes,
+        }
     }
 
     /// A plan that keeps each of `outputs` under its id.
@@ -127,6 +141,7 @@ impl<'a> Emitter<'a> {
             (Made::Bit(operand), _) => operand,
             (Made::Lane(packed, negate), _) => self.writer.extract(packed).negated_if(negate),
             (Made::Not, Gate::Source(source)) => self.writer.load(source),
+            (Made::Not, Gate::Weighed { part, place }) => self.weighed_digit(part, place),
             (Made::Not, _) => self.compute(self.diagram(bit.gate())),
         };
         self.made[bit.gate()] = Made::Bit(operand);
@@ -136,7 +151,7 @@ impl<'a> Emitter<'a> {
     /// Whether [`Self::bit`] has it at hand.
     pub fn is_made(&self, bit: Wire) -> bool {
         !matches!(self.made[bit.gate()], Made::Not)
-            || matches!(self.circuit.gates()[bit.gate()], Gate::Source(_))
+            || matches!(self.circuit.gates()[bit.gate()], Gate::Source(_) | Gate::Weighed { .. })
     }
 
     /// Evaluates the nodes under `root` that no earlier diagram shares.

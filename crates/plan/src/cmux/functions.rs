@@ -53,6 +53,11 @@ pub(super) fn expandable_bit(gate: Gate, tape: &Expandable) -> Option<(u64, u32)
     }
 }
 
+/// Whether a gate selects with no lift beyond those that making it takes.
+pub(super) fn is_ready_to_select(gate: Gate, tape: &Expandable) -> bool {
+    matches!(gate, Gate::Weighed { .. }) || expandable_bit(gate, tape).is_some()
+}
+
 impl<'a> Functions<'a> {
     pub fn new(
         circuit: &'a BitGraph,
@@ -74,7 +79,7 @@ impl<'a> Functions<'a> {
         (0..tiers.len())
             .filter(|&gate| is_control(gate) && !is_addend(gate))
             .for_each(|gate| tiers[gate] = CONTROL);
-        let is_variable = circuit.gates().iter().map(|&gate| expandable_bit(gate, tape).is_some()).collect();
+        let is_variable = circuit.gates().iter().map(|&gate| is_ready_to_select(gate, tape)).collect();
         let mut known = vec![Known::Not; tiers.len()];
         known[0] = Known::Diagram(Edge::FALSE);
         Self {
@@ -160,7 +165,7 @@ impl<'a> Functions<'a> {
 
     fn join(&mut self, gate: usize) -> Option<Edge> {
         let operands = match self.circuit.gates()[gate] {
-            Gate::Source(_) | Gate::Digit { .. } | Gate::Entry { .. } => return None,
+            Gate::Source(_) | Gate::Digit { .. } | Gate::Entry { .. } | Gate::Weighed { .. } => return None,
             Gate::Xor(a, b) => [a, !b, b],
             Gate::And(a, b) => [a, b, Wire::FALSE],
             Gate::Mux(operands) => operands,

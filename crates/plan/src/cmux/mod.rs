@@ -16,6 +16,7 @@ mod functions;
 mod readers;
 mod table;
 mod variables;
+mod weighed;
 mod words;
 mod writer;
 

@@ -8,7 +8,7 @@ use super::History;
 use crate::noise::{Family, Noise};
 use crate::plan::Plan;
 use crate::step::{Operand, PackedSource, Step, Turned};
-use juliet_circuit::BitSource;
+use juliet_circuit::{BitSource, Piece};
 use juliet_params::EngineKind;
 use juliet_params::cmux::SIBLINGS;
 use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, TAPE_DEVIATION};
@@ -18,6 +18,9 @@ use rustc_hash::FxHashMap;
 const WORTH_WAITING: f64 = 64.0 * CMUX_VARIANCE;
 /// A byte of the tape is expanded again, with new errors, once an arm has been through its siblings so often.
 const WORN: u16 = 96;
+
+/// A weighed digit is lifted at once unless it could take this many times the variance that it has from the tape.
+const DIGIT_HEADROOM: u16 = 64;
 
 /// What selects with one CMUX.
 #[derive(Clone, Copy)]
@@ -159,6 +162,27 @@ impl<'a> Writer<'a> {
 
     pub fn extract(&mut self, packed: Turned) -> Operand {
         self.push(Step::Extract(packed), self.noise(packed.packed).clone())
+    }
+
+    /// The total of some pieces, of which there is at least one.
+    pub fn weigh(&mut self, pieces: &[Piece]) -> Operand {
+        let mut total = None;
+        for piece in pieces {
+            let sum = self.push(Step::Weigh(Box::new(piece.clone())), Noise::spent());
+            total = Some(total.map_or(sum, |total| self.push(Step::Add([total, sum]), Noise::spent())));
+        }
+        total.expect("a part has a piece")
+    }
+
+    /// The digit above `lower` of a sum whose weights' magnitudes add up to `norm`, which a part keeps within a lift's
+    /// margin. Rounding it to a bit's words adds less than one more bit of the tape would.
+    pub fn digit(&mut self, sum: Operand, norm: u64, lower: &[Lifted]) -> Operand {
+        let scaled = Noise::fresh(TAPE_DEVIATION * (norm.div_ceil(1 << lower.len()) + 1) as f32);
+        let is_quiet = scaled.is_safe_times(DIGIT_HEADROOM);
+        let noise = lower.iter().fold(scaled, |noise, digit| Noise::cmux(digit.family, &noise, &noise));
+        let operands = std::iter::once(sum).chain(lower.iter().map(|digit| digit.selector));
+        let digit = self.push(Step::Digit(operands.collect()), noise);
+        if is_quiet { digit } else { self.lift(digit).fresh }
     }
 
     /// `bit`, made quieter if need be, so that it can take `cmuxes` more on distinct selectors.

@@ -132,7 +132,7 @@ impl Recorder {
         })
     }
 
-    pub fn check_with<E: Engine<Bit = bool, Packed = Page, Expansion = [bool; SIBLINGS]>>(
+    pub fn check_with<E: Engine<Bit = bool, Packed = Page, Expansion = [bool; SIBLINGS], Sum = u32>>(
         &mut self,
         roots: &mut [Known],
         run: impl FnOnce(&Plan, &dyn Tape<E>, &mut Store<E>),

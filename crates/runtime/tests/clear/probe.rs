@@ -45,6 +45,7 @@ impl Engine for Probe<'_> {
     type Selector = Counted;
     type Packed = Page;
     type Expansion = [bool; SIBLINGS];
+    type Sum = u32;
     const SAVED_BIT_BYTES: usize = ClearEngine::SAVED_BIT_BYTES;
     const SAVED_PACKED_BYTES: usize = ClearEngine::SAVED_PACKED_BYTES;
 
@@ -100,6 +101,12 @@ impl SelectorSteps<Self> for Probe<'_> {
     }
     fn extract(&self, packed: &Page, coefficient: usize) -> bool {
         packed.get(coefficient)
+    }
+    fn add(&self, a: &u32, b: &u32) -> u32 {
+        ClearEngine.add(a, b)
+    }
+    fn digit(&self, sum: &u32, lower: &[&Counted]) -> bool {
+        ClearEngine.digit(sum, &lower.iter().map(|selector| &selector.bit).collect::<Vec<_>>())
     }
     fn write_selector(&self, selector: &Counted, out: &mut Vec<u8>) {
         self.write_bit(&self.unlift(selector), out);

@@ -170,6 +170,7 @@ fn the_estimate_shares_independent_steps_among_threads() {
         load: 0.0,
         expand: 0.0,
         sibling: 0.0,
+        weigh: 0.0,
         pack: 0.0,
         result_block: 0.0,
         result_bit: 0.0,

@@ -17,7 +17,7 @@ pub fn run_sliced(plan: &Plan, word: &Settled, width: u32, tape: impl Fn(u64, u3
         BitSource::Stored(id) => kept[&id],
     };
     let mut kept = HashMap::new();
-    // By step: its bit, or else its coefficients or siblings.
+    // By step: its bit, or else its coefficients, its siblings or its value for each input.
     let (mut bits, mut many) = (vec![0; plan.steps().len()], vec![Vec::new(); plan.steps().len()]);
     for (index, step) in plan.steps().enumerate() {
         let of = |bit: Operand| bits[bit.step()] ^ everywhere(bit.is_negated());
@@ -47,6 +47,25 @@ pub fn run_sliced(plan: &Plan, word: &Settled, width: u32, tape: impl Fn(u64, u3
                 many[index] = (0..DEGREE).map(|place| select(s, at(a, place), at(b, place))).collect();
             }
             Step::Extract(packed) => bits[index] = at(packed, 0),
+            Step::Weigh(ref piece) => {
+                many[index] = vec![piece.constant.into(); 64];
+                for weight in &piece.weights {
+                    let set = tape(weight.word, weight.bit.into());
+                    for (input, sum) in many[index].iter_mut().enumerate() {
+                        *sum = sum.wrapping_add_signed(i64::from(weight.value) * (set >> input & 1) as i64);
+                    }
+                }
+            }
+            Step::Add([a, b]) => {
+                many[index] =
+                    many[a.step()].iter().zip(&many[b.step()]).map(|(a, b)| a.wrapping_add(*b)).collect();
+            }
+            Step::Digit(ref operands) => {
+                let digit =
+                    |place| many[operands[0].step()].iter().rfold(0, |all, sum| all << 1 | sum >> place & 1);
+                assert!(operands[1..].iter().enumerate().all(|(place, &lower)| of(lower) == digit(place)));
+                bits[index] = digit(operands.len() - 1);
+            }
         }
     }
     word.sources(width).into_iter().map(|bit| source(bit, &kept)).collect()

@@ -9,7 +9,8 @@ use crate::input::Input;
 use crate::job::{Job, Secrecy};
 use crate::{paths, tapes};
 
-/// The private tapes matter only if one is under a cipher or in an old layout. Then each tape's length says where the next starts.
+/// The private tapes matter only if one is under a cipher or the public key, or in an old layout. Then each tape's
+/// length says where the next starts.
 pub fn inputs(job: &Job) -> Result<Inputs> {
     if job.secrecy != Secrecy::Open {
         return Ok(Inputs::new());
@@ -19,7 +20,8 @@ pub fn inputs(job: &Job) -> Result<Inputs> {
     let mut inputs = job.tapes.read_public(&job.program)?.cipher(cipher);
     let headers: Vec<_> = private.iter().map(|path| header(path)).collect::<Result<_>>()?;
     let is_usual = |info: &FileInfo| {
-        info.cipher().is_none() && (info.version() > 1 || info.engine() == EngineKind::Gates)
+        let is_own = info.encrypted_with() == Some(FileKind::SecretKey);
+        info.cipher().is_none() && (info.version() > 1 && is_own || info.engine() == EngineKind::Gates)
     };
     if cipher.is_none() && headers.iter().flatten().all(is_usual) {
         return Ok(inputs);

@@ -72,17 +72,25 @@ impl Errors {
     /// form has the eigenvalues `λ`, the error's moment generating function is `Π (1 - λt²)^(-1/2)`. Its logarithm is
     /// convex in each `λ`, so it is at its worst when all are as large as they can be.
     pub fn log2_failure(&self) -> f64 {
+        self.chernoff(SWITCH_VARIANCE, (0.25 - STRAY.0 * self.deviation).max(0.0))
+    }
+
+    /// The same for a weighed digit. Its deviation is the tape's alone, which no selector and no switch depends on.
+    pub fn log2_failure_of_digit(&self) -> f64 {
+        self.chernoff(SWITCH_VARIANCE + self.deviation.powi(2), 0.25)
+    }
+
+    fn chernoff(&self, gaussian_variance: f64, margin: f64) -> f64 {
         let eigenvalue = |&(family, weight): &(Family, f64)| {
             weight.min(self.total_weight) * f64::from(family.share) / 4.0 * CMUX_VARIANCE
         };
         let top = self.weights.iter().map(eigenvalue).fold(f64::MIN_POSITIVE, f64::max);
         let trace = self.total_weight * CMUX_VARIANCE;
-        let margin = (0.25 - STRAY.0 * self.deviation).max(0.0);
         let one_side = |t: f64| {
-            -t * margin + SWITCH_VARIANCE * t * t / 2.0 - trace / (2.0 * top) * (-top * t * t).ln_1p()
+            -t * margin + gaussian_variance * t * t / 2.0 - trace / (2.0 * top) * (-top * t * t).ln_1p()
         };
         // Any t short of the pole gives a true bound, and the bound is convex in t.
-        let (mut low, mut high) = (0.0, (margin / SWITCH_VARIANCE).min(top.sqrt().recip()));
+        let (mut low, mut high) = (0.0, (margin / gaussian_variance).min(top.sqrt().recip()));
         for _ in 0..30 {
             let third = (high - low) / 3.0;
             if one_side(low + third) < one_side(high - third) { high -= third } else { low += third }

@@ -33,6 +33,8 @@
 //! | `Pack` | Each lane keeps its bit's errors, with a little more. The other coefficients are junk |
 //! | `Extract` | The errors of that coefficient. All coefficients of a source count as one error |
 //! | `Lift`, `Unlift` | Nothing of the input |
+//! | `Weigh`, `Add` | The tape's deviation times the total of the weights' magnitudes, however the tape's errors are correlated |
+//! | `Digit` | That deviation, halved for each lower digit, and a source for each. A `Lift` that reads it directly takes the deviation as one more Gaussian |
 //! | `Load` of a bit that no plan so far has kept | It is from a checkpoint. It was safe, and that is all we know |
 //!
 //! # What it demands
@@ -67,6 +69,10 @@ pub enum Flaw {
 #[derive(Clone)]
 enum Value {
     Bit(Rc<Errors>),
+    /// A bit straight from a sum.
+    Digit(Rc<Errors>),
+    /// The total of its weights' magnitudes.
+    Sum(f32),
     /// A bit that is safe as it is, and may have no room for more.
     Saved,
     /// A selector or an expansion.
@@ -110,7 +116,7 @@ impl Checker {
     fn follow(&mut self, step: &Step, values: &[Value]) -> Result<Value, Flaw> {
         let number = self.steps;
         let bit = |operand: Operand| match &values[operand.step()] {
-            Value::Bit(errors) => Ok(errors),
+            Value::Bit(errors) | Value::Digit(errors) => Ok(errors),
             _ => Err(Flaw::Unrefreshed),
         };
         let family = |operand: Operand| match values[operand.step()] {
@@ -121,7 +127,15 @@ impl Checker {
             Value::Packed(lanes) => lanes,
             _ => panic!("step {} is not packed", operand.step()),
         };
-        let demand_safe = |operand: Operand| match bit(operand).map(|errors| errors.log2_failure()) {
+        let norm = |operand: Operand| match values[operand.step()] {
+            Value::Sum(norm) => norm,
+            _ => panic!("step {} is no sum", operand.step()),
+        };
+        let log2_failure = |operand: Operand| match (step, &values[operand.step()]) {
+            (Step::Lift(_), Value::Digit(errors)) => Ok(errors.log2_failure_of_digit()),
+            _ => bit(operand).map(|errors| errors.log2_failure()),
+        };
+        let demand_safe = |operand: Operand| match log2_failure(operand) {
             Ok(log2) if log2 > LOG2_FAILURE => Err(Flaw::TooNoisy(log2)),
             _ => Ok(()),
         };
@@ -160,6 +174,17 @@ impl Checker {
                 let arms = arms.map(|arm| (lanes(arm.packed).as_ref(), usize::from(arm.by)));
                 let select = |a: &Errors, b: &Errors| Errors::selected(a, b, number, family(selector));
                 Value::Packed(Lanes::zip(arms, select).into())
+            }
+            Step::Weigh(ref piece) => Value::Sum(
+                piece.weights.iter().map(|weight| f64::from(weight.value).abs()).sum::<f64>() as f32,
+            ),
+            Step::Add([a, b]) => Value::Sum(norm(a) + norm(b)),
+            Step::Digit(ref operands) => {
+                let (sum, lower) = (norm(operands[0]), &operands[1..]);
+                // Rounding to a bit's words adds less than one more bit of the tape.
+                let scaled = Errors::fresh(TAPE_DEVIATION * (sum / 2f32.powi(lower.len() as i32) + 1.0));
+                let select = |rest, &digit| Errors::selected(&rest, &rest, number, family(digit));
+                Value::Digit(lower.iter().fold(scaled, select).into())
             }
             Step::Extract(turned) => Value::Bit(lanes(turned.packed).at(turned.by.into()).ok_or(Flaw::Junk)?),
         })

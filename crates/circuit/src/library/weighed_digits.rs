@@ -1,0 +1,114 @@
+//! Replaces a sum's terms from the tape by the digits of their [parts](crate::weighing), where that is cheaper.
+//!
+//! Weighing takes a lift for each digit of each part, however many terms there are, and those digits are then selectors.
+//! Counting takes a selector and some CMUXes for each term, and lifts for carries that grow with the columns' height.
+
+use super::{Builder, Sum};
+use crate::bit_graph::{Gate, Wire};
+use crate::settled::{BitSource, TapeBit};
+use crate::weighing::{Field, Part, TapeSum, split};
+use juliet_params::cmux::COUNTER_BITS;
+use juliet_params::{Sign, Work};
+
+/// What a counted bit of the tape takes for its selector, and for the last group of columns.
+const COUNTED_TERM_CMUXES: u64 = 10;
+/// A lift that must wait for the one before it is in no batch, and takes about this many fourths as long.
+const LONE_LIFT_FOURTHS: u64 = 5;
+
+impl Builder {
+    /// Adds each of `deferred`, times the coefficient beside it, to `sum`, and weighs the terms from the tape if that pays.
+    pub fn weigh_tape_terms(&mut self, sum: &mut Sum, deferred: &[(&TapeSum, u64)], word_bits: u32) {
+        let (mut loose, mut fields, mut others) = (Vec::new(), Vec::new(), Heights::new(sum.width));
+        for term in sum.terms() {
+            match self.circuit.gates()[term.bit.gate()] {
+                Gate::Source(BitSource::Tape(TapeBit::Word { word, bit }))
+                    if term.guard == Wire::TRUE && !term.bit.is_negated() && self.tape.contains(word) =>
+                {
+                    fields.push(Field { word, first: bit as u8, bits: 1, weight: term.weight as u64 });
+                    loose.push(term);
+                }
+                _ => others.add(term.weight as u64),
+            }
+        }
+        for &(addend, coefficient) in deferred {
+            let scaled = |field: &Field| Field { weight: field.weight.wrapping_mul(coefficient), ..*field };
+            fields.extend(addend.fields().iter().map(scaled));
+            sum.add_bit(Wire::TRUE, addend.constant().wrapping_mul(coefficient).into());
+        }
+        if fields.is_empty() || sum.width == 0 {
+            return;
+        }
+        loose.iter().for_each(|term| sum.add_bit(term.bit, term.weight.wrapping_neg()));
+        let from_tape = TapeSum::new(word_bits, 0, fields);
+        let (mut all, constant) = (others.clone(), sum.constant as u64);
+        from_tape.terms().for_each(|term| all.add(term.weight));
+        let counting = Work::CMUX * (all.cmuxes() - others.cmuxes());
+        let parts = (counting > Work::LIFT).then(|| split(from_tape.terms(), constant, sum.width, word_bits));
+        match parts.filter(|parts| parts.iter().map(price).sum::<Work>() < counting) {
+            Some(parts) => {
+                sum.constant = 0;
+                parts.into_iter().for_each(|part| self.add_digits(sum, part));
+            }
+            None => {
+                for term in from_tape.terms() {
+                    let bit = TapeBit::Word { word: term.word, bit: term.bit.into() };
+                    sum.add_bit(self.circuit.source(BitSource::Tape(bit)), term.weight.into());
+                }
+            }
+        }
+    }
+
+    fn add_digits(&mut self, sum: &mut Sum, part: Part) {
+        let shift = part.shift;
+        if let Some(value) = part.as_constant() {
+            return sum.add_bit(Wire::TRUE, u128::from(value) << shift);
+        }
+        for (column, digit) in (shift..).zip(self.circuit.weigh(part)) {
+            self.circuit.align(digit, column as usize);
+            sum.add_bit(digit, 1 << column);
+        }
+    }
+}
+
+fn price(part: &Part) -> Work {
+    let lifts = if part.as_constant().is_some() { 0 } else { u64::from(part.digits) - 1 };
+    let in_cmuxes = (Work::LIFT * lifts).in_units_of(Work::CMUX) * LONE_LIFT_FOURTHS / 4;
+    part.work() + Work::CMUX * (in_cmuxes + lifts * (lifts + 1) / 2)
+}
+
+/// The shape of a sum, for a guess at what counting it costs.
+#[derive(Clone)]
+struct Heights {
+    terms: u64,
+    /// How many weights have a digit in each column.
+    columns: Vec<u64>,
+}
+
+impl Heights {
+    fn new(width: u32) -> Self {
+        Self { terms: 0, columns: vec![0; width as usize] }
+    }
+
+    fn add(&mut self, weight: u64) {
+        let mut rest = Sign::Signed.read(weight, self.columns.len().max(1) as u32).unsigned_abs();
+        self.terms += u64::from(rest != 0);
+        while rest != 0 {
+            self.columns[rest.trailing_zeros() as usize] += 1;
+            rest &= rest - 1;
+        }
+    }
+
+    /// Columns of height 2^h leave a counter room for 10 - h of them, and carry h bits out of it. Those that are taller
+    /// still take several counters. The last columns may wrap, and carry nothing.
+    fn cmuxes(&self) -> u64 {
+        let (lift, digits) = (Work::LIFT.in_units_of(Work::CMUX), u64::from(COUNTER_BITS));
+        let reach = (0..).zip(&self.columns).filter(|&(_, &height)| height > 0);
+        let reach = reach.map(|(column, height)| column + height.ilog2() as usize + 2).max().unwrap_or(0);
+        let carrying = reach.min(self.columns.len()).saturating_sub(COUNTER_BITS as usize);
+        let column = |&height: &u64| match u64::from(height.max(1).ilog2()) {
+            carried @ ..7 => lift * carried / (digits - carried) + height,
+            _ => lift * height / 48 + height,
+        };
+        self.terms * COUNTED_TERM_CMUXES + self.columns[..carrying].iter().map(column).sum::<u64>()
+    }
+}

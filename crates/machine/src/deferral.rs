@@ -1,0 +1,74 @@
+//! Which live words stay weighted sums of the tape at a window's end, and how a printed one is weighed for the result.
+
+use std::sync::Arc;
+
+use juliet_circuit::{Part, Settled, TapeSum, Word, WordGraph, deferrable};
+use juliet_params::Work;
+use juliet_plan::Planner;
+use juliet_runtime::Engine;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::backend::Backend;
+use crate::processor::Context;
+use crate::state::State;
+
+/// Whether a printed sum may go into the result with no bootstrap. Nothing else decides that.
+///
+/// Parts that overlap show the carries between them, which only matters if the key holder does not know the inputs.
+pub(crate) fn may_be_output(context: Context, sum: &TapeSum) -> bool {
+    !sum.fields().iter().any(|field| context.private.is_contributed(field.word))
+        || Part::show_only_their_sum(&sum.parts())
+}
+
+/// For each of a window's live words, its sum if that is put off.
+pub(crate) struct Deferred(Vec<Option<Arc<TapeSum>>>);
+
+impl Deferred {
+    /// Takes the sums that can wait out of `roots`, which the words of `state` are indexes into.
+    /// Also gives the instruction and the work of each that is printed.
+    pub fn take(
+        context: Context,
+        planner: &Planner,
+        graph: &WordGraph,
+        roots: &mut Vec<Word>,
+        state: &State<u32>,
+    ) -> (Self, Vec<(u32, Work)>) {
+        let printed: FxHashSet<_> = state.printed_words().map(|index| roots[index as usize]).collect();
+        // A saved stack holds bits.
+        let may_wait = |word, sum: &TapeSum| {
+            !(context.machine.keeps_stack && state.control.halted)
+                && (!printed.contains(&word) || may_be_output(context, sum))
+        };
+        let sums = deferrable(graph, roots, &planner.weighable(), may_wait);
+        let weighing = state.printed_words().filter_map(|index| {
+            let sum = sums[index as usize].as_ref()?;
+            Some((graph.instruction(roots[index as usize]), sum.work()))
+        });
+        let weighing = weighing.collect();
+        let mut waits = sums.iter().map(Option::is_some);
+        roots.retain(|_| waits.next() == Some(false));
+        (Self(sums), weighing)
+    }
+
+    /// Where all the live words lie, given where those lie that were left in the roots.
+    pub fn among(self, computed: Vec<Settled>) -> Vec<Settled> {
+        let settle = |sum: Arc<TapeSum>| match sum.fields() {
+            [] => Settled::Constant(sum.constant()),
+            _ => Settled::Sum(sum),
+        };
+        let mut computed = computed.into_iter();
+        self.0.into_iter().filter_map(|sum| sum.map(settle).or_else(|| computed.next())).collect()
+    }
+}
+
+/// Each part of `sum` with its shift, weighed on the current rayon pool.
+pub(crate) fn weigh<B: Backend>(backend: &B, sum: &TapeSum) -> Vec<(<B::Engine as Engine>::Sum, u8)> {
+    let (engine, tape) = (backend.engine(), backend.tape());
+    let add = |a, b| engine.selector_steps().expect("only such an engine has sums").add(&a, &b);
+    let weigh = |part: &Part| {
+        let total = part.pieces.par_iter().map(|piece| tape.weigh(engine, piece)).reduce_with(add);
+        (total.expect("a part has a piece"), part.shift as u8)
+    };
+    sum.parts().par_iter().map(weigh).collect()
+}
