@@ -123,7 +123,7 @@ fn add_and_shift_take_no_bootstrap() {
         assert_eq!(case.counts(), (0, 0), "{name}");
         let stats = case.folder.json("stats.json");
         assert_eq!((&stats["engine"], &stats["threads"]), (&"cmux".into(), &1.into()));
-        assert!(stats["expansions"].as_u64() > Some(0) && stats["work"].as_f64() < Some(1.0), "{stats}");
+        assert!((f64::MIN_POSITIVE..1.0).contains(&stats["work"].as_f64().unwrap()), "{stats}");
     }
 }
 

@@ -37,8 +37,7 @@ impl<'a> Listing<'a> {
         self.put(line);
     }
 
-    /// Adds a line that stems from no instruction.
-    pub fn put(&mut self, line: impl Display) {
+    fn put(&mut self, line: impl Display) {
         writeln!(self.text, "{line}").expect("a string takes any text");
     }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use juliet_circuit::{Part, Settled, TapeSum, Word, WordGraph, deferrable};
-use juliet_params::Work;
 use juliet_plan::Planner;
 use juliet_runtime::Engine;
 use rayon::prelude::*;
@@ -26,14 +25,13 @@ pub(crate) struct Deferred(Vec<Option<Arc<TapeSum>>>);
 
 impl Deferred {
     /// Takes the sums that can wait out of `roots`, which the words of `state` are indexes into.
-    /// Also gives the instruction and the work of each that is printed.
     pub fn take(
         context: Context,
         planner: &Planner,
         graph: &WordGraph,
         roots: &mut Vec<Word>,
         state: &State<u32>,
-    ) -> (Self, Vec<(u32, Work)>) {
+    ) -> Self {
         let printed: FxHashSet<_> = state.printed_words().map(|index| roots[index as usize]).collect();
         // A saved stack holds bits.
         let may_wait = |word, sum: &TapeSum| {
@@ -41,14 +39,9 @@ impl Deferred {
                 && (!printed.contains(&word) || may_be_output(context, sum))
         };
         let sums = deferrable(graph, roots, &planner.weighable(), may_wait);
-        let weighing = state.printed_words().filter_map(|index| {
-            let sum = sums[index as usize].as_ref()?;
-            Some((graph.instruction(roots[index as usize]), sum.work()))
-        });
-        let weighing = weighing.collect();
         let mut waits = sums.iter().map(Option::is_some);
         roots.retain(|_| waits.next() == Some(false));
-        (Self(sums), weighing)
+        Self(sums)
     }
 
     /// Where all the live words lie, given where those lie that were left in the roots.

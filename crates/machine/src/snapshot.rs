@@ -78,17 +78,17 @@ impl Snapshot {
         Self { state, words, next_stored: self.next_stored, keystream: Keystream::default() }
     }
 
-    /// The outputs that are weighed straight into the result.
-    pub fn printed_sums(&self) -> impl Iterator<Item = &TapeSum> {
+    /// The outputs that are weighed straight into the result, each after its index in `words`.
+    pub fn printed_sums(&self) -> impl Iterator<Item = (usize, &TapeSum)> {
         self.state.printed_words().filter_map(|index| match &self.words[index as usize] {
-            Settled::Sum(sum) => Some(&**sum),
+            Settled::Sum(sum) => Some((index as usize, &**sum)),
             _ => None,
         })
     }
 
     /// What weighing them costs, which is no part of a plan.
     pub fn weighing(&self) -> Work {
-        self.printed_sums().map(TapeSum::work).sum()
+        self.printed_sums().map(|(_, sum)| sum.work()).sum()
     }
 
     /// The stored bits that the processor can still reach.

@@ -55,10 +55,10 @@ impl Totals {
         }
     }
 
-    fn add_weighing(&mut self, weighing: &[(u32, Work)]) {
-        for &(instruction, work) in weighing.iter().filter(|&&(_, work)| work > Work::FREE) {
-            self.work += work;
-            self.by_instruction.entry(instruction).or_default().work += work;
+    fn add_weighing(&mut self, snapshot: &Snapshot, makers: &[u32]) {
+        for (index, sum) in snapshot.printed_sums() {
+            self.work += sum.work();
+            self.by_instruction.entry(makers[index]).or_default().work += sum.work();
         }
     }
 }
@@ -114,11 +114,11 @@ impl<'a> Survey<'a> {
         let (totals, mut kept_bytes) = (&mut self.totals, 0);
         while !windows.halted() {
             let started = Instant::now();
-            let Window { plan, weighing, .. } = windows.advance()?;
+            let Window { plan, makers, .. } = windows.advance()?;
             let seconds = started.elapsed().as_secs_f64();
             windows.context.machine.poll()?;
             totals.add(&plan);
-            totals.add_weighing(&weighing);
+            totals.add_weighing(&windows.snapshot, &makers);
             totals.planning_seconds += seconds;
             if let Some(timings) = timings {
                 totals.expected_seconds +=

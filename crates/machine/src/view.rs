@@ -45,7 +45,7 @@ impl WindowView<'_> {
 
     /// Its work as text.
     pub fn list(&self, form: Form) -> String {
-        let (program, Window { graph, roots, plan, .. }) = (self.windows.context.program, &self.window);
+        let (program, Window { graph, roots, plan, makers }) = (self.windows.context.program, &self.window);
         let place_of = |instruction: u32| {
             let (file, line, text) = program.describe(program.line_of(instruction as usize));
             let text: String = text.unwrap_or_default().trim().chars().take(QUOTED_CHARACTERS).collect();
@@ -57,9 +57,9 @@ impl WindowView<'_> {
             Form::Gates => self.windows.planner.lowered(graph, roots).list(&mut listing),
             Form::Plan => plan.list(&mut listing),
         }
-        for word in &self.windows.snapshot.words {
+        for (word, &maker) in self.windows.snapshot.words.iter().zip(makers) {
             if let Settled::Sum(sum) = word {
-                listing.put(format_args!("keep {sum}"));
+                listing.line(maker, format_args!("keep {sum}"));
             }
         }
         listing.finish()

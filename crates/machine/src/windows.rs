@@ -2,7 +2,6 @@
 
 use juliet_circuit::{BitSource, Word, WordGraph};
 use juliet_fhe::server::BLOCK_BITS;
-use juliet_params::Work;
 use juliet_plan::{OverBudget, Plan, Planner, Target};
 use juliet_runtime::Timings;
 use rustc_hash::FxHashMap;
@@ -25,8 +24,8 @@ pub(crate) struct Window {
     /// The words that outlive it, but for the sums that are put off.
     pub roots: Vec<Word>,
     pub plan: Plan,
-    /// What weighing each printed sum costs, after the instruction that made the sum.
-    pub weighing: Vec<(u32, Work)>,
+    /// The instruction that made each of the words in the snapshot after it.
+    pub makers: Vec<u32>,
 }
 
 /// A window that is still open, and the processor that records it.
@@ -164,10 +163,11 @@ impl<'a> Windows<'a> {
             })
         };
         let (state, keystream) = (state.map(&mut root), keystream.map(root));
-        let (deferred, weighing) = Deferred::take(self.context, &self.planner, &graph, &mut roots, &state);
+        let makers = roots.iter().map(|&root| graph.instruction(root)).collect();
+        let deferred = Deferred::take(self.context, &self.planner, &graph, &mut roots, &state);
         let mut planner = self.planner.clone();
         Ok(planner.window_within(&graph, &roots, most_size)?.map(|(plan, words)| Planned {
-            window: Window { graph, roots, plan, weighing },
+            window: Window { graph, roots, plan, makers },
             snapshot: Snapshot {
                 state,
                 words: deferred.among(words),

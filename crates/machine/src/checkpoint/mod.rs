@@ -190,7 +190,7 @@ pub(crate) fn restore<B: Backend>(
     // An identity that the host gave may fit a tape of the same words in an older layout, or under the public key.
     let expandable = context.private.expandable();
     if !saved.expanded_words().all(|word| expandable.contains(word))
-        || !saved.snapshot.printed_sums().all(|sum| may_be_output(context, sum))
+        || !saved.snapshot.printed_sums().all(|(_, sum)| may_be_output(context, sum))
     {
         return Err(CheckpointError::OtherPrivateInput);
     }
