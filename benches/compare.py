@@ -4,29 +4,16 @@
 import argparse
 import json
 import os
-import platform
 import statistics
 import subprocess
 import sys
-import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from runs import ROOT, Juliet, Run, build, processor, with_keys
+
 SUITES = ("workloads", "general")
 SCALING_PAIRS = 3
-
-
-@dataclass
-class Run:
-    """One encrypted run by Juliet."""
-
-    seconds: float
-    planning_seconds: float
-    work: float
-    bootstraps: int
-    depth: int
-    peak_bytes: int
 
 
 @dataclass
@@ -45,30 +32,6 @@ class Row:
         return self.peer_seconds / self.juliet.seconds
 
 
-def build(manifest: Path, *target: str) -> str:
-    """Builds a binary for release and returns its path."""
-    command = ["cargo", "build", "--release", "--locked", "--manifest-path", str(manifest)]
-    command += [*target, "--message-format", "json-render-diagnostics"]
-    messages = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    return next(str(path) for line in messages if (path := json.loads(line).get("executable")))
-
-
-def run_juliet(juliet: str, keys: Path, program: Path, threads: int) -> Run:
-    stats = keys / "stats.json"
-    command = [juliet, "run", str(program), "--tapes", "--threads", str(threads), "--stats", str(stats)]
-    command += ["--key", str(keys / "secret.key"), "--eval-key", str(keys / "eval.key")]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0 or output.split() != program.with_suffix(".expected").read_text().split():
-        sys.exit(f"Juliet's answer to {program.stem} is wrong")
-    figures = json.loads(stats.read_text())
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    counts = figures["work"], figures["bootstraps"], figures["bootstrap_depth"], peak_bytes
-    return Run(figures["evaluate_seconds"], figures["planning_seconds"], *counts)
-
-
 def run_peer(peer: subprocess.Popen[str], program: Path) -> tuple[float, int]:
     assert peer.stdin and peer.stdout
     print(program.with_suffix(""), file=peer.stdin, flush=True)
@@ -78,19 +41,17 @@ def run_peer(peer: subprocess.Popen[str], program: Path) -> tuple[float, int]:
     return float(reply[0]), int(reply[1])
 
 
-def measure(options: argparse.Namespace, juliet: str, keys: Path, peer: subprocess.Popen[str], program: Path) -> Row:
+def measure(options: argparse.Namespace, juliet: Juliet, peer: subprocess.Popen[str], program: Path) -> Row:
     peer_runs: list[tuple[float, int]] = []
     runs: list[Run] = []
     # Short programs are the noisiest, so they get more turns.
     while len(runs) < options.rounds or (len(runs) < 5 and sum(seconds for seconds, _ in peer_runs) < 4):
         peer_runs.append(run_peer(peer, program))
-        runs.append(run_juliet(juliet, keys, program, options.threads))
+        runs.append(juliet.run(program, options.threads))
     middle = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
     scaling = None
     if options.scaling and program.parent.name == "workloads":
-        seconds = [
-            run_juliet(juliet, keys, program, threads).seconds for threads in [1, options.threads] * SCALING_PAIRS
-        ]
+        seconds = [juliet.run(program, threads).seconds for threads in [1, options.threads] * SCALING_PAIRS]
         scaling = statistics.median(one / many for one, many in zip(seconds[::2], seconds[1::2], strict=True))
     return Row(program.parent.name, program.stem, *statistics.median_high(peer_runs), middle, scaling)
 
@@ -102,12 +63,6 @@ def table_line(row: Row) -> str:
     cells += [f"{row.peer_bootstraps:,}", f"{run.bootstraps:,}", f"{run.depth:,}", f"{run.work:,.1f}"]
     cells += [scaling, f"{run.planning_seconds / run.seconds:.1%}", f"{run.peak_bytes / 1e6:.0f}"]
     return f"| {' | '.join(cells)} |"
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    return next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.processor())
 
 
 def main() -> None:
@@ -123,7 +78,7 @@ def main() -> None:
     if unknown := set(options.names) - {program.stem for program in programs} - set(SUITES):
         parser.error(f"no program is named {', '.join(sorted(unknown))}")
     programs = [path for path in programs if not options.names or {path.stem, path.parent.name} & set(options.names)]
-    juliet = build(ROOT / "Cargo.toml", "--bin", "juliet")
+    binary = build(ROOT / "Cargo.toml", "--bin", "juliet")
     peer_binary = build(ROOT / "benches/peer/Cargo.toml", "--example", "fheuint-peer")
 
     print("| Program | Peer, s | Juliet, s | Ratio | Peer's bootstraps | Juliet's | Depth | Work ", end="")
@@ -131,14 +86,13 @@ def main() -> None:
     rows = []
     environment = os.environ | {"RAYON_NUM_THREADS": str(options.threads)}
     with (
-        tempfile.TemporaryDirectory() as keys,
+        with_keys(binary) as juliet,
         subprocess.Popen(
             [peer_binary], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         ) as peer,
     ):
-        subprocess.run([juliet, "keygen", "-o", keys], check=True, capture_output=True)
         for program in programs:
-            rows.append(measure(options, juliet, Path(keys), peer, program))
+            rows.append(measure(options, juliet, peer, program))
             print(table_line(rows[-1]), flush=True)
     for suite in SUITES:
         if ratios := [row.ratio for row in rows if row.suite == suite]:
