@@ -5,6 +5,7 @@
 //! A machine records words in a [`WordGraph`]; [`lower`] rewrites it and turns it into a [`BitGraph`].
 
 mod bit_graph;
+mod bulk;
 mod library;
 mod linear;
 mod lower;

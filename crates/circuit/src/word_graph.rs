@@ -118,6 +118,7 @@ pub struct WordGraph {
     weight: u64,
     carried: u64,
     bounds_selections: bool,
+    most_words: u64,
 }
 
 impl WordGraph {
@@ -132,7 +133,18 @@ impl WordGraph {
             weight: 0,
             carried: 0,
             bounds_selections: false,
+            most_words: u64::MAX,
         }
+    }
+
+    /// The same, but past so many words it records nothing and [has overflowed](Self::has_overflowed).
+    pub fn holding_at_most(self, most_words: u64) -> Self {
+        Self { most_words, ..self }
+    }
+
+    /// Whether it has dropped words, which leaves it of no use.
+    pub fn has_overflowed(&self) -> bool {
+        self.entries.len() as u64 > self.most_words
     }
 
     /// An empty graph of the same words.
@@ -158,6 +170,11 @@ impl WordGraph {
         self.instruction = instruction;
     }
 
+    /// The instruction that was set last.
+    pub fn latest_instruction(&self) -> u32 {
+        self.instruction
+    }
+
     /// The instruction that first computed `word`.
     pub fn instruction(&self, word: Word) -> u32 {
         self.entries[word.index()].instruction
@@ -166,15 +183,12 @@ impl WordGraph {
     /// Whether it holds the work of so many usual windows. Each word carried in from the last window allows this one
     /// more work, so that a program with much live data does not spend its time handing that data on.
     pub fn holds_windows(&self, windows: u64) -> bool {
-        self.weight > windows * (WINDOW_WEIGHT + 8 * self.carried)
+        self.weight > windows * (WINDOW_WEIGHT + 8 * self.carried) || self.has_overflowed()
     }
 
-    /// At most how many ciphertexts evaluating `word` leaves behind.
-    pub fn computed_bits(&self, word: Word) -> u32 {
-        match self.node(word) {
-            Node::Constant(_) | Node::Input(_) | Node::Bits(_) => 0,
-            _ => self.range(word).bits(),
-        }
+    /// Whether it holds one part in `share` of a usual window's work, beside the words carried in.
+    pub fn holds_share(&self, share: u64) -> bool {
+        self.weight > WINDOW_WEIGHT / share + self.carried
     }
 
     /// Word `index` of the private tape.
@@ -425,6 +439,9 @@ impl WordGraph {
     }
 
     fn push(&mut self, node: Node, range: Range, weight: u64) -> Word {
+        if self.has_overflowed() {
+            return Word(0);
+        }
         let node = range.constant().map_or(node, Node::Constant);
         *self.known.entry(node).or_insert_with_key(|node| {
             self.weight += weight;

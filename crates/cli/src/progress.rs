@@ -4,7 +4,7 @@ use std::sync::Once;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use juliet::Progress;
+use juliet::{Progress, Warning};
 
 use crate::terminal;
 
@@ -29,6 +29,10 @@ impl Bar {
 
     pub fn stage(&self, stage: &'static str) {
         self.bar.set_message(stage);
+    }
+
+    pub fn warn(&self, warning: &Warning) {
+        self.bar.suspend(|| terminal::show_warnings(std::slice::from_ref(warning)));
     }
 
     pub fn count(&self, progress: Progress) {

@@ -14,6 +14,7 @@ pub enum Setting {
     MemoryLimit,
     DepthLimit,
     OutputLimit,
+    WorkLimit,
     MemoryBudget,
     Cycles,
     TopModule,

@@ -100,8 +100,8 @@ impl Program {
         if self.hidden().is_some() { self.word_bits() } else { self.compiled.code.int_bits() }
     }
 
-    /// Finds any fault that an encrypted run on these inputs would meet, short of the memory budget, at the speed of
-    /// plaintext. A hidden program's own faults depend on its secrets, so only a simulation finds those.
+    /// Finds any fault that an encrypted run on these inputs would meet, short of the memory budget and the work limit,
+    /// at the speed of plaintext. A hidden program's own faults depend on its secrets, so only a simulation finds those.
     pub fn check(&self, inputs: &Inputs) -> Result<(), Error> {
         let tapes = self.tapes_to_run(inputs)?;
         let lengths = tapes.private.iter().map(|(name, tape)| (name.as_str(), tape.shape(None).words()));

@@ -34,11 +34,14 @@ pub struct Evaluation {
     pub state: Option<HiddenProgram>,
 }
 
+type WarningCallback<'a> = Box<dyn Fn(&Warning) + Send + Sync + 'a>;
+
 /// How one run is watched, stopped and saved.
 #[derive(Default)]
 #[must_use]
 pub struct RunOptions<'a> {
     progress: Option<Box<dyn Fn(Progress) + Send + Sync + 'a>>,
+    on_warning: Option<WarningCallback<'a>>,
     cancel: Option<&'a AtomicBool>,
     checkpoints: Option<Checkpoints<'a>>,
     keeps_state: bool,
@@ -55,6 +58,12 @@ impl<'a> RunOptions<'a> {
     /// Reports the run's progress. The calls come one at a time from its threads, so be brief.
     pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'a) -> Self {
         Self { progress: Some(Box::new(report)), ..self }
+    }
+
+    /// Tells of each warning [about cost](WarningKind::is_about_cost) as soon as planning finds it, while there is
+    /// still time to cancel. The run's own warnings have them too.
+    pub fn on_warning(self, tell: impl Fn(&Warning) + Send + Sync + 'a) -> Self {
+        Self { on_warning: Some(Box::new(tell)), ..self }
     }
 
     /// Ends the run with [`ErrorKind::Cancelled`] soon after `flag` is set. With checkpoints it saves its work first.
@@ -154,6 +163,9 @@ impl Server {
         if let Some(report) = options.progress {
             machine = machine.on_progress(report);
         }
+        if let Some(tell) = options.on_warning {
+            machine = machine.on_warning(tell);
+        }
         if let Some(flag) = options.cancel {
             machine = machine.cancel_on(flag);
         }
@@ -174,7 +186,7 @@ fn hidden_evaluation(
 ) -> Evaluation {
     let juliet_machine::Evaluation { result, mut warnings, stats, .. } = evaluation;
     // The others would be about the processor, and not the program.
-    warnings.retain(|warning| warning.kind() == WarningKind::UnprovedInput);
+    warnings.retain(|warning| warning.kind() == WarningKind::UnprovedInput || warning.kind().is_about_cost());
     let result = HiddenResult::new(hidden.saved().map(|(_, earlier)| earlier.clone()), result);
     let state = stack.map(|stack| {
         let (tape, saved) = (sealed.tape.clone(), Some((stack, result.clone())));

@@ -5,6 +5,7 @@ use std::ops::Range;
 use juliet_circuit::{Binary, Unary, Word, WordGraph};
 use juliet_params::mask;
 
+use crate::executions::Executions;
 use crate::keystream::Keystream;
 use crate::liveness::LastReads;
 use crate::mark::{ClearWord, Doubt, Mark};
@@ -125,7 +126,10 @@ impl Alu for Clear {
 
 /// Computes nothing. Control flow needs no secret, so a run on it meets every fault that a real one would.
 #[derive(Default)]
-pub(crate) struct Dry(pub LastReads);
+pub(crate) struct Dry {
+    pub last_reads: LastReads,
+    pub executions: Executions,
+}
 
 impl Alu for Dry {
     /// The mark that the word has for some secrets.
@@ -143,7 +147,8 @@ impl Alu for Dry {
         None
     }
 
-    fn binary(&mut self, _: Binary, _: Self::Word, _: Self::Word) -> Self::Word {
+    fn binary(&mut self, op: Binary, _: Self::Word, _: Self::Word) -> Self::Word {
+        self.executions.divisions += u64::from(matches!(op, Binary::Div(_) | Binary::Rem(_)));
         None
     }
 
@@ -153,15 +158,17 @@ impl Alu for Dry {
     }
 
     fn lookup(&mut self, _: Self::Word, entries: &[Self::Word]) -> Self::Word {
+        self.executions.reach(entries.len());
         entries.iter().find_map(|&entry| entry)
     }
 
     fn store(&mut self, guard: Self::Word, _: Self::Word, value: Self::Word, cells: &mut [Self::Word]) {
+        self.executions.reach(cells.len());
         cells.iter_mut().for_each(|cell| *cell = self.select(guard, value, *cell));
     }
 
     fn enciphered_input(&mut self, _: Range<u64>, index: u64, step: u64) -> Self::Word {
-        self.0.note_tape(index, step);
+        self.last_reads.note_tape(index, step);
         None
     }
 
@@ -173,8 +180,12 @@ impl Alu for Dry {
         mark
     }
 
+    fn attribute_to(&mut self, position: usize) {
+        self.executions.note(position);
+    }
+
     fn note_read(&mut self, address: usize, step: u64) {
-        self.0.note(address, step);
+        self.last_reads.note(address, step);
     }
 }
 
@@ -189,6 +200,8 @@ pub(crate) struct Recorder {
     pub most_instructions: u64,
     /// How many usual windows the graph may hold.
     pub windows: u64,
+    /// Above 1, it closes at one part in so many of the usual size.
+    pub share: u64,
     pub is_at_barrier: bool,
 }
 
@@ -199,7 +212,9 @@ impl Recorder {
     }
 
     fn must_close(&self) -> bool {
-        self.is_at_barrier || self.instructions >= self.most_instructions
+        self.is_at_barrier
+            || self.instructions >= self.most_instructions
+            || (self.share > 1 && self.graph.holds_share(self.share))
     }
 }
 

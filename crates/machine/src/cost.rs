@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::rehearsal::rehearse;
 use crate::snapshot::Snapshot;
 use crate::stats::as_text;
-use crate::survey::{Tally, survey};
+use crate::survey::{Purpose, Survey, Surveyor, Tally};
 use crate::tapes::Layout;
 use crate::windows::Planning;
 use crate::{Error, Machine, Program, TapeShape, Warning};
@@ -114,9 +114,12 @@ pub(crate) fn cost(machine: &Machine, scenario: &Scenario) -> Result<Cost, Error
     let (private, started) = (scenario.layout(), Instant::now());
     let (context, target) = (machine.context(&private)?, machine.target(scenario.engine, scenario.threads));
     let rehearsal = rehearse(context)?;
-    let rehearsal_seconds = started.elapsed().as_secs_f64();
     let planning = Planning { context, target, last_reads: &rehearsal.last_reads };
-    let totals = survey(planning, &Snapshot::start(machine), scenario.timings.as_ref())?.totals;
+    let start = &Snapshot::start(machine);
+    let surveyor = Surveyor { planning, executions: &rehearsal.executions, start, unfinished: None };
+    let Survey { totals, warnings, .. } = surveyor.survey(Purpose::Cost(scenario.timings.as_ref()))?;
+    let planning_seconds =
+        started.elapsed().as_secs_f64() - totals.estimating_seconds + totals.replanning_seconds;
     Ok(Cost {
         engine: target.engine,
         threads: target.threads,
@@ -129,10 +132,10 @@ pub(crate) fn cost(machine: &Machine, scenario: &Scenario) -> Result<Cost, Error
         windows: totals.windows,
         peak_bytes: totals.peak_bytes,
         key_bytes: juliet_fhe::server::key_bytes(target.engine),
-        expected_seconds: rehearsal_seconds + totals.planning_seconds + totals.expected_seconds,
+        expected_seconds: planning_seconds + totals.expected_seconds,
         private_words: rehearsal.private_words,
         lines: ranked_lines(machine.program, &totals.by_instruction),
-        warnings: rehearsal.public_warnings,
+        warnings: [rehearsal.public_warnings, warnings].concat(),
     })
 }
 

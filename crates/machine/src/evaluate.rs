@@ -19,8 +19,8 @@ use crate::rehearsal::{rehearse, rehearse_from};
 use crate::snapshot::{SavedStack, Snapshot};
 use crate::start::{Ciphertexts, Start};
 use crate::state::{Printed, Value, output};
-use crate::survey::{Survey, expansions, survey};
-use crate::windows::{Planning, Windows, refusal};
+use crate::survey::{Purpose, Survey, Surveyor, Turn, expansions};
+use crate::windows::{Planning, Windows};
 use crate::{Error, Stats, Warning};
 
 pub(crate) struct Evaluated<B: Backend> {
@@ -46,14 +46,14 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
     let mut rehearsal = rehearse(context)?;
     if saved.is_some() {
         // The release that saved the state may have counted its steps differently.
-        rehearsal.last_reads = rehearse_from(context, snapshot.state.clone().map(drop))?.last_reads;
+        let rest = rehearse_from(context, snapshot.state.clone().map(drop))?;
+        (rehearsal.last_reads, rehearsal.executions) = (rest.last_reads, rest.executions);
     }
-    // The saved plan was made for the budget of an earlier attempt.
-    let stored_bytes = made.store.bytes();
-    let unfinished =
-        unfinished.fitted(machine.memory_bytes, stored_bytes).map_err(|over| refusal(context, over))?;
-    let planning = Planning { context, target, last_reads: &rehearsal.last_reads };
-    let Survey { totals, most_instructions, mut planned } = survey(planning, &snapshot, None)?;
+    let (planning, stored_bytes) =
+        (Planning { context, target, last_reads: &rehearsal.last_reads }, made.store.bytes());
+    let (executions, unfinished) = (&rehearsal.executions, Some((&unfinished, stored_bytes)));
+    let Survey { totals, warnings, unfinished, turns } =
+        Surveyor { planning, executions, start: &snapshot, unfinished }.survey(Purpose::Run)?;
     let mut planning_time = planning_started.elapsed();
     let work = unfinished.work() + snapshot.weighing() + totals.work;
     let mut stats = Stats {
@@ -76,18 +76,24 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
     let meter = Mutex::new(Meter::new(unfinished.bootstraps() + totals.bootstraps, work));
     let mut driver = Driver { context, backend, identity, made, meter, saved_at: Instant::now() };
     report(context, &driver.meter, Gain::default());
-    let mut windows = Windows::new(planning, snapshot, most_instructions);
+    let mut windows = Windows::new(planning, snapshot, 0);
     if stats.resumed {
         driver.complete(unfinished, &mut windows.snapshot)?;
     }
-    while !windows.halted() {
+    for Turn { most_instructions, end, kept } in turns {
+        windows.most_instructions = most_instructions;
         let planning_started = Instant::now();
         let plan;
-        (plan, windows) = match planned.pop_front() {
-            Some(planned) => planned,
+        (plan, windows) = match kept {
+            Some(kept) => *kept,
             None => (windows.advance()?.plan, windows),
         };
         planning_time += planning_started.elapsed();
+        if windows.snapshot.state.control.steps != end {
+            // A cancellation ended the window early, so the later ones no longer follow on from it.
+            driver.save(&plan, &windows.snapshot)?;
+            return Err(Error::Cancelled);
+        }
         driver.complete(plan, &mut windows.snapshot)?;
     }
 
@@ -99,7 +105,7 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
     stats.bootstraps = lock(&driver.meter).progress.done;
     (stats.evaluate_seconds, stats.planning_seconds) =
         (started.elapsed().as_secs_f64(), planning_time.as_secs_f64());
-    let warnings = [rehearsal.public_warnings, rehearsal.private_warnings].concat();
+    let warnings = [rehearsal.public_warnings, rehearsal.private_warnings, warnings].concat();
     Ok(Evaluated { results: driver.made.results, warnings, stats, stack })
 }
 

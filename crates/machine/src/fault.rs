@@ -7,6 +7,7 @@ use juliet_fhe::Output;
 
 use crate::internal::Diagnose;
 use crate::program::one_line;
+use crate::size::Size;
 
 /// A run-time error, with its line. `Display` gives `file:line: cause`.
 #[derive(Clone, Debug)]
@@ -19,6 +20,14 @@ pub struct Fault {
 impl Fault {
     pub(crate) fn new(cause: Box<Cause>, location: Location) -> Self {
         Self { cause, location, outputs: Vec::new() }
+    }
+
+    pub(crate) fn because(self, cause: Cause) -> Self {
+        Self { cause: Box::new(cause), ..self }
+    }
+
+    pub(crate) fn is_over_budget(&self) -> bool {
+        matches!(*self.cause, Cause::OverBudget { .. })
     }
 
     /// What went wrong.
@@ -91,11 +100,26 @@ pub enum Cause {
     /// It has more outputs than [`Limits::outputs`](crate::Limits::outputs).
     #[error("the program reached the output limit of {0} values")]
     OutputLimit(u64),
+    /// It takes more than [`Limits::work`](crate::Limits::work).
+    #[error("the program takes {} {lifts} lifts of work, more than the work limit of {limit}", amount(*is_estimate))]
+    #[non_exhaustive]
+    WorkLimit {
+        /// An estimate of all its work, or else the work up to here.
+        lifts: u64,
+        /// The limit.
+        limit: u64,
+        /// Whether `lifts` is an estimate.
+        is_estimate: bool,
+    },
+    /// An instruction reaches so many words, or the program holds so many, that planning would take more than
+    /// [`Machine::memory_bytes`](crate::Machine::memory_bytes) and more than 1 GiB.
+    #[error("there are too many encrypted values here at once to plan in the memory budget")]
+    TooLargeToPlan,
     /// Its ciphertexts do not fit [`Machine::memory_bytes`](crate::Machine::memory_bytes).
-    #[error("the ciphertexts need at least {}, more than the memory budget of {}", size(*needed_bytes), size(*budget_bytes))]
+    #[error("the ciphertexts need {}, more than the memory budget of {}", Size(*needed_bytes), Size(*budget_bytes))]
     #[non_exhaustive]
     OverBudget {
-        /// What they need at this point of the program.
+        /// A budget in which the whole run was planned, and near the least such.
         needed_bytes: u64,
         /// What they may have.
         budget_bytes: u64,
@@ -182,12 +206,8 @@ pub enum Cause {
     Trap(String),
 }
 
-fn size(bytes: u64) -> String {
-    if bytes < 1 << 20 {
-        format!("{bytes} bytes")
-    } else {
-        format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
-    }
+pub(crate) fn amount(is_estimate: bool) -> &'static str {
+    if is_estimate { "about" } else { "at least" }
 }
 
 fn past_the_end(role: TapeRole, names: &[String], index: i128, words: u64) -> String {
@@ -220,11 +240,19 @@ impl Cause {
             Self::OutputLimit(_) => {
                 return about(Setting::OutputLimit, "look for an endless loop, or raise the limit");
             }
-            Self::OverBudget { .. } => {
-                return about(
-                    Setting::MemoryBudget,
-                    "keep fewer encrypted values at once, or raise the budget",
+            Self::WorkLimit { .. } => {
+                return about(Setting::WorkLimit, "give it less to do, or raise the limit");
+            }
+            Self::TooLargeToPlan => {
+                let text = "index smaller arrays and keep fewer values, or raise the budget past 1 GiB";
+                return about(Setting::MemoryBudget, text);
+            }
+            Self::OverBudget { needed_bytes, .. } => {
+                let text = format!(
+                    "keep fewer encrypted values at once, or raise the budget to {}",
+                    Size(*needed_bytes)
                 );
+                return Some(Hint::about([Setting::MemoryBudget], text));
             }
             Self::EndOfTape { role, names, .. } if names.is_empty() => {
                 return Some(Hint::about([Setting::Tapes], format!("give the program its {role}")));

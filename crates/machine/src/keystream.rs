@@ -27,6 +27,11 @@ impl<W: Copy> Keystream<W> {
         self.0.values().copied()
     }
 
+    /// Whether the budget has room for no more of them.
+    pub fn is_full(&self, word_bits: u32, memory_bytes: u64) -> bool {
+        self.0.len() as u64 >= room(word_bits, memory_bytes)
+    }
+
     pub fn map<V>(self, mut replace: impl FnMut(W) -> V) -> Keystream<V> {
         Keystream(self.0.into_iter().map(|(index, word)| (index, replace(word))).collect())
     }
@@ -52,7 +57,11 @@ impl Keystream<Word> {
             self.0.iter().map(|(&index, &word)| (last_reads.of_tape(index), index, word)).collect();
         wanted.retain(|&(last_read, ..)| last_read > step);
         wanted.sort_unstable();
-        let room = memory_bytes / BUDGET_SHARE / (u64::from(word_bits) * BIT_BYTES);
+        let room = room(word_bits, memory_bytes);
         self.0 = wanted.into_iter().zip(0..room).map(|((_, index, word), _)| (index, word)).collect();
     }
+}
+
+fn room(word_bits: u32, memory_bytes: u64) -> u64 {
+    memory_bytes / BUDGET_SHARE / (u64::from(word_bits) * BIT_BYTES)
 }

@@ -29,6 +29,8 @@
 
 mod alu;
 mod backend;
+mod budget;
+mod bulk;
 mod checkpoint;
 mod clear_bits;
 mod code;
@@ -36,7 +38,9 @@ mod cost;
 mod deferral;
 mod error;
 mod evaluate;
+mod executions;
 mod fault;
+mod forecast;
 mod growth;
 #[doc(hidden)]
 pub mod internal;
@@ -52,6 +56,7 @@ mod rehearsal;
 mod run;
 mod shape;
 mod simulate;
+mod size;
 mod snapshot;
 mod start;
 mod state;

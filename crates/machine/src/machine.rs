@@ -11,9 +11,10 @@ use crate::processor::Context;
 use crate::rehearsal::rehearse;
 use crate::snapshot::SavedStack;
 use crate::tapes::Layout;
-use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole};
+use crate::{Checkpoints, Error, Limits, Program, Progress, TapeRole, Warning};
 
 type ProgressCallback<'a> = Box<dyn Fn(Progress) + Send + Sync + 'a>;
+type WarningCallback<'a> = Box<dyn Fn(&Warning) + Send + Sync + 'a>;
 
 /// Runs a program: [encrypted](Self::run), [in the clear](Self::simulate), or only to
 /// [count its cost](Self::cost).
@@ -33,6 +34,7 @@ pub struct Machine<'a> {
     pub(crate) keeps_stack: bool,
     pub(crate) cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
+    pub(crate) on_warning: Option<WarningCallback<'a>>,
     pub(crate) checkpoints: Option<Checkpoints<'a>>,
     #[cfg(feature = "gpu")]
     pub(crate) device: Option<&'a crate::Device>,
@@ -57,6 +59,7 @@ impl<'a> Machine<'a> {
             keeps_stack: false,
             cancel: None,
             progress: None,
+            on_warning: None,
             checkpoints: None,
             #[cfg(feature = "gpu")]
             device: None,
@@ -95,6 +98,12 @@ impl<'a> Machine<'a> {
         Self { progress: Some(Box::new(report)), ..self }
     }
 
+    /// Tells of each warning [about cost](crate::WarningKind::is_about_cost) as soon as planning finds it, while
+    /// there is still time to cancel. The run's own warnings have them too.
+    pub fn on_warning(self, tell: impl Fn(&Warning) + Send + Sync + 'a) -> Self {
+        Self { on_warning: Some(Box::new(tell)), ..self }
+    }
+
     /// Makes an encrypted run save its work as it goes, and resume saved work.
     pub fn checkpoints(self, checkpoints: Checkpoints<'a>) -> Self {
         Self { checkpoints: Some(checkpoints), ..self }
@@ -108,7 +117,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Finds any fault that a run on private tapes of these names and lengths would meet, short of
-    /// the memory budget. It needs no key and runs at the speed of plaintext; [`run`](Self::run) starts with it.
+    /// the memory budget and the work limit. It needs no key and runs at the speed of plaintext; [`run`](Self::run) starts with it.
     pub fn check(&self, private: &[(&str, u64)]) -> Result<(), Error> {
         let private = Layout::new(TapeRole::Private, private.iter().copied());
         rehearse(self.context(&private)?).map(drop)

@@ -1,6 +1,7 @@
 //! A dry pass: the program without its encrypted work, at the speed of plaintext.
 
 use crate::alu::Dry;
+use crate::executions::Executions;
 use crate::liveness::LastReads;
 use crate::processor::{Context, Processor};
 use crate::snapshot::Snapshot;
@@ -15,6 +16,7 @@ pub(crate) struct Rehearsal {
     pub steps: u64,
     pub private_words: u64,
     pub last_reads: LastReads,
+    pub executions: Executions,
 }
 
 pub(crate) fn rehearse(context: Context) -> Result<Rehearsal, Error> {
@@ -26,6 +28,13 @@ pub(crate) fn rehearse_from(context: Context, state: State<()>) -> Result<Rehear
     processor.run()?;
     let ([public_warnings, private_warnings], private_words) =
         (processor.take_warnings(), processor.private_words());
-    let (Dry(last_reads), state) = processor.finish();
-    Ok(Rehearsal { public_warnings, private_warnings, steps: state.control.steps, private_words, last_reads })
+    let (Dry { last_reads, executions }, state) = processor.finish();
+    Ok(Rehearsal {
+        public_warnings,
+        private_warnings,
+        steps: state.control.steps,
+        private_words,
+        last_reads,
+        executions,
+    })
 }

@@ -3,16 +3,21 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
+use juliet_circuit::Settled;
 use juliet_params::{BIT_BYTES, Work};
-use juliet_plan::{PackedSource, Plan, Settled, Step};
+use juliet_plan::{PackedSource, Plan, Step, Target};
 use juliet_runtime::{Timings, estimate_seconds};
 
+use crate::executions::Executions;
+use crate::forecast::{Excess, Forecast};
 use crate::snapshot::Snapshot;
-use crate::windows::{Planning, Window, Windows};
-use crate::{Cause, Error};
+use crate::windows::{Planning, Window, Windows, refusal};
+use crate::{Cause, Error, Warning, budget};
 
-/// About the most memory that plans may take while they wait to run. Later windows are planned again in their turn.
-const KEPT_PLAN_BYTES: u64 = 32 << 20;
+/// Plans that wait to run may take one part in this many of the memory budget, on top of it,
+const KEPT_SHARE: u64 = 4;
+/// or this much. The other windows are planned again in their turn.
+const LEAST_KEPT_BYTES: u64 = 32 << 20;
 
 /// What some steps cost.
 #[derive(Clone, Copy, Default)]
@@ -25,22 +30,28 @@ pub(crate) struct Tally {
 #[derive(Default)]
 pub(crate) struct Totals {
     pub windows: u64,
+    pub steps: u64,
     pub bootstraps: u64,
     pub bootstrap_depth: u64,
     pub cmuxes: u64,
     pub expansions: u64,
     pub work: Work,
     pub peak_bytes: u64,
-    /// What a run would spend on planning.
-    pub planning_seconds: f64,
+    /// Whether more memory might save much of the work.
+    pub was_squeezed: bool,
+    /// What a run would spend on planning windows a second time.
+    pub replanning_seconds: f64,
     /// What it would spend on evaluating, if there are timings.
     pub expected_seconds: f64,
+    /// The time that went into finding that out, which a run does not spend.
+    pub estimating_seconds: f64,
     pub by_instruction: BTreeMap<u32, Tally>,
 }
 
 impl Totals {
     fn add(&mut self, plan: &Plan) {
         self.windows += 1;
+        self.steps += plan.steps().len() as u64;
         self.bootstraps += plan.bootstraps();
         self.cmuxes += plan.cmuxes();
         self.expansions += expansions(plan);
@@ -70,86 +81,203 @@ pub(crate) fn expansions(plan: &Plan) -> u64 {
 /// What planning a run to its end has found.
 pub(crate) struct Survey<'a> {
     pub totals: Totals,
-    /// The size of window that fits the memory budget.
+    pub warnings: Vec<Warning>,
+    /// The plan that a checkpoint saved, made to fit this budget.
+    pub unfinished: Plan,
+    /// One for each window.
+    pub turns: VecDeque<Turn<'a>>,
+}
+
+/// How to come by a window's plan.
+pub(crate) struct Turn<'a> {
     pub most_instructions: u64,
-    /// The plans of the first windows, each with the run as it stands after that window.
-    pub planned: VecDeque<(Plan, Windows<'a>)>,
+    /// The steps that the program has taken by its end.
+    pub end: u64,
+    /// The plan, with the run as it stands after it.
+    pub kept: Option<Box<(Plan, Windows<'a>)>>,
 }
 
-/// Plans every window from `start` on. While one is over the budget, and smaller ones help, it tries those.
-pub(crate) fn survey<'a>(
-    planning: Planning<'a>,
-    start: &Snapshot,
-    timings: Option<&Timings>,
-) -> Result<Survey<'a>, Error> {
-    let (mut most_instructions, mut least_needed) = (planning.context.machine.window_instructions, u64::MAX);
-    loop {
-        let mut windows = Windows::new(planning, start.clone(), most_instructions);
-        let mut survey = Survey { totals: Totals::default(), most_instructions, planned: VecDeque::new() };
-        let Err(error) = survey.add_all(&mut windows, planning.target.threads, timings) else {
-            return Ok(survey);
-        };
-        // Once what the program holds nearly fills the budget, ever smaller windows only put off the refusal.
-        let crowded = windows.carried_bits * BIT_BYTES > planning.target.memory_bytes / 8 * 7;
-        match &error {
-            Error::Fault(fault) if windows.instructions > 1 && !crowded => match *fault.cause() {
-                Cause::OverBudget { needed_bytes, .. } if needed_bytes < least_needed => {
-                    least_needed = needed_bytes
-                }
-                _ => return Err(error),
+/// What a survey is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// It keeps plans, and warns.
+    Run,
+    /// It warns, and finds the time if there are timings.
+    Cost(Option<&'a Timings>),
+    /// It only finds the totals, and where windows end.
+    Trial,
+}
+
+/// A run to survey.
+#[derive(Clone, Copy)]
+pub(crate) struct Surveyor<'a, 'b> {
+    pub planning: Planning<'a>,
+    pub executions: &'a Executions,
+    pub start: &'b Snapshot,
+    /// The plan that a checkpoint saved, and the memory of its ciphertexts.
+    pub unfinished: Option<(&'b Plan, u64)>,
+}
+
+impl<'a> Surveyor<'a, '_> {
+    /// Plans every window. A refusal for memory names a size that works.
+    pub fn survey(self, purpose: Purpose) -> Result<Survey<'a>, Error> {
+        let mut survey = self.plan(purpose).map_err(|error| match error {
+            Error::Fault(fault) => match *fault.cause() {
+                Cause::OverBudget { needed_bytes, .. } => budget::advise(self, fault, needed_bytes),
+                _ => fault.into(),
             },
-            _ => return Err(error),
+            error => error,
+        })?;
+        if !matches!(purpose, Purpose::Trial)
+            && let Some(warning) = budget::warning(self, &survey.totals)?
+        {
+            self.warn(&mut survey, warning);
         }
-        most_instructions = windows.instructions.div_ceil(4);
+        Ok(survey)
     }
-}
 
-impl<'a> Survey<'a> {
-    fn add_all(
-        &mut self,
-        windows: &mut Windows<'a>,
-        threads: usize,
-        timings: Option<&Timings>,
-    ) -> Result<(), Error> {
-        let (totals, mut kept_bytes) = (&mut self.totals, 0);
+    /// The same run under another budget.
+    pub fn within(self, memory_bytes: u64) -> Self {
+        let target = Target { memory_bytes, ..self.planning.target };
+        Self { planning: Planning { target, ..self.planning }, ..self }
+    }
+
+    /// As [`survey`](Self::survey), with no advice on the budget.
+    pub fn plan(self, purpose: Purpose) -> Result<Survey<'a>, Error> {
+        let Self { planning: planning @ Planning { context, target, .. }, start, executions, .. } = self;
+        let (saved, stored_bytes) =
+            self.unfinished.map_or((Plan::new(target.engine), 0), |(plan, bytes)| (plan.clone(), bytes));
+        let unfinished =
+            saved.fitted(target.memory_bytes, stored_bytes).map_err(|over| refusal(context, over))?;
+        let mut survey =
+            Survey { totals: Totals::default(), warnings: Vec::new(), unfinished, turns: VecDeque::new() };
+
+        let is_watched = context.machine.limits.work.is_some() || !matches!(purpose, Purpose::Trial);
+        let mut forecast = is_watched.then(|| Forecast::new(planning, start, executions));
+        if is_watched
+            && let Some(excess) = Forecast::new(planning, start, executions).sample(planning, start)?
+        {
+            forecast = None;
+            self.refuse_or_warn(&mut survey, excess)?;
+        }
+
+        let mut windows = Windows::new(planning, start.clone(), u64::MAX);
+        let mut length = Length::up_to(context.machine.window_instructions);
+        let mut room_for_plans = (target.memory_bytes / KEPT_SHARE).max(LEAST_KEPT_BYTES);
         while !windows.halted() {
-            let started = Instant::now();
-            let Window { plan, makers, .. } = windows.advance()?;
-            let seconds = started.elapsed().as_secs_f64();
-            windows.context.machine.poll()?;
+            let (Window { plan, makers, .. }, most_instructions, seconds) =
+                length.advance(&mut windows, target)?;
+            context.machine.poll()?;
+            if let Some(watching) = &mut forecast
+                && let Some(excess) = watching.add(&plan, &windows.snapshot)?
+            {
+                forecast = None;
+                self.refuse_or_warn(&mut survey, excess)?;
+            }
+            let totals = &mut survey.totals;
             totals.add(&plan);
             totals.add_weighing(&windows.snapshot, &makers);
-            totals.planning_seconds += seconds;
-            if let Some(timings) = timings {
-                totals.expected_seconds +=
-                    estimate_seconds(&plan, timings, threads) + windows.packing_seconds(timings, threads);
+            totals.was_squeezed |=
+                windows.snapshot.keystream.is_full(context.program.word_bits(), target.memory_bytes);
+            if let Purpose::Cost(Some(timings)) = purpose {
+                let started = Instant::now();
+                totals.expected_seconds += estimate_seconds(&plan, timings, target.threads)
+                    + windows.packing_seconds(timings, target.threads);
+                totals.estimating_seconds += started.elapsed().as_secs_f64();
             }
-            kept_bytes += bytes_to_keep(&plan, windows);
-            if kept_bytes <= KEPT_PLAN_BYTES || (totals.windows == 1 && windows.halted()) {
-                self.planned.push_back((plan, windows.clone()));
-            } else {
-                totals.planning_seconds += seconds;
-            }
+            // The last plan is in memory as it is.
+            let bytes = if windows.halted() { 0 } else { bytes_to_keep(&plan, &windows.snapshot) };
+            let is_kept = room_for_plans.checked_sub(bytes).map(|left| room_for_plans = left).is_some();
+            totals.replanning_seconds += if is_kept { 0.0 } else { seconds };
+            let kept =
+                (is_kept && matches!(purpose, Purpose::Run)).then(|| Box::new((plan, windows.clone())));
+            survey.turns.push_back(Turn {
+                most_instructions,
+                end: windows.snapshot.state.control.steps,
+                kept,
+            });
         }
-        totals.bootstrap_depth = windows.planner.bootstrap_depth();
-        totals.peak_bytes = windows.planner.peak_bytes();
+        survey.totals.bootstrap_depth = windows.planner.bootstrap_depth();
+        survey.totals.peak_bytes = windows.planner.peak_bytes();
+        survey.totals.was_squeezed |=
+            length.was_cut || windows.was_squeezed || windows.planner.was_squeezed();
+        Ok(survey)
+    }
+
+    fn refuse_or_warn(self, survey: &mut Survey, excess: Excess) -> Result<(), Error> {
+        if self.planning.context.machine.limits.work.is_some() {
+            return Err(excess.refusal(self.planning));
+        }
+        self.warn(survey, excess.warning());
         Ok(())
+    }
+
+    fn warn(self, survey: &mut Survey, warning: Warning) {
+        self.planning.context.machine.on_warning.iter().for_each(|tell| tell(&warning));
+        survey.warnings.push(warning);
     }
 }
 
-/// Roughly: a step, a page, a weight, a word of the processor, and a carried bit with its noise.
-fn bytes_to_keep(plan: &Plan, windows: &Windows) -> u64 {
-    let Snapshot { state, words, .. } = &windows.snapshot;
+/// The length of windows. It falls where one does not fit, and rises again once some have.
+struct Length {
+    instructions: u64,
+    longest: u64,
+    /// How many windows must fit before a longer one is tried. It doubles each time that one does not.
+    patience: u64,
+    fitted: u64,
+    was_cut: bool,
+}
+
+impl Length {
+    fn up_to(longest: u64) -> Self {
+        Self { instructions: longest, longest, patience: 1, fitted: 0, was_cut: false }
+    }
+
+    /// The next window that fits, the bound on its instructions, and the seconds that it took to plan.
+    fn advance(&mut self, windows: &mut Windows, target: Target) -> Result<(Window, u64, f64), Error> {
+        if self.fitted >= self.patience {
+            (self.instructions, self.fitted) = (self.instructions.saturating_mul(2).min(self.longest), 0);
+        }
+        let mut failures = 0;
+        loop {
+            let (started, mut next) = (Instant::now(), windows.clone());
+            next.most_instructions = self.instructions;
+            let fault = match next.advance() {
+                Ok(window) => {
+                    (*windows, self.fitted) = (next, if failures == 0 { self.fitted + 1 } else { 0 });
+                    self.patience = self.patience.saturating_mul(if failures == 0 { 1 } else { 2 });
+                    return Ok((window, self.instructions, started.elapsed().as_secs_f64()));
+                }
+                Err(Error::Fault(fault)) if next.instructions > 1 => fault,
+                Err(error) => return Err(error),
+            };
+            // Once what the program holds nearly fills the budget, ever smaller windows only put off the refusal.
+            let is_crowded = next.carried_bits * BIT_BYTES > target.memory_bytes / 8 * 7;
+            self.instructions = match fault.cause() {
+                // It is likely the last instruction that is huge, and then it is refused in a window of its own.
+                Cause::TooLargeToPlan if failures == 0 => next.instructions - 1,
+                Cause::TooLargeToPlan => next.instructions / 2,
+                Cause::OverBudget { .. } if !is_crowded => {
+                    self.was_cut = true;
+                    next.instructions * 2 / 3
+                }
+                _ => return Err(fault.into()),
+            };
+            failures += 1;
+        }
+    }
+}
+
+/// Roughly: a step, a page, a weight, a word of the processor, a carried word, and a carried bit with its noise.
+fn bytes_to_keep(plan: &Plan, Snapshot { state, words, .. }: &Snapshot) -> u64 {
     let values = state.registers.len() + state.memory.len() + state.stack.len() + state.printed.len();
     let control = state.guards.len() + state.control.returns.len();
-    let bits = words.len() * windows.context.program.word_bits() as usize;
+    let bits: usize =
+        words.iter().map(|word| if let Settled::Bits(bits) = word { bits.len() } else { 0 }).sum();
     let pages = plan.steps().filter(|step| matches!(step, Step::LoadPacked(PackedSource::Page(_)))).count();
     let weights =
         plan.steps().map(|step| if let Step::Weigh(piece) = step { piece.weights.len() } else { 0 });
     let fields = words.iter().map(|word| if let Settled::Sum(sum) = word { sum.fields().len() } else { 0 });
-    (24 * weights.chain(fields).sum::<usize>()
-        + 32 * plan.steps().len()
-        + 128 * pages
-        + 16 * (values + control)
-        + 128 * bits) as u64
+    let listed = 32 * (plan.steps().len() + words.len()) + 24 * weights.chain(fields).sum::<usize>();
+    (listed + 128 * (pages + bits) + 16 * (values + control)) as u64
 }

@@ -8,7 +8,7 @@ use juliet_runtime::Timings;
 use crate::cost::Scenario;
 use crate::rehearsal::rehearse;
 use crate::snapshot::Snapshot;
-use crate::survey::survey;
+use crate::survey::{Purpose, Surveyor};
 use crate::windows::{Planning, Window, Windows};
 use crate::{Error, Machine};
 
@@ -73,10 +73,13 @@ pub(crate) fn each_window<E>(
 ) -> Result<Result<(), E>, Error> {
     let (private, start) = (scenario.layout(), Snapshot::start(machine));
     let (context, target) = (machine.context(&private)?, machine.target(scenario.engine, scenario.threads));
-    let planning = Planning { context, target, last_reads: &rehearse(context)?.last_reads };
-    let most_instructions = survey(planning, &start, None)?.most_instructions;
-    let mut windows = Windows::new(planning, start, most_instructions);
-    while !windows.halted() {
+    let rehearsal = rehearse(context)?;
+    let planning = Planning { context, target, last_reads: &rehearsal.last_reads };
+    let surveyor = Surveyor { planning, executions: &rehearsal.executions, start: &start, unfinished: None };
+    let turns = surveyor.survey(Purpose::Trial)?.turns;
+    let mut windows = Windows::new(planning, start, 0);
+    for turn in turns {
+        windows.most_instructions = turn.most_instructions;
         if let Err(error) = visit(&WindowView { window: windows.advance()?, windows: &windows }) {
             return Ok(Err(error));
         }

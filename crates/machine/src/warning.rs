@@ -25,6 +25,17 @@ pub enum WarningKind {
     NegativeAsUnsigned,
     /// A word that lost bits in a left shift was read as a number.
     ShiftedOut,
+    /// The work is beyond [the usual limit](crate::Limits::usual_work), and no limit is set.
+    LongRun,
+    /// The memory budget at least doubles the work. The warning names one that does not.
+    TightMemory,
+}
+
+impl WarningKind {
+    /// Whether it is about what the run takes, so that [`Machine::on_warning`](crate::Machine::on_warning) is told.
+    pub fn is_about_cost(self) -> bool {
+        matches!(self, Self::LongRun | Self::TightMemory)
+    }
 }
 
 /// A likely mistake in a program or its input. `Display` gives one line.
@@ -55,7 +66,12 @@ impl Warning {
 
 impl Diagnose for Warning {
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        let settings = Vec::from_iter((self.kind == WarningKind::Wrapped).then_some(Setting::WordSize));
+        let settings = match self.kind {
+            WarningKind::Wrapped => vec![Setting::WordSize],
+            WarningKind::LongRun => vec![Setting::WorkLimit],
+            WarningKind::TightMemory => vec![Setting::MemoryBudget],
+            _ => Vec::new(),
+        };
         let (location, hint) = (self.location.clone(), self.hint.map(|text| Hint::about(settings, text)));
         vec![Diagnostic { location, hint, ..Diagnostic::warning(&self.message) }]
     }

@@ -12,7 +12,7 @@ use crate::liveness::LastReads;
 use crate::processor::{Context, Processor};
 use crate::snapshot::Snapshot;
 use crate::state::{State, Value};
-use crate::{Cause, Error, Fault, growth};
+use crate::{Cause, Error, Fault, bulk, growth};
 
 /// Packing a result shares its tree among threads down to about this many bits.
 const BITS_FOR_A_THREAD: usize = 8;
@@ -51,7 +51,12 @@ pub(crate) struct Windows<'a> {
     pub context: Context<'a>,
     last_reads: &'a LastReads,
     pub planner: Planner,
-    most_instructions: u64,
+    /// How many instructions the next window may take.
+    pub most_instructions: u64,
+    /// Above 1, it closes at one part in so many of the usual size.
+    pub share: u64,
+    /// Whether the memory budget has kept a window from growing.
+    pub was_squeezed: bool,
     /// How many usual windows one may grow to hold. It falls whenever that proves too many.
     most_growth: u64,
     /// How many instructions the latest window took before it grew.
@@ -71,6 +76,8 @@ impl<'a> Windows<'a> {
             last_reads,
             planner,
             most_instructions,
+            share: 1,
+            was_squeezed: false,
             most_growth: growth::MOST,
             instructions: 0,
             carried_bits: 0,
@@ -90,14 +97,16 @@ impl<'a> Windows<'a> {
         let recording = self.record(self.open(start))?;
         self.instructions = recording.0.instructions;
         let unfinished = (!recording.1.control.halted && recording.0.may_grow()).then(|| recording.clone());
-        let planned = self.plan(recording, usize::MAX).map_err(|over| refusal(self.context, over))?;
-        let mut planned = planned.expect("no circuit is too large");
-        if let Some(recording) = unfinished
-            && let Some(grown) =
-                self.grown(&recording, growth::wanted(&planned.window.plan, &planned.snapshot))?
-        {
-            planned = grown;
-        }
+        let planned = match (self.plan(recording, usize::MAX), unfinished) {
+            (Ok(planned), None) => planned,
+            (Ok(usual), Some(recording)) => {
+                self.grown(&recording, growth::wanted(&usual.window.plan, &usual.snapshot))?.unwrap_or(usual)
+            }
+            (Err(fault), Some(recording)) if fault.is_over_budget() => {
+                self.outgrown(recording)?.ok_or(fault)?
+            }
+            (Err(fault), _) => return Err(fault.into()),
+        };
         (self.planner, self.snapshot) = (planned.planner, planned.snapshot);
         Ok(planned.window)
     }
@@ -110,16 +119,27 @@ impl<'a> Windows<'a> {
                 return Ok(None);
             }
             let recording = self.record((Recorder { windows, ..recorder.clone() }, state.clone()))?;
-            if let Ok(Some(planned)) = self.plan(recording, growth::MOST_SIZE) {
-                return Ok(Some(planned));
+            match self.plan(recording, growth::MOST_SIZE) {
+                Ok(planned) => return Ok(Some(planned)),
+                Err(fault) => self.was_squeezed |= fault.is_over_budget(),
             }
             self.most_growth = windows / 2;
         }
     }
 
+    /// A longer window in place of one that does not fit. What fails may be only its end, as between filling an array
+    /// and folding it.
+    fn outgrown(&self, (recorder, state): Recording) -> Result<Option<Planned>, Error> {
+        let Some(held) = (1..growth::MOST).find(|&windows| !recorder.graph.holds_windows(windows)) else {
+            return Ok(None);
+        };
+        let recording = self.record((Recorder { windows: 2 * held, ..recorder }, state))?;
+        Ok(self.plan(recording, growth::MOST_SIZE).ok())
+    }
+
     fn open(&self, Snapshot { state, words, keystream, .. }: Snapshot) -> Recording {
         let program = self.context.program;
-        let (mut graph, mut carried) = (WordGraph::new(program.word_size()), vec![None; words.len()]);
+        let (mut graph, mut carried) = (bulk::empty_graph(self.context), vec![None; words.len()]);
         let mut carry = |index: u32| {
             *carried[index as usize].get_or_insert_with(|| graph.settled(&words[index as usize]))
         };
@@ -130,6 +150,7 @@ impl<'a> Windows<'a> {
             instructions: 0,
             most_instructions: self.most_instructions,
             windows: if program.code().has_barriers { WINDOWS_BETWEEN_BARRIERS } else { 1 },
+            share: self.share,
             is_at_barrier: false,
         };
         (recorder, state)
@@ -145,15 +166,15 @@ impl<'a> Windows<'a> {
         }
     }
 
-    /// Nothing, if the window's circuit would be larger than `most_size`.
-    fn plan(&self, recording: Recording, most_size: usize) -> Result<Option<Planned>, OverBudget> {
+    /// It is too large to plan if its circuit would be larger than `most_size`, or than memory allows.
+    fn plan(&self, recording: Recording, most_size: usize) -> Result<Planned, Fault> {
         let (Recorder { graph, mut keystream, .. }, mut state) = recording;
         self.last_reads.sweep(&mut state);
         keystream.sweep(
             self.last_reads,
             state.control.steps,
             graph.width(),
-            self.context.machine.memory_bytes,
+            self.planner.target().memory_bytes,
         );
         let (mut roots, mut indexes) = (Vec::new(), FxHashMap::default());
         let mut root = |word| {
@@ -163,19 +184,24 @@ impl<'a> Windows<'a> {
             })
         };
         let (state, keystream) = (state.map(&mut root), keystream.map(root));
+        let (mut planner, too_large) = (self.planner.clone(), || bulk::refusal(self.context, &graph));
+        if graph.has_overflowed() {
+            return Err(too_large());
+        }
         let makers = roots.iter().map(|&root| graph.instruction(root)).collect();
         let deferred = Deferred::take(self.context, &self.planner, &graph, &mut roots, &state);
-        let mut planner = self.planner.clone();
-        Ok(planner.window_within(&graph, &roots, most_size)?.map(|(plan, words)| Planned {
+        if !bulk::can_be_planned(self.context, planner.target(), &graph, &roots) {
+            return Err(too_large());
+        }
+        let planned =
+            planner.window_within(&graph, &roots, most_size).map_err(|over| refusal(self.context, over))?;
+        let (plan, words) = planned.ok_or_else(too_large)?;
+        let (words, next_stored) = (deferred.among(words), planner.next_stored());
+        Ok(Planned {
             window: Window { graph, roots, plan, makers },
-            snapshot: Snapshot {
-                state,
-                words: deferred.among(words),
-                next_stored: planner.next_stored(),
-                keystream,
-            },
+            snapshot: Snapshot { state, words, next_stored, keystream },
             planner,
-        }))
+        })
     }
 
     /// The time to put the latest window's outputs into the result.

@@ -8,6 +8,7 @@ mod cmux;
 mod fit;
 mod gates;
 pub mod noise;
+mod order;
 mod plan;
 mod planner;
 mod step;

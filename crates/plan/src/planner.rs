@@ -11,23 +11,28 @@ use juliet_circuit::{
     BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower,
 };
 use juliet_params::cmux::EXPANSION_BYTES;
-use juliet_params::{BIT_BYTES, EngineKind};
+use juliet_params::{BIT_BYTES, EngineKind, Work};
 use rustc_hash::FxHashSet;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
-/// In a smaller budget expansions would crowd out all else, so inputs are lifted.
+/// In a smaller budget expansions may crowd out all else, so each window is also planned with its inputs lifted.
 const LEAST_BYTES_TO_EXPAND: u64 = 12 * EXPANSION_BYTES;
 
 /// Plans the windows of one run, in order.
 #[derive(Clone)]
 pub struct Planner {
     target: Target,
+    expandable: Expandable,
+    /// What the latest window took to be so.
     tape: Expandable,
     history: History,
     next_stored: u64,
     stored_bits: u64,
     depth: u64,
     peak_bytes: u64,
+    /// The work of the windows so far, as it is and before it was fitted to the budget.
+    work: [Work; 2],
 }
 
 impl Planner {
@@ -38,20 +43,18 @@ impl Planner {
 
     /// A planner for a run that has `stored_bits` under ids below `next_stored`. It refreshes them before use.
     pub fn resume(target: Target, stored_bits: u64, next_stored: u64) -> Self {
-        let (tape, history) = Default::default();
-        Self { target, tape, history, next_stored, stored_bits, depth: 0, peak_bytes: 0 }
-            .reading(Expandable::default())
+        let (expandable, tape, history, work) = Default::default();
+        Self { target, expandable, tape, history, next_stored, stored_bits, depth: 0, peak_bytes: 0, work }
     }
 
     /// The same, for a private tape of which only these words are expandable.
     pub fn reading(self, tape: Expandable) -> Self {
-        let has_room = self.target.memory_bytes >= LEAST_BYTES_TO_EXPAND;
-        Self { tape: if has_room { tape } else { Expandable::none() }, ..self }
+        Self { expandable: tape.clone(), tape, ..self }
     }
 
     /// The words of the private tape whose bits can be weighed.
     pub fn weighable(&self) -> Expandable {
-        if self.target.engine == EngineKind::Cmux { self.tape.clone() } else { Expandable::none() }
+        if self.target.engine == EngineKind::Cmux { self.expandable.clone() } else { Expandable::none() }
     }
 
     /// The id of the next bit to be stored.
@@ -69,6 +72,17 @@ impl Planner {
         self.peak_bytes
     }
 
+    /// What it plans for.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Whether the budget may have added much to the work of the windows so far.
+    pub fn was_squeezed(&self) -> bool {
+        let [fitted, unfitted] = self.work;
+        self.target.memory_bytes < LEAST_BYTES_TO_EXPAND || fitted * 2 > unfitted * 3
+    }
+
     /// The model's bound on the noise of a bit that the latest window left in the store.
     pub fn noise(&self, stored: u64) -> Option<&Noise> {
         self.history.stored.get(&stored)
@@ -77,8 +91,7 @@ impl Planner {
     /// Plans the work that `roots`, which are all the live words, need. Returns where each will then lie.
     /// Stored bits that none of them names are dead once the plan has run.
     pub fn window(&mut self, graph: &WordGraph, roots: &[Word]) -> Result<(Plan, Vec<Settled>), OverBudget> {
-        self.refuse_the_hopeless(graph, roots)?;
-        self.window_of(self.lowered(graph, roots))
+        Ok(self.window_within(graph, roots, usize::MAX)?.expect("no circuit is too large"))
     }
 
     /// The same, unless its circuit would have more than `most_size` [gates and steps](BitGraph::size).
@@ -88,9 +101,26 @@ impl Planner {
         roots: &[Word],
         most_size: usize,
     ) -> Result<Option<(Plan, Vec<Settled>)>, OverBudget> {
-        self.refuse_the_hopeless(graph, roots)?;
-        let lowered = self.lowered(graph, roots);
-        (lowered.circuit.size() <= most_size).then(|| self.window_of(lowered)).transpose()
+        let plan = |planner: &mut Self, tape| {
+            planner.tape = tape;
+            let lowered = planner.lowered(graph, roots);
+            (lowered.circuit.size() <= most_size).then(|| planner.window_of(lowered)).transpose()
+        };
+        let is_tiny =
+            self.target.engine == EngineKind::Cmux && self.target.memory_bytes < LEAST_BYTES_TO_EXPAND;
+        let (lifting, tape) = (is_tiny.then(|| self.clone()), self.expandable.clone());
+        let expanded = plan(self, tape);
+        let Some(mut lifting) = lifting else { return expanded };
+        let lifted = plan(&mut lifting, Expandable::none());
+        let price = |planned: &Result<Option<(Plan, _)>, OverBudget>| match planned {
+            Ok(planned) => (0, planned.as_ref().map_or(Work::ENDLESS, |(plan, _)| plan.work())),
+            Err(over) => (over.needed_bytes, Work::ENDLESS),
+        };
+        if price(&expanded) <= price(&lifted) {
+            return expanded;
+        }
+        *self = lifting;
+        lifted
     }
 
     fn window_of(&mut self, lowered: Lowered) -> Result<(Plan, Vec<Settled>), OverBudget> {
@@ -144,25 +174,17 @@ impl Planner {
 
     fn plan(&mut self, circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Result<Plan, OverBudget> {
         let (memory_bytes, stored_bytes) = (self.target.memory_bytes, self.stored_bits * BIT_BYTES);
-        let fit = |plan: Plan| plan.fitted(memory_bytes, stored_bytes);
+        let unfitted = Cell::new(Work::ENDLESS);
+        let fit = |plan: Plan| {
+            unfitted.set(unfitted.get().min(plan.work()));
+            plan.fitted(memory_bytes, stored_bytes)
+        };
         let plan = match self.target.engine {
             EngineKind::Cmux => cmux::plan(circuit, outputs, &self.tape, &mut self.history, fit),
             EngineKind::Gates => fit(gates::plan(circuit, outputs)),
         }?;
         self.peak_bytes = self.peak_bytes.max(plan.peak_bytes() + stored_bytes);
+        self.work = [self.work[0] + plan.work(), self.work[1] + unfitted.get()];
         Ok(plan)
-    }
-
-    /// One write into a huge array makes a bit graph too large to build. The estimate is from above, hence the slack.
-    fn refuse_the_hopeless(&self, graph: &WordGraph, roots: &[Word]) -> Result<(), OverBudget> {
-        let distinct: FxHashSet<_> = roots.iter().copied().collect();
-        let bits: u64 = distinct.iter().map(|&root| u64::from(graph.computed_bits(root))).sum();
-        let needed_bytes = bits * BIT_BYTES;
-        match distinct.into_iter().max() {
-            Some(latest) if needed_bytes / 4 > self.target.memory_bytes.max(1 << 30) => {
-                Err(OverBudget { needed_bytes, instruction: graph.instruction(latest) })
-            }
-            _ => Ok(()),
-        }
     }
 }

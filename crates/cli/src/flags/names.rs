@@ -22,6 +22,7 @@ fn flag(setting: Setting) -> &'static str {
         Setting::MemoryLimit => "--max-memory WORDS",
         Setting::DepthLimit => "--max-depth N",
         Setting::OutputLimit => "--max-outputs N",
+        Setting::WorkLimit => "--max-work LIFTS",
         Setting::MemoryBudget => "--memory SIZE",
         Setting::Cycles => "--cycles N",
         Setting::TopModule => "--top MODULE",

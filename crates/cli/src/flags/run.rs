@@ -108,6 +108,9 @@ pub struct Bounds {
     /// Values that it may print
     #[arg(long, value_name = "N", default_value_t = Limits::default().outputs)]
     pub max_outputs: u64,
+    /// Encrypted work that it may take [default: for cost 1000000, or 100000000 on gates; run only warns there]
+    #[arg(long, value_name = "LIFTS")]
+    pub max_work: Option<u64>,
 }
 
 impl Bounds {
@@ -117,6 +120,7 @@ impl Bounds {
         limits.memory_words = self.max_memory;
         limits.call_depth = self.max_depth;
         limits.outputs = self.max_outputs;
+        limits.work = self.max_work;
         limits
     }
 }

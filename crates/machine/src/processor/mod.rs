@@ -83,12 +83,20 @@ impl<'a, A: Alu> Processor<'a, A> {
 
     /// Runs until the program stops or the ALU is full.
     pub fn run(&mut self) -> Result<(), Error> {
+        self.run_to(u64::MAX)
+    }
+
+    /// The same, but no further than so many `steps` from the program's start.
+    pub fn run_to(&mut self, steps: u64) -> Result<(), Error> {
         let (machine, program) = (self.context.machine, self.context.program);
-        while !self.state.control.halted {
+        while !self.state.control.halted && self.state.control.steps < steps {
             machine.poll()?;
             let outcome = if self.state.control.steps < machine.limits.steps {
-                self.pause_at =
-                    machine.limits.steps.min(self.state.control.steps.saturating_add(STEPS_PER_POLL));
+                self.pause_at = machine
+                    .limits
+                    .steps
+                    .min(steps)
+                    .min(self.state.control.steps.saturating_add(STEPS_PER_POLL));
                 self.run_until_pause(&program.code().instructions)
             } else {
                 fail(Cause::StepLimit(machine.limits.steps))
@@ -107,6 +115,10 @@ impl<'a, A: Alu> Processor<'a, A> {
         warnings
             .extend(self.context.machine.public_layout.unread(control.public_cursor, &self.public_sought));
         [warnings, self.context.private.unread(control.private_cursor, &self.private_sought).collect()]
+    }
+
+    pub fn alu(&self) -> &A {
+        &self.alu
     }
 
     /// How long the private tape had to be.

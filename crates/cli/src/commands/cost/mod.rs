@@ -3,8 +3,8 @@
 mod report;
 mod shapes;
 
-use juliet::FileInfo;
 use juliet::internal::{self, Form, Planned, Timings};
+use juliet::{FileInfo, Limits};
 use juliet_cluster::{Projection, ProjectionReport, Shape};
 use juliet_diagnostic::Diagnostic;
 use serde_json::json;
@@ -33,8 +33,10 @@ pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
         job.check_engine(key, engine)?;
     }
     let (inputs, threads) = (&shapes::inputs(&job)?, threads::count(arguments.evaluation.threads));
-    let (planned, cluster) =
-        (Planned { program: &job.program, inputs, engine, threads }, cluster(arguments, threads)?);
+    let mut limits = arguments.bounds.limits();
+    limits.work.get_or_insert(Limits::usual_work(engine));
+    let program = &job.program.clone().limits(limits);
+    let (planned, cluster) = (Planned { program, inputs, engine, threads }, cluster(arguments, threads)?);
 
     let bar = Bar::new("planning");
     // A listing alone shows no time, so it needs neither the engine timed nor a projection.

@@ -38,9 +38,11 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
         job.program.check(&inputs)?;
     }
 
-    let (Evaluation { result, warnings, stats, state, .. }, client) =
+    let (Evaluation { result, mut warnings, stats, state, .. }, client) =
         evaluate(job, inputs, checkpoint.as_mut(), device.as_ref(), cluster)?;
 
+    // Those were shown before the work began.
+    warnings.retain(|warning| !warning.kind().is_about_cost());
     terminal::show_warnings(&warnings);
     let deliver = || {
         if let Some((destination, state)) = state_file.zip(state) {
@@ -151,7 +153,8 @@ fn evaluate(
 
     bar.stage("planning");
     let checkpoint = checkpoint.as_deref();
-    let mut options = RunOptions::new().on_progress(|progress| bar.count(progress)).cancel_on(&interrupted);
+    let options = RunOptions::new().on_progress(|progress| bar.count(progress)).cancel_on(&interrupted);
+    let mut options = options.on_warning(|warning| bar.warn(warning));
     if let Some(device) = device {
         options = options.device(device);
     }

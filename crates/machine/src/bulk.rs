@@ -1,0 +1,32 @@
+//! Bounds the memory that planning takes, which is in the clear and comes on top of the ciphertexts.
+
+use juliet_circuit::{Word, WordGraph};
+use juliet_params::Costs;
+use juliet_plan::Target;
+
+use crate::processor::Context;
+use crate::{Cause, Fault};
+
+/// Planning may take about as much as the memory budget, or this if that is less.
+const LEAST_BYTES: u64 = 1 << 30;
+/// About what it takes for each unit of a graph's [bulk](WordGraph::bulk),
+const UNIT_BYTES: u64 = 256;
+/// and for each word that it records and hands on.
+const WORD_BYTES: u64 = 640;
+
+fn allowed_bytes(context: Context) -> u64 {
+    context.machine.memory_bytes.max(LEAST_BYTES)
+}
+
+/// A graph to record a window in.
+pub(crate) fn empty_graph(context: Context) -> WordGraph {
+    WordGraph::new(context.program.word_size()).holding_at_most(allowed_bytes(context) / WORD_BYTES)
+}
+
+pub(crate) fn can_be_planned(context: Context, target: Target, graph: &WordGraph, roots: &[Word]) -> bool {
+    graph.bulk(roots, &Costs::of(target.engine)) <= allowed_bytes(context) / UNIT_BYTES
+}
+
+pub(crate) fn refusal(context: Context, graph: &WordGraph) -> Fault {
+    Fault::new(Box::new(Cause::TooLargeToPlan), context.program.locate(graph.latest_instruction() as usize))
+}
