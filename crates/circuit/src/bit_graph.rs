@@ -1,5 +1,6 @@
 //! The graph of bits, with constants folded and equal gates shared.
 
+use crate::entries::Entries;
 use crate::settled::BitSource;
 use crate::weighing::Part;
 use rustc_hash::FxHashMap;
@@ -116,8 +117,8 @@ impl Gate {
 pub struct Table {
     /// Its bits, lowest first.
     pub address: Vec<Wire>,
-    /// Those beyond the last are zero.
-    pub entries: Vec<u64>,
+    /// What it holds.
+    pub entries: Entries,
     /// The bits of the widest entry.
     pub bits: u32,
 }

@@ -6,6 +6,7 @@
 
 mod bit_graph;
 mod bulk;
+mod entries;
 mod library;
 mod linear;
 mod lower;
@@ -21,6 +22,7 @@ mod weighing;
 mod word_graph;
 
 pub use bit_graph::{BitGraph, Counter, Gate, Row, Selection, Table, Wire};
+pub use entries::{Entries, last_address, page_address_bits};
 pub use library::{Carry, Style, Summing};
 pub use lower::{Lowered, Root, lower};
 pub use operation::{Binary, Unary};

@@ -1,11 +1,12 @@
 //! The graph of word operations that a machine records, with constants folded and equal nodes shared.
 
+use crate::entries::Entries;
 use crate::operation::{Binary, Unary};
 use crate::range::{Extreme, Range};
 use crate::settled::{BitSource, Settled};
 use crate::weighing::TapeSum;
 use juliet_params::{Sign, WordSize, mask};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Roughly the bit operations in one window. It bounds the memory that planning takes.
@@ -13,6 +14,8 @@ const WINDOW_WEIGHT: u64 = 1 << 15;
 /// Less than a bit of keystream takes, so that a window holds up to 16 blocks to run side by side.
 const KEYSTREAM_BIT_WEIGHT: u64 = 32;
 
+/// A table is planned a page at a time, but a new one is held an entry at a time.
+const TABLE_BITS_IN_A_WEIGHT: u64 = 256;
 /// A longer lookup among constants is recorded as a table, so that no pass has to visit each entry.
 const LONGEST_CONSTANT_LOOKUP: usize = 128;
 
@@ -62,10 +65,10 @@ pub(crate) enum Node {
         index: Word,
         entries: Arc<[Word]>,
     },
-    /// The public entry, or 0 past the last, at the address that the bits of `index` spell, lowest first.
+    /// The public entry at the address that the bits of `index` spell, lowest first.
     Table {
         index: Arc<[Slice]>,
-        entries: Arc<[u64]>,
+        entries: Entries,
     },
     /// Whether `guard` holds and `index` equals `cell`, which has at most `address_bits` bits.
     Hit {
@@ -115,6 +118,8 @@ pub struct WordGraph {
     instruction: u32,
     entries: Vec<Entry>,
     known: FxHashMap<Node, Word>,
+    /// All reads of one table share its entries.
+    tables: FxHashSet<Entries>,
     weight: u64,
     carried: u64,
     bounds_selections: bool,
@@ -130,6 +135,7 @@ impl WordGraph {
             instruction: 0,
             entries: Vec::new(),
             known: FxHashMap::default(),
+            tables: FxHashSet::default(),
             weight: 0,
             carried: 0,
             bounds_selections: false,
@@ -296,13 +302,27 @@ impl WordGraph {
             let entry = usize::try_from(index).ok().and_then(|index| entries.get(index));
             return entry.copied().unwrap_or_else(|| self.constant(0));
         }
+        if let Some(values) = self.values(entries).filter(|_| entries.len() > LONGEST_CONSTANT_LOOKUP) {
+            return self.public_lookup(index, values);
+        }
         let range = entries.iter().fold(Range::exactly(0), |range, &entry| range.union(self.range(entry)));
         let weight = u64::from(self.width) * (1 + entries.len() as u64 / 4);
-        let node = match self.values(entries).filter(|_| entries.len() > LONGEST_CONSTANT_LOOKUP) {
-            Some(entries) => Node::Table { index: [self.whole(index)].into(), entries },
-            None => Node::Lookup { index, entries: entries.into() },
-        };
-        self.push(node, range, weight)
+        self.push(Node::Lookup { index, entries: entries.into() }, range, weight)
+    }
+
+    /// The same for entries that the server knows. Those of a long table get no nodes of their own.
+    pub fn public_lookup(&mut self, index: Word, mut values: Vec<u64>) -> Word {
+        values.truncate(self.reach(index, values.len()));
+        if values.len() <= LONGEST_CONSTANT_LOOKUP {
+            let entries: Vec<_> = values.into_iter().map(|value| self.constant(value)).collect();
+            return self.lookup(index, &entries);
+        }
+        values.iter_mut().for_each(|value| *value &= mask(self.width));
+        let entries = Entries::listed(values);
+        match self.value(index) {
+            Some(index) => self.constant(entries.run_at(index.into()).0),
+            None => self.table([self.whole(index)].into_iter(), entries),
+        }
     }
 
     /// Records `cells[index] = value`, which happens only if `guard` is not zero and `index` is in range.
@@ -317,12 +337,15 @@ impl WordGraph {
     }
 
     /// Records a [`Node::Table`].
-    pub(crate) fn table(&mut self, index: impl Iterator<Item = Slice>, entries: Arc<[u64]>) -> Word {
+    pub(crate) fn table(&mut self, index: impl Iterator<Item = Slice>, entries: Entries) -> Word {
         let index: Arc<[Slice]> = index.collect();
-        let is_full = entries.len().ilog2() >= index.iter().map(|slice| slice.mask.count_ones()).sum();
-        let start = Range::exactly(if is_full { entries[0] } else { 0 });
-        let range = entries.iter().fold(start, |range, &entry| range.union(Range::exactly(entry)));
-        self.push(Node::Table { index, entries }, range, self.width.into())
+        let address_bits = index.iter().map(|slice| slice.mask.count_ones()).sum();
+        let range = entries.range(address_bits);
+        let weight =
+            u64::from(self.width) + u64::from(range.bits()) * entries.len() as u64 / TABLE_BITS_IN_A_WEIGHT;
+        let entries = self.tables.get(&entries).cloned().unwrap_or(entries);
+        self.tables.insert(entries.clone());
+        self.push(Node::Table { index, entries }, range, weight)
     }
 
     /// Records in this graph what `node` computes, with its operands renamed.
@@ -373,7 +396,7 @@ impl WordGraph {
     }
 
     /// Their values, if all are constants.
-    pub(crate) fn values(&self, words: &[Word]) -> Option<Arc<[u64]>> {
+    pub(crate) fn values(&self, words: &[Word]) -> Option<Vec<u64>> {
         words.iter().map(|&word| self.value(word)).collect()
     }
 

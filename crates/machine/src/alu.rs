@@ -22,6 +22,15 @@ pub(crate) trait Alu {
     fn lookup(&mut self, index: Self::Word, entries: &[Self::Word]) -> Self::Word;
     fn store(&mut self, guard: Self::Word, index: Self::Word, value: Self::Word, cells: &mut [Self::Word]);
 
+    /// A lookup among plaintext entries, if this ALU can do it without a word for each.
+    fn public_lookup(
+        &mut self,
+        _index: Self::Word,
+        _entries: impl Iterator<Item = Option<u64>>,
+    ) -> Option<Self::Word> {
+        None
+    }
+
     /// An input that lies in `part` of the private tape, which is under a cipher.
     fn enciphered_input(&mut self, _part: Range<u64>, index: u64, _step: u64) -> Self::Word {
         self.input(index)
@@ -247,6 +256,10 @@ impl Alu for Recorder {
 
     fn lookup(&mut self, index: Word, entries: &[Word]) -> Word {
         self.graph.lookup(index, entries)
+    }
+
+    fn public_lookup(&mut self, index: Word, entries: impl Iterator<Item = Option<u64>>) -> Option<Word> {
+        Some(self.graph.public_lookup(index, entries.collect::<Option<_>>()?))
     }
 
     fn store(&mut self, guard: Word, index: Word, value: Word, cells: &mut [Word]) {

@@ -2,6 +2,7 @@
 
 use super::{Builder, resized};
 use crate::bit_graph::{Table, Wire};
+use crate::entries::Entries;
 
 /// A table with no more entries is left as gates, which cost about as little and which diagrams can see through.
 const SMALL_TABLE: usize = 16;
@@ -15,18 +16,25 @@ impl Builder {
         self.select(in_range, &found, &vec![Wire::FALSE; index.len()])
     }
 
-    /// `entries[address]` in `width` bits, or zero past their end.
-    pub fn table(&mut self, address: &[Wire], entries: &[u64], width: usize) -> Vec<Wire> {
-        let entries =
-            &entries[..entries.len().min(1usize.checked_shl(address.len() as u32).unwrap_or(usize::MAX))];
-        let bits = (64 - entries.iter().fold(0, |all, entry| all | entry).leading_zeros()).min(width as u32);
-        let (address, beyond) = address.split_at(entries.len().next_power_of_two().ilog2() as usize);
-        let found = if entries.len() > SMALL_TABLE && self.style.costs.selectors_dominate() {
-            self.circuit.read_table(Table { address: address.to_vec(), entries: entries.to_vec(), bits })
-        } else {
-            let word = |entry: &u64| (0..bits).map(|place| Wire::constant(entry >> place & 1 == 1)).collect();
-            let words: Vec<Vec<_>> = entries.iter().map(word).collect();
-            self.descend(address, &words.iter().map(Vec::as_slice).collect::<Vec<_>>(), bits as usize)
+    /// The entry at `address`, in `width` bits.
+    pub fn table(&mut self, address: &[Wire], entries: &Entries, width: usize) -> Vec<Wire> {
+        let reach = 1usize.checked_shl(address.len() as u32).unwrap_or(usize::MAX);
+        let list = entries.list().map(|list| &list[..list.len().min(reach)]);
+        let bits = entries.range(address.len() as u32).bits().min(width as u32);
+        let (address, beyond) = address
+            .split_at(list.map_or(address.len(), |list| list.len().next_power_of_two().ilog2() as usize));
+        let found = match list
+            .filter(|list| list.len() <= SMALL_TABLE || !self.style.costs.selectors_dominate())
+        {
+            Some(list) => {
+                let word =
+                    |entry: &u64| (0..bits).map(|place| Wire::constant(entry >> place & 1 == 1)).collect();
+                let words: Vec<Vec<_>> = list.iter().map(word).collect();
+                self.descend(address, &words.iter().map(Vec::as_slice).collect::<Vec<_>>(), bits as usize)
+            }
+            None => {
+                self.circuit.read_table(Table { address: address.to_vec(), entries: entries.clone(), bits })
+            }
         };
         let in_range = !self.any(beyond);
         resized(&self.select(in_range, &found, &vec![Wire::FALSE; found.len()]), width)

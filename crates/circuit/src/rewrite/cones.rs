@@ -5,11 +5,11 @@
 //! at a time, in a loop that the compiler vectorises.
 
 use super::estimate::Estimates;
+use crate::entries::Entries;
 use crate::operation::Binary;
 use crate::word_graph::{Node, Slice, Word, WordGraph};
 use juliet_params::{Sign, mask};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
 
 const BLOCK_BITS: u32 = 8;
 
@@ -75,7 +75,7 @@ impl Cone {
     }
 
     /// A table for each output.
-    pub fn evaluate(&self) -> Vec<Arc<[u64]>> {
+    pub fn evaluate(&self) -> Vec<Entries> {
         let mut tables = vec![Vec::with_capacity(self.addresses()); self.outputs.len()];
         let mut blocks: Vec<Block> = vec![[0; _]; self.nodes.len()];
         let inputs = 0..self.masks.len();
@@ -99,7 +99,7 @@ impl Cone {
                 table.extend(entries.take(self.addresses()));
             }
         }
-        tables.into_iter().map(Arc::from).collect()
+        tables.into_iter().map(Entries::listed).collect()
     }
 
     /// The value of an input at an address.
@@ -125,15 +125,15 @@ impl Cone {
                 });
             }
             Node::Table { ref index, ref entries } => {
-                let mut address: Block = [0; _];
+                let mut address = [0u128; 1 << BLOCK_BITS];
                 let bits = index.iter().flat_map(|slice| slice.places().map(|place| (of(slice.word), place)));
                 for (to, (word, from)) in bits.enumerate() {
                     address
                         .iter_mut()
                         .zip(word)
-                        .for_each(|(address, word)| *address |= (word >> from & 1) << to);
+                        .for_each(|(address, word)| *address |= u128::from(word >> from & 1) << to);
                 }
-                fill(result, |lane| entries.get(address[lane] as usize).copied().unwrap_or(0));
+                fill(result, |lane| entries.run_at(address[lane]).0);
             }
             Node::Hit { guard, index, cell, .. } => {
                 fill(result, |lane| u64::from(of(guard)[lane] != 0 && of(index)[lane] == cell));

@@ -157,9 +157,11 @@ impl<'a> Estimates<'a> {
             Node::Select { condition, .. } => by(cmuxes(bits), &[condition]),
             Node::Lookup { index, ref entries } => by(cmuxes(bits) * entries.len() as u64, &[index]),
             Node::Table { ref index, ref entries } => {
-                let table = self.table(index, entries.len(), bits);
+                let address_bits = index.iter().map(|slice| slice.mask.count_ones()).sum();
+                let work =
+                    self.table(index, 0, bits).work + Work::CMUX * entries.picking_cmuxes(address_bits, bits);
                 let traced = |slice: &Slice| self.trace_bits(*slice);
-                Recipe { selectors: index.iter().map(traced).collect(), ..table }
+                Recipe { work, selectors: index.iter().map(traced).collect() }
             }
             Node::Hit { guard, index, address_bits, .. } => by(cmuxes(address_bits), &[guard, index]),
             Node::Binary(op, a, b) => {

@@ -1,63 +1,12 @@
-//! Finds the lookups that are written as chains of tests, and chooses the form of a lookup among constants.
+//! Chooses the form of a lookup among constants.
 
 use super::Renamed;
+use crate::entries::Entries;
 use crate::operation::Binary;
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
 use juliet_params::Sign;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-const LEAST_CASES: usize = 4;
-/// A lookup has at most so many entries for each case.
-const MOST_SPREAD: u64 = 3;
-
-/// `key == 1 ? a : key == 2 ? b : … : otherwise`.
-struct Switch {
-    key: Word,
-    cases: BTreeMap<u64, Word>,
-    otherwise: Word,
-}
-
-/// The chains that test one word against small constants, by their last selection.
-///
-/// A chain needs a selector for each test. A lookup makes about as many selections, but by the key's own bits.
-pub(super) struct Switches(FxHashMap<Word, Switch>);
-
-impl Switches {
-    pub fn find(graph: &WordGraph, usage: &Usage) -> Self {
-        let mut switches: FxHashMap<Word, Switch> = FxHashMap::default();
-        for word in usage.live() {
-            let Node::Select { condition, if_true, if_false } = *graph.node(word) else { continue };
-            let (key, case, arm, otherwise) = match *graph.node(condition) {
-                Node::Binary(Binary::Equal, key, case) => (key, graph.value(case), if_true, if_false),
-                _ => (condition, Some(0), if_false, if_true),
-            };
-            let Some(case) = case else { continue };
-            let continues = switches.get(&otherwise).is_some_and(|earlier| earlier.key == key);
-            let earlier = (continues && usage.reads(otherwise) == 1).then(|| switches.remove(&otherwise));
-            let mut switch = earlier.flatten().unwrap_or(Switch { key, cases: BTreeMap::new(), otherwise });
-            switch.cases.insert(case, arm);
-            switches.insert(word, switch);
-        }
-        switches.retain(|_, Switch { cases, .. }| {
-            cases.len() >= LEAST_CASES && cases.keys().all(|&case| case < MOST_SPREAD * cases.len() as u64)
-        });
-        Self(switches)
-    }
-
-    /// Records the lookup that replaces `word`, if it ends such a chain.
-    pub fn as_lookup(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
-        let Switch { key, cases, otherwise } = self.0.get(&word)?;
-        let (key, &last) = (renamed(*key), cases.last_key_value()?.0);
-        let entries: Vec<_> =
-            (0..=last).map(|case| renamed(*cases.get(&case).unwrap_or(otherwise))).collect();
-        let (found, otherwise, last) = (new.lookup(key, &entries), renamed(*otherwise), new.constant(last));
-        let is_beyond = new.binary(Binary::Less(Sign::Unsigned), last, key);
-        Some(if new.value(otherwise) == Some(0) { found } else { new.select(is_beyond, otherwise, found) })
-    }
-}
+use rustc_hash::FxHashSet;
 
 /// The words whose bits guard the rows of a product, or that such a word is selected from.
 pub(super) fn factors(graph: &WordGraph, usage: &Usage) -> FxHashSet<Word> {
@@ -84,13 +33,13 @@ pub(super) fn among_constants(
     new: &mut WordGraph,
     renamed: Renamed,
 ) -> Option<Word> {
-    let (index, entries): (_, Arc<[u64]>) = match *old.node(word) {
-        Node::Lookup { index, ref entries } => (index, old.values(entries)?),
+    let (index, entries) = match *old.node(word) {
+        Node::Lookup { index, ref entries } => (index, Entries::listed(old.values(entries)?)),
         Node::Table { ref index, ref entries } => (index[0].word, entries.clone()),
         _ => return None,
     };
     let index = renamed(index);
-    as_parities(&entries, index, new)
+    as_parities(entries.list()?, index, new)
         .or_else(|| (!factors.contains(&word)).then(|| new.table([new.whole(index)].into_iter(), entries)))
 }
 

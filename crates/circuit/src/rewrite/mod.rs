@@ -10,9 +10,12 @@ mod cones;
 mod estimate;
 mod hoist;
 mod identities;
+mod intervals;
 mod logic;
 mod lookups;
+mod piecewise;
 mod reconvergence;
+mod switches;
 mod tabulate;
 mod tournament;
 
@@ -24,7 +27,7 @@ use coefficients::Coefficients;
 use estimate::Estimates;
 use juliet_params::Costs;
 use logic::Logic;
-use lookups::Switches;
+use switches::Switches;
 use tabulate::Tables;
 use tournament::Tournaments;
 
@@ -48,7 +51,7 @@ pub(crate) fn rewrite(
 
     let pass = Pass::new(&graph, &roots);
     let switches = Switches::find(&graph, &pass.usage);
-    let (graph, roots) = pass.copy(|word, new, renamed| switches.as_lookup(word, new, renamed));
+    let (graph, roots) = pass.copy(|word, new, renamed| switches.as_tables(word, new, renamed));
 
     let pass = Pass::new(&graph, &roots);
     let estimates = Estimates::of(&graph, &pass.usage, tape);

@@ -13,13 +13,13 @@ use super::Renamed;
 use super::cones::{Cone, within_range};
 use super::estimate::{Estimates, Recipe};
 use super::reconvergence::boxes;
+use crate::entries::Entries;
 use crate::operation::Binary;
 use crate::word_graph::{Node, Slice, Word, WordGraph};
 use juliet_params::Work;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 const MOST_ADDRESS_BITS: u32 = 18;
 const MOST_SLICES: usize = 6;
@@ -45,7 +45,7 @@ struct Cut {
 }
 
 /// The words that are better read from a table.
-pub(super) struct Tables(FxHashMap<Word, (Index, Arc<[u64]>)>);
+pub(super) struct Tables(FxHashMap<Word, (Index, Entries)>);
 
 impl Tables {
     pub fn find(estimates: &Estimates, roots: &[Word]) -> Self {

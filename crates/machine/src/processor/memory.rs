@@ -1,8 +1,10 @@
 //! Memory, the heap, arrays and the stack.
 
+use std::ops::Range;
+
 use juliet_params::Sign;
 
-use super::operands::Rule;
+use super::operands::{Rule, fitting};
 use super::{Processor, Step, fail};
 use crate::Cause;
 use crate::alu::Alu;
@@ -156,35 +158,58 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     pub(super) fn lookup(&mut self, dest: Slot, array: Slot, index: Slot, sign: Sign) -> Step {
-        let (first, index, entries) = self.table(array, index, sign)?;
-        let word = self.alu.lookup(index, &entries);
-        self.set(dest, Value::Encrypted(self.mark_entry(word, first, entries.len())));
+        let (cells, index) = self.reach(array, index, sign)?;
+        let (first, length) = (cells.start, (cells.end - cells.start) as usize);
+        let word = match self.public_lookup(index, cells.clone()) {
+            Some(word) => word,
+            None => {
+                let entries = self.words_at(cells)?;
+                self.alu.lookup(index, &entries)
+            }
+        };
+        self.set(dest, Value::Encrypted(self.mark_entry(word, first, length)));
         Ok(())
     }
 
     pub(super) fn update(&mut self, value: Slot, array: Slot, index: Slot, sign: Sign) -> Step {
         let value = self.word(value, Rule::Fits)?;
-        let (first, index, mut cells) = self.table(array, index, sign)?;
+        let (addresses, index) = self.reach(array, index, sign)?;
+        let (first, mut cells) = (addresses.start, self.words_at(addresses)?);
         let guard = self.guard_over(first - 1).unwrap_or_else(|| self.alu.constant(1));
         self.alu.store(guard, index, value, &mut cells);
         (first..).zip(cells).try_for_each(|(address, word)| self.write(address, Value::Encrypted(word)))
     }
 
-    /// An array's first address, an encrypted index, and the elements that it can reach.
-    fn table(&mut self, array: Slot, index: Slot, sign: Sign) -> Step<(u64, A::Word, Vec<A::Word>)> {
+    /// The addresses of the elements that an encrypted index can reach, and that index.
+    fn reach(&mut self, array: Slot, index: Slot, sign: Sign) -> Step<(Range<u64>, A::Word)> {
         let ((first, length), index) = (self.array(array)?, self.word(index, Rule::Fits)?);
         self.watch_index(index, sign, length);
         let index_bits = self.word_bits - u32::from(sign == Sign::Signed);
         let reach = length.min(1u64.checked_shl(index_bits).unwrap_or(u64::MAX));
         self.state.control.steps += reach;
-        let mut entries = Vec::new();
-        if entries.try_reserve_exact(reach as usize).is_err() {
+        Ok((first..first + reach, index))
+    }
+
+    fn words_at(&mut self, addresses: Range<u64>) -> Step<Vec<A::Word>> {
+        let mut words = Vec::new();
+        if words.try_reserve_exact((addresses.end - addresses.start) as usize).is_err() {
             return self.no_room();
         }
-        for address in first..first + reach {
-            entries.push(self.word_at(address)?);
+        for address in addresses {
+            words.push(self.word_at(address)?);
         }
-        Ok((first, index, entries))
+        Ok(words)
+    }
+
+    /// A dry pass has met any entry that does not fit a word.
+    fn public_lookup(&mut self, index: A::Word, addresses: Range<u64>) -> Option<A::Word> {
+        let (memory, bits) = (&self.state.memory, self.int_bits);
+        let (sign, word_bits) = (self.plain_sign(Sign::Unsigned), self.word_bits);
+        let entry = |address: u64| match memory.get(address as usize).copied().unwrap_or(Value::ZERO) {
+            Value::Plain(plain) => Some(fitting(plain, bits, sign, word_bits) as u64),
+            Value::Encrypted(_) => None,
+        };
+        self.alu.public_lookup(index, addresses.map(entry))
     }
 
     #[inline(always)]

@@ -67,7 +67,12 @@ impl<A: Alu> Processor<'_, A> {
     /// The number that a plaintext word stands for beside a word of this sign.
     #[inline]
     pub(super) fn number(&self, plain: u64, bits: u32, sign: Sign) -> i128 {
-        if self.context.program.jal().header.signed { Sign::Signed } else { sign }.read(plain, bits)
+        self.plain_sign(sign).read(plain, bits)
+    }
+
+    #[inline]
+    pub(super) fn plain_sign(&self, sign: Sign) -> Sign {
+        if self.context.program.jal().header.signed { Sign::Signed } else { sign }
     }
 
     /// An operand of the encrypted ALU.
@@ -103,14 +108,20 @@ impl<A: Alu> Processor<'_, A> {
             Rule::Wraps(sign) => return Ok(self.constant(self.number(plain, bits, sign))),
             Rule::Within(sign @ Sign::Unsigned) => (self.number(plain, bits, sign), 0, 2 * half - 1),
             Rule::Within(sign @ Sign::Signed) => (self.number(plain, bits, sign), -half, half - 1),
-            Rule::Fits => match self.number(plain, bits, Sign::Unsigned) {
-                value if value < 2 * half => (value, -half, 2 * half - 1),
-                _ => (Sign::Signed.read(plain, bits), -half, 2 * half - 1),
-            },
+            Rule::Fits => {
+                (fitting(plain, bits, self.plain_sign(Sign::Unsigned), self.word_bits), -half, 2 * half - 1)
+            }
         };
         if value < min || value > max {
             return fail(Cause::OperandOutOfRange { value, min, max });
         }
         Ok(self.constant(value))
     }
+}
+
+/// A plaintext word read with `sign`, or as a signed one if it would otherwise be too great for `word_bits`.
+#[inline]
+pub(super) fn fitting(plain: u64, bits: u32, sign: Sign, word_bits: u32) -> i128 {
+    let value = sign.read(plain, bits);
+    if value < 1 << word_bits { value } else { Sign::Signed.read(plain, bits) }
 }

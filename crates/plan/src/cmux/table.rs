@@ -1,12 +1,17 @@
 //! Emits a read of a public table, by the vertical packing of Chillotti, Gama, Georgieva and Izabachène.
 //!
-//! The entries lie side by side along polynomials, or *pages*. The address's high bits pick a page through a tree of
+//! The entries lie side by side along polynomials, or *pages*. The address's high bits pick a page through a trie of
 //! CMUXes, and its low bits then turn the entry to the front. So 65,536 entries of 16 bits take 1,029 CMUXes.
+//!
+//! The trie ends wherever all entries are the same, so a sparse table costs what its keys do, however wide they are.
+//! Turning is free, so nodes that differ only by a turn are made once. In a set of keys that is all the nodes just above
+//! the pages, each of which has one bit set. No path asks a bit twice, which keeps the noise low.
 
 use super::emitter::{Emitter, Made};
 use crate::step::{PackedSource, Turned};
-use juliet_circuit::{Page, Table, Wire};
+use juliet_circuit::{Page, Table, Wire, last_address, page_address_bits};
 use juliet_params::cmux::DEGREE;
+use juliet_params::mask;
 use rustc_hash::FxHashMap;
 
 /// The coefficients that each entry takes.
@@ -14,18 +19,37 @@ fn stride(table: &Table) -> usize {
     table.bits.next_power_of_two() as usize
 }
 
-/// The bits of the address that count within a page, and those that pick it.
-fn split_address(table: &Table) -> (&[Wire], &[Wire]) {
-    table.address.split_at(table.address.len().min((DEGREE / stride(table)).ilog2() as usize))
+/// How many bits of the address count within a page. The others pick it.
+fn turning_bits(table: &Table) -> usize {
+    table.address.len().min(page_address_bits(table.bits) as usize)
 }
 
 /// Each bit of the address with how often it selects, at most.
 pub(super) fn demands(table: &Table) -> impl Iterator<Item = (Wire, u64)> + '_ {
-    let (within, between) = split_address(table);
-    within
-        .iter()
-        .map(|&bit| (bit, 1))
-        .chain(between.iter().rev().zip(0..).map(|(&bit, level)| (bit, 1 << level)))
+    let cmuxes = |place| if place < turning_bits(table) { 1 } else { table.entries.branches(place as u32) };
+    table.address.iter().enumerate().map(move |(place, &bit)| (bit, cmuxes(place)))
+}
+
+/// The page that some high bits of the address pick.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Picked {
+    page: Turned,
+    /// Whether all its entries are the same, so that turning it changes nothing.
+    is_even: bool,
+}
+
+impl Picked {
+    fn further(self, by: usize) -> Self {
+        if self.is_even { self } else { Self { page: self.page.further(by), ..self } }
+    }
+}
+
+/// Equal pages, and equal choices between them, are made once.
+#[derive(Default)]
+struct Pages {
+    even: FxHashMap<u64, Turned>,
+    loaded: FxHashMap<Page, Turned>,
+    chosen: FxHashMap<(Wire, [Picked; 2]), Turned>,
 }
 
 impl Emitter<'_> {
@@ -41,36 +65,62 @@ impl Emitter<'_> {
     }
 
     fn entry(&mut self, table: &Table) -> Option<Turned> {
-        let (within, between) = split_address(table);
-        let mut entry = self.page(table, between, 0, &mut Pages::default())?;
-        for (place, &bit) in within.iter().enumerate() {
-            entry = self.select(bit, [entry.further(stride(table) << place), entry])?;
+        let mut entry = self.pick(table, table.address.len(), 0, &mut Pages::default())?;
+        for (place, &bit) in table.address[..turning_bits(table)].iter().enumerate() {
+            entry.page = self.select(bit, [entry.further(stride(table) << place).page, entry.page])?;
         }
-        Some(entry)
+        Some(entry.page)
     }
 
-    /// Depth first, so that only one page for each address bit is alive at a time.
-    fn page(&mut self, table: &Table, address: &[Wire], number: usize, known: &mut Pages) -> Option<Turned> {
-        let Some((&top, rest)) = address.split_last() else {
-            let (stride, mut page) = (stride(table), Page::default());
-            let entries = table.entries.iter().skip(number * DEGREE / stride).take(DEGREE / stride);
-            for (entry, at) in entries.zip((0..).step_by(stride)) {
-                page.0[at / 64] |= (entry & juliet_params::mask(table.bits)) << (at % 64);
-            }
+    /// Picks among the addresses from `first` on by their low `bits`. It goes depth first, so that few pages are alive.
+    fn pick(&mut self, table: &Table, bits: usize, first: u128, known: &mut Pages) -> Option<Picked> {
+        let (value, same_until) = table.entries.run_at(first);
+        if same_until >= first | last_address(bits as u32) {
+            let load = || self.writer.load_packed(PackedSource::Page(Box::new(even_page(table, value))));
+            return Some(Picked { page: *known.even.entry(value).or_insert_with(load), is_even: true });
+        }
+        if bits == turning_bits(table) {
+            let (page, by) = page(table, first);
             let load = || self.writer.load_packed(PackedSource::Page(Box::new(page)));
-            return Some(*known.loaded.entry(page).or_insert_with(load));
-        };
-        let low = self.page(table, rest, 2 * number, known)?;
-        let arms = [self.page(table, rest, 2 * number + 1, known)?, low];
-        let chosen = known.chosen.get(&(top, arms)).copied().or_else(|| self.select(top, arms))?;
-        known.chosen.insert((top, arms), chosen);
-        Some(chosen)
+            return Some(Picked {
+                page: known.loaded.entry(page).or_insert_with(load).further(by),
+                is_even: false,
+            });
+        }
+        let top = table.address[bits - 1];
+        if let Some(is_set) = top.value() {
+            return self.pick(table, bits - 1, first | u128::from(is_set) << (bits - 1), known);
+        }
+        let low = self.pick(table, bits - 1, first, known)?;
+        let arms = [self.pick(table, bits - 1, first | 1 << (bits - 1), known)?, low];
+        let by = arms.iter().find(|arm| !arm.is_even).map_or(0, |arm| usize::from(arm.page.by));
+        let arms = arms.map(|arm| arm.further(DEGREE - by));
+        let page =
+            known.chosen.get(&(top, arms)).copied().or_else(|| self.select(top, arms.map(|arm| arm.page)))?;
+        known.chosen.insert((top, arms), page);
+        Some(Picked { page, is_even: arms.iter().all(|arm| arm.is_even) }.further(by))
     }
 }
 
-/// Equal pages, and equal choices between them, are made once.
-#[derive(Default)]
-struct Pages {
-    loaded: FxHashMap<Page, Turned>,
-    chosen: FxHashMap<(Wire, [Turned; 2]), Turned>,
+/// The page with `value` in every entry.
+fn even_page(table: &Table, value: u64) -> Page {
+    Page([(value & mask(table.bits)) * (u64::MAX / mask(stride(table) as u32)); _])
+}
+
+/// The entries from `first` on, as a page and how far to turn it. It starts at the first that differs from the last.
+fn page(table: &Table, first: u128) -> (Page, usize) {
+    let (stride, last) = (stride(table), first | last_address(turning_bits(table) as u32));
+    let (usual, _) = table.entries.run_at(last);
+    let (mut page, mut front, mut next) = (even_page(table, usual), None, Some(first));
+    while let Some(start) = next {
+        let (value, end) = table.entries.run_at(start);
+        if value != usual {
+            let front = *front.get_or_insert(start);
+            for at in ((start - front) as usize..=(end - front) as usize).map(|entry| entry * stride) {
+                page.0[at / 64] ^= ((value ^ usual) & mask(table.bits)) << (at % 64);
+            }
+        }
+        next = (end < last).then(|| end + 1);
+    }
+    (page, front.map_or(0, |front| DEGREE - (front - first) as usize * stride))
 }
