@@ -15,3 +15,4 @@ mod programs;
 mod rewrites;
 mod scheduling;
 mod sliced;
+mod tables;

@@ -1,0 +1,193 @@
+//! Many tests of one key against constants become tables, which agree with word arithmetic.
+
+use crate::forms::{Listed, at_every_width, computed, having};
+use crate::harness::*;
+use juliet_circuit::Binary;
+use juliet_params::{EngineKind, Sign, Work, mask};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+/// Enough tests of one byte to be worth a table.
+const ROWS: usize = 60;
+
+/// Keys, with repeats and neighbours among them, and a value for each.
+fn rows() -> impl Strategy<Value = Vec<(u64, u64)>> {
+    vec((word(), word()), ROWS..ROWS + 20)
+}
+
+/// Queries that are among the keys, beside one, and anywhere.
+fn queries(rows: &[(u64, u64)], (row, stray): (Index, u64)) -> [u64; 3] {
+    let key = row.get(rows).0;
+    [key, key.wrapping_add(1), stray]
+}
+
+/// `key == row's ? value : …`, with later rows outermost.
+fn chain(run: &mut Recorder, key: Known, rows: &[(u64, Known)], otherwise: Known) -> Known {
+    rows.iter().fold(otherwise, |so_far, &(case, value)| {
+        let matches = run.with(Binary::Equal, key, case);
+        run.select(matches, value, so_far)
+    })
+}
+
+fn public(run: &mut Recorder, rows: &[(u64, u64)]) -> Vec<(u64, Known)> {
+    rows.iter().map(|&(case, value)| (case, run.constant(value))).collect()
+}
+
+/// One of several tests of `key`: points, bounds of either sign, ranges, and their negations.
+fn test(run: &mut Recorder, key: Known, kind: u8, bound: u64) -> Known {
+    let (sign, constant) = ([Sign::Unsigned, Sign::Signed][usize::from(kind % 2)], run.constant(bound));
+    let flag = match kind / 4 % 5 {
+        0 => run.binary(Binary::Equal, key, constant),
+        1 => run.binary(Binary::Less(sign), key, constant),
+        2 => run.binary(Binary::Less(sign), constant, key),
+        way => {
+            let above = run.binary(Binary::Less(sign), constant, key);
+            let below = run.with(Binary::Less(sign), key, bound.wrapping_mul(3).wrapping_add(5));
+            run.binary(if way == 3 { Binary::And } else { Binary::Or }, above, below)
+        }
+    };
+    run.with(Binary::Xor, flag, (kind / 2 % 2).into())
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn a_chain_of_public_keys_is_a_table(rows in rows(), asked in (any::<Index>(), word()), rest in word()) {
+        let chains = |run: &mut Recorder| {
+            let (cases, starts) = (public(run, &rows), [run.constant(rest), run.input(rest)]);
+            let keys = run.inputs(queries(&rows, asked));
+            keys.into_iter().zip(starts.iter().cycle()).map(|(key, &start)| chain(run, key, &cases, start)).collect()
+        };
+        at_every_width(chains, having(["equal"], [0]));
+    }
+
+    #[test]
+    fn secret_values_under_public_keys_are_told_apart(rows in rows(), asked in (any::<Index>(), word())) {
+        let chains = |run: &mut Recorder| {
+            let cases: Vec<_> = rows.iter().map(|&(case, value)| (case, run.input(value))).collect();
+            let (keys, zero) = (run.inputs(queries(&rows, asked)), run.constant(0));
+            keys.into_iter().map(|key| chain(run, key, &cases, zero)).collect()
+        };
+        at_every_width(chains, having(["equal"], [0]));
+    }
+
+    #[test]
+    fn a_key_may_be_masked_or_computed(rows in rows(), asked in (any::<Index>(), word()), kept in any::<u64>()) {
+        let rows: Vec<_> = rows.iter().map(|&(case, value)| (case & (kept | 0x80), value)).collect();
+        let chains = |run: &mut Recorder| {
+            let (cases, zero, [hit, near, _]) = (public(run, &rows), run.constant(0), queries(&rows, asked));
+            [computed(run, hit), run.input(hit), run.input(near)].map(|word| {
+                let key = run.with(Binary::And, word, kept | 0x80);
+                chain(run, key, &cases, zero)
+            }).to_vec()
+        };
+        at_every_width(chains, |_, _| {});
+    }
+
+    /// The third part is a bare flag, which two words of 64 bits leave no room for.
+    #[test]
+    fn a_key_may_be_several_words(rows in rows(), row in any::<Index>(), wrong in 0..6u64) {
+        let chains = |run: &mut Recorder| {
+            let (a, b) = *row.get(&rows);
+            let parts = run.inputs([a ^ u64::from(wrong == 0), b ^ u64::from(wrong == 1), u64::from(wrong != 2)]);
+            let flag = run.with(Binary::And, parts[2], 1);
+            let mut results = [run.constant(0), run.constant(1)];
+            for (place, &(a, b)) in (1..).zip(&rows) {
+                let tests = [run.with(Binary::Equal, parts[0], a), run.with(Binary::Equal, parts[1], b)];
+                let both = run.binary(Binary::And, tests[0], tests[1]);
+                let all = if run.width < 64 { run.binary(Binary::And, flag, both) } else { both };
+                let place = run.constant(place);
+                results[0] = run.select(all, place, results[0]);
+                let [x, y] = tests.map(|test| run.with(Binary::Xor, test, 1));
+                let differs = run.binary(Binary::Or, x, y);
+                results[1] = run.binary(Binary::And, results[1], differs);
+            }
+            results.to_vec()
+        };
+        at_every_width(chains, having(["equal"], [0]));
+    }
+
+    /// The queries are innermost, and each term is guarded before or after it is taken in.
+    #[test]
+    fn terms_that_test_one_key_are_joined(rows in rows(), asked in (any::<Index>(), word()), start in word(), secret in any::<bool>()) {
+        let totals = |run: &mut Recorder| {
+            let (keys, zero) = (run.inputs(queries(&rows, asked)), run.constant(0));
+            [Binary::Add, Binary::Sub, Binary::Or, Binary::Xor].map(|op| {
+                let mut total = run.input(start);
+                // A sum takes more rows to pay.
+                let repeats = if matches!(op, Binary::Add | Binary::Sub) { 64 / run.width as u64 } else { 1 };
+                for (&(case, value), shift) in rows.iter().flat_map(|row| (0..repeats).map(move |shift| (row, shift))) {
+                    let value = if secret && case % 8 == 0 { run.input(value) } else { run.constant(value) };
+                    for &key in &keys[..2] {
+                        let matches = run.with(Binary::Equal, key, case.wrapping_add(37 * shift));
+                        let (term, whole) = (run.select(matches, value, zero), run.binary(op, total, value));
+                        total = match case % 3 {
+                            0 => run.binary(op, total, term),
+                            1 => run.binary(op, total, matches),
+                            _ => run.select(matches, whole, total),
+                        };
+                    }
+                }
+                total
+            }).to_vec()
+        };
+        at_every_width(totals, |listed, width| assert!(listed.count(["equal"])[0] < ROWS / 4, "at {width} bits"));
+    }
+
+    #[test]
+    fn any_intervals_may_be_mixed(rows in rows(), kinds in vec(any::<u8>(), ROWS), asked in (any::<Index>(), word()), narrow in any::<bool>()) {
+        let mixed = |run: &mut Recorder| {
+            let keys = run.inputs(queries(&rows, asked));
+            keys.into_iter().flat_map(|key| {
+                let key = if narrow { run.with(Binary::ShiftRight(Sign::Unsigned), key, 1) } else { key };
+                let [mut last, mut secret, mut count, mut parity] = [run.constant(0); 4];
+                for (&(bound, value), &kind) in rows.iter().zip(&kinds) {
+                    let (flag, values) = (test(run, key, kind, bound), [run.constant(value), run.input(value)]);
+                    last = if kind % 7 == 0 { run.select(flag, last, values[0]) } else { run.select(flag, values[0], last) };
+                    secret = run.select(flag, values[1], secret);
+                    (count, parity) = (run.binary(Binary::Add, count, flag), run.binary(Binary::Xor, flag, parity));
+                }
+                [last, secret, count, parity]
+            }).collect()
+        };
+        at_every_width(mixed, |_, _| {});
+    }
+
+    #[test]
+    fn brackets_are_one_table(mut rows in rows(), asked in (any::<Index>(), word())) {
+        rows.sort_unstable();
+        let brackets = |run: &mut Recorder| {
+            let keys = run.inputs(queries(&rows, asked));
+            keys.into_iter().map(|key| rows.iter().fold(run.constant(7), |so_far, &(bound, rate)| {
+                let (below, rate) = (run.with(Binary::Less(Sign::Unsigned), key, bound | 1), run.constant(rate));
+                run.select(below, so_far, rate)
+            })).collect()
+        };
+        at_every_width(brackets, |listed, width| assert!(listed.count(["less"])[0] <= 3, "at {width} bits"));
+    }
+}
+
+#[test]
+fn a_thousand_keys_take_one_lift_and_a_few_cmuxes_each() {
+    let mut run = Recorder::new(32, CMUX);
+    let hash = |row: u64| row.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(row | 1) >> 16 & mask(32);
+    let (rows, one): (Vec<_>, _) = ((1..=1000).map(|row| (hash(row), hash(row + 1000) >> 10)).collect(), run.constant(1));
+    let (key, zero, amounts) = (run.input(rows[617].0), run.constant(0), public(&mut run, &rows));
+    let flags: Vec<_> = rows.iter().map(|&(case, _)| (case, one)).collect();
+    let mut roots = [amounts, flags].map(|cases| chain(&mut run, key, &cases, zero));
+    having(["table", "select"], [2, 1])(&Listed::of(&run, &roots, EngineKind::Cmux), 32);
+    let plan = run.check(&mut roots);
+    assert_eq!(plan.bootstraps(), 1);
+    assert!(plan.work() < Work::CMUX * 7000, "{:?}", plan.work());
+}
+
+#[test]
+fn a_few_tests_of_a_wide_key_stay() {
+    let mut run = Recorder::new(32, CMUX);
+    let (key, zero, cases) = (run.input(900), run.constant(0), public(&mut run, &[(100, 1), (900, 2), (70, 3), (5000, 4)]));
+    let mut roots = [chain(&mut run, key, &cases, zero)];
+    having(["table", "equal"], [0, 4])(&Listed::of(&run, &roots, EngineKind::Cmux), 32);
+    assert_eq!(run.check(&mut roots).bootstraps(), 0);
+}
