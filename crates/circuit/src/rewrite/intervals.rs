@@ -3,6 +3,7 @@
 //! A *key* is a word, or several side by side. Intervals may wrap around, so the negation of one is another, and so is a
 //! signed comparison. `x == 3 && y == 5` is a point of the key `x, y`, and `flag && x == 3` one of `flag, x`.
 
+use super::literal::Literal;
 use crate::entries::last_address;
 use crate::operation::Binary;
 use crate::usage::Usage;
@@ -61,10 +62,8 @@ impl<'a> Intervals<'a> {
     pub fn find(graph: &'a WordGraph, usage: &Usage) -> Self {
         let (flags, keys, key_indexes) = Default::default();
         let mut found = Self { graph, flags, keys, key_indexes };
-        for word in usage.live() {
-            if let Node::Binary(op, a, b) = *graph.node(word)
-                && let Some(interval) = found.derive(op, a, b)
-            {
+        for word in usage.live().filter(|&word| graph.range(word).max == 1) {
+            if let Some(interval) = found.derive(word) {
                 found.flags.insert(word, interval);
             }
         }
@@ -89,24 +88,30 @@ impl<'a> Intervals<'a> {
         }
     }
 
-    fn derive(&mut self, op: Binary, a: Word, b: Word) -> Option<Interval> {
-        let graph = self.graph;
+    fn of_literal(&self, literal: Literal) -> Option<Interval> {
+        self.of_condition(literal.word)
+            .map(|interval| if literal.is_set { interval } else { interval.negated() })
+    }
+
+    fn derive(&mut self, flag: Word) -> Option<Interval> {
+        let (graph, literal) = (self.graph, Literal::of(self.graph, flag));
         let lowest = |sign| if sign == Sign::Signed { 1 << (graph.width() - 1) } else { 0u64 };
-        let before = |value: u64| value.wrapping_sub(1) & mask(graph.width());
-        match (op, graph.value(a), graph.value(b)) {
-            (Binary::Equal, _, Some(0)) => self.of_condition(a).map(Interval::negated),
-            (Binary::Equal, _, Some(value)) => self.between(a, value, value),
-            (Binary::Xor, _, Some(1)) => self.of_flag(a).map(Interval::negated),
-            (Binary::And, _, Some(1)) => self.of_flag(a),
-            (Binary::Less(sign), _, Some(bound)) if bound != lowest(sign) => {
-                self.between(a, lowest(sign), before(bound))
+        match *graph.node(flag) {
+            _ if literal.word != flag => self.of_literal(literal).filter(|interval| interval.bits > 1),
+            Node::Binary(Binary::Equal, word, value) => {
+                self.between(word, graph.value(value)?, graph.value(value)?)
             }
-            (Binary::Less(sign), Some(bound), _) => {
-                self.between(b, lowest(sign), bound).map(Interval::negated)
-            }
-            (Binary::And, ..) => self.both([a, b], |interval| interval),
-            (Binary::Or, ..) => self.both([a, b], Interval::negated).map(Interval::negated),
-            _ => None,
+            Node::Binary(Binary::Less(sign), a, b) => match (graph.value(a), graph.value(b)) {
+                (Some(bound), _) => self.between(b, lowest(sign), bound).map(Interval::negated),
+                (_, Some(bound)) if bound != lowest(sign) => {
+                    self.between(a, lowest(sign), bound.wrapping_sub(1) & mask(graph.width()))
+                }
+                _ => None,
+            },
+            _ => match literal.conjuncts(graph) {
+                Some(conjuncts) => self.both(conjuncts),
+                None => self.both((!literal).conjuncts(graph)?).map(Interval::negated),
+            },
         }
     }
 
@@ -124,9 +129,8 @@ impl<'a> Intervals<'a> {
         })
     }
 
-    /// Where two flags both hold, once each is `read` as it is or negated.
-    fn both(&mut self, flags: [Word; 2], read: fn(Interval) -> Interval) -> Option<Interval> {
-        let tests = flags.map(|flag| self.of_flag(flag).map(read));
+    fn both(&mut self, literals: [Literal; 2]) -> Option<Interval> {
+        let tests = literals.map(|literal| self.of_literal(literal).filter(|interval| interval.bits > 1));
         if let [Some(a), Some(b)] = tests
             && a.key == b.key
         {
@@ -136,8 +140,9 @@ impl<'a> Intervals<'a> {
         let points = tests.map(|test| test.filter(|test| test.is_point()));
         points[0].or(points[1])?;
         let mut parts = Vec::new();
-        for (flag, point) in flags.into_iter().zip(points) {
-            let bare = || self.between(flag, 1, 1).filter(|interval| interval.bits == 1).map(read);
+        for (Literal { word, is_set }, point) in literals.into_iter().zip(points) {
+            let bare =
+                || self.between(word, is_set.into(), is_set.into()).filter(|interval| interval.bits == 1);
             let Interval { key, mut first, .. } = point.or_else(bare)?;
             for word in self.words(key) {
                 let bits = self.graph.range(word).bits();

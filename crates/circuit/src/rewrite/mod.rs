@@ -8,9 +8,11 @@ mod addends;
 mod coefficients;
 mod cones;
 mod estimate;
+mod first_match;
 mod hoist;
 mod identities;
 mod intervals;
+mod literal;
 mod logic;
 mod lookups;
 mod piecewise;
@@ -25,6 +27,7 @@ use crate::word_graph::{Word, WordGraph};
 use addends::{Updates, select_addend};
 use coefficients::Coefficients;
 use estimate::Estimates;
+use first_match::FirstMatches;
 use juliet_params::Costs;
 use logic::Logic;
 use switches::Switches;
@@ -45,8 +48,10 @@ pub(crate) fn rewrite(
     if !costs.selectors_dominate() {
         return recorded.regroup();
     }
+    let searches = FirstMatches::find(graph, &recorded.usage);
     let (graph, roots) = recorded.copy_into(graph.emptied().bounding_selections(), |word, new, renamed| {
-        identities::simpler(graph.node(word), new, renamed)
+        let chain = searches.as_chain(word, new, renamed);
+        chain.or_else(|| identities::simpler(graph.node(word), new, renamed))
     });
 
     let pass = Pass::new(&graph, &roots);

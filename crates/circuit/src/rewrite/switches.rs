@@ -220,6 +220,17 @@ impl<'a> Switches<'a> {
         let Node::Select { condition, if_true, if_false } = *self.graph.node(word) else {
             return plain(word);
         };
+        let is_logic = [word, condition].iter().all(|&flag| self.graph.range(flag).max == 1);
+        match (self.graph.value(if_true), self.graph.value(if_false)) {
+            _ if self.intervals.of_flag(word).is_some() => return None,
+            (Some(1), _) if is_logic => {
+                return Some((condition, Term { op: Binary::Or, word: if_false, guard: None }));
+            }
+            (_, Some(0)) if is_logic => {
+                return Some((condition, Term { op: Binary::And, word: if_true, guard: None }));
+            }
+            _ => {}
+        }
         [(if_true, if_false, true), (if_false, if_true, false)].into_iter().find_map(
             |(updated, base, when)| {
                 let (a, term) = plain(updated).filter(|_| self.usage.reads(updated) == 1)?;

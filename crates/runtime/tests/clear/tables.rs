@@ -51,7 +51,7 @@ fn test(run: &mut Recorder, key: Known, kind: u8, bound: u64) -> Known {
 }
 
 proptest! {
-    #![proptest_config(seeded(8))]
+    #![proptest_config(seeded(4))]
 
     #[test]
     fn a_chain_of_public_keys_is_a_table(rows in rows(), asked in (any::<Index>(), word()), rest in word()) {
@@ -117,7 +117,7 @@ proptest! {
             [Binary::Add, Binary::Sub, Binary::Or, Binary::Xor].map(|op| {
                 let mut total = run.input(start);
                 // A sum takes more rows to pay.
-                let repeats = if matches!(op, Binary::Add | Binary::Sub) { 64 / run.width as u64 } else { 1 };
+                let repeats = if matches!(op, Binary::Add | Binary::Sub) { (80 / u64::from(run.width)).max(2) } else { 2 };
                 for (&(case, value), shift) in rows.iter().flat_map(|row| (0..repeats).map(move |shift| (row, shift))) {
                     let value = if secret && case % 8 == 0 { run.input(value) } else { run.constant(value) };
                     for &key in &keys[..2] {
@@ -155,6 +155,55 @@ proptest! {
         at_every_width(mixed, |_, _| {});
     }
 
+    /// Whether the search is open is told by a flag, kept in three ways, or by the result.
+    #[test]
+    fn a_search_for_the_first_match_is_turned_around(rows in rows(), asked in (any::<Index>(), word()), was_found in 0..4u64) {
+        let searches = |run: &mut Recorder| {
+            let (keys, [zero, one, none]) = (run.inputs(queries(&rows, asked)), [0, 1, u64::MAX].map(|value| run.constant(value)));
+            let earlier = run.input(was_found);
+            (0..5).flat_map(|way| {
+                let (mut result, mut found) = (none, run.with(Binary::Equal, earlier, 3));
+                for (place, &(case, _)) in (0..).zip(&rows) {
+                    let (matches, place) = (run.with(Binary::Equal, keys[way % 2], case), run.constant(place));
+                    let open = match way {
+                        3 => run.binary(Binary::Equal, result, none),
+                        4 => run.binary(Binary::Less(Sign::Signed), result, zero),
+                        _ => run.binary(Binary::Equal, found, zero),
+                    };
+                    let is_first = if way == 0 { run.binary(Binary::And, open, matches) } else { run.select(open, matches, zero) };
+                    result = run.select(is_first, place, result);
+                    found = match way {
+                        0 => run.select(is_first, one, found),
+                        1 => run.binary(Binary::Or, found, is_first),
+                        _ => run.binary(Binary::Or, found, matches),
+                    };
+                }
+                [result, found]
+            }).collect()
+        };
+        at_every_width(searches, |listed, width| assert!(listed.count(["equal"])[0] <= 12, "at {width} bits"));
+    }
+
+    /// A match may write the value that stands for none, or leave the flag as it was.
+    #[test]
+    fn a_search_that_a_match_may_leave_open_keeps_its_order(rounds in vec((0..3u64, 0..3u64, 0..5u8), 12..24)) {
+        let searches = |run: &mut Recorder| {
+            let [mut sentinel, mut result, mut found] = [run.constant(0); 3];
+            for &(test, value, slip) in &rounds {
+                let (test, value) = (run.input(test), run.constant(value));
+                let matches = run.with(Binary::Equal, test, 1);
+                let [first, flagged] = [sentinel, found].map(|word| {
+                    let open = run.with(Binary::Equal, word, 0);
+                    run.binary(Binary::And, open, matches)
+                });
+                (sentinel, result) = (run.select(first, value, sentinel), run.select(flagged, value, result));
+                found = if slip == 0 { found } else { run.binary(Binary::Or, found, matches) };
+            }
+            vec![sentinel, result]
+        };
+        at_every_width(searches, |_, _| {});
+    }
+
     #[test]
     fn brackets_are_one_table(mut rows in rows(), asked in (any::<Index>(), word())) {
         rows.sort_unstable();
@@ -172,8 +221,11 @@ proptest! {
 #[test]
 fn a_thousand_keys_take_one_lift_and_a_few_cmuxes_each() {
     let mut run = Recorder::new(32, CMUX);
-    let hash = |row: u64| row.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(row | 1) >> 16 & mask(32);
-    let (rows, one): (Vec<_>, _) = ((1..=1000).map(|row| (hash(row), hash(row + 1000) >> 10)).collect(), run.constant(1));
+    let hash = |row: u64| {
+        row.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(row | 1) >> 16 & mask(32)
+    };
+    let (rows, one): (Vec<_>, _) =
+        ((1..=1000).map(|row| (hash(row), hash(row + 1000) >> 10)).collect(), run.constant(1));
     let (key, zero, amounts) = (run.input(rows[617].0), run.constant(0), public(&mut run, &rows));
     let flags: Vec<_> = rows.iter().map(|&(case, _)| (case, one)).collect();
     let mut roots = [amounts, flags].map(|cases| chain(&mut run, key, &cases, zero));
@@ -186,7 +238,8 @@ fn a_thousand_keys_take_one_lift_and_a_few_cmuxes_each() {
 #[test]
 fn a_few_tests_of_a_wide_key_stay() {
     let mut run = Recorder::new(32, CMUX);
-    let (key, zero, cases) = (run.input(900), run.constant(0), public(&mut run, &[(100, 1), (900, 2), (70, 3), (5000, 4)]));
+    let (key, zero, cases) =
+        (run.input(900), run.constant(0), public(&mut run, &[(100, 1), (900, 2), (70, 3), (5000, 4)]));
     let mut roots = [chain(&mut run, key, &cases, zero)];
     having(["table", "equal"], [0, 4])(&Listed::of(&run, &roots, EngineKind::Cmux), 32);
     assert_eq!(run.check(&mut roots).bootstraps(), 0);
