@@ -15,10 +15,20 @@ impl Literal {
     /// That `word` is not zero.
     pub fn of(graph: &WordGraph, mut word: Word) -> Self {
         let mut is_set = true;
-        while let Node::Binary(op, a, b) = *graph.node(word) {
-            (word, is_set) = match (op, graph.value(b), graph.range(a).max) {
-                (Binary::Equal, Some(0), _) | (Binary::Xor, Some(1), 1) => (a, !is_set),
-                (Binary::And, Some(1), 1) => (a, is_set),
+        loop {
+            (word, is_set) = match *graph.node(word) {
+                Node::Binary(op, a, b) => match (op, graph.value(b), graph.range(a).max) {
+                    (Binary::Equal, Some(0), _) | (Binary::Xor, Some(1), 1) => (a, !is_set),
+                    (Binary::And, Some(1), 1) => (a, is_set),
+                    _ => break,
+                },
+                Node::Select { condition, if_true, if_false } => {
+                    match (graph.value(if_true), graph.value(if_false)) {
+                        (Some(1), Some(0)) => (condition, is_set),
+                        (Some(0), Some(1)) => (condition, !is_set),
+                        _ => break,
+                    }
+                }
                 _ => break,
             };
         }

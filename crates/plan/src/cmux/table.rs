@@ -107,11 +107,13 @@ fn even_page(table: &Table, value: u64) -> Page {
     Page([(value & mask(table.bits)) * (u64::MAX / mask(stride(table) as u32)); _])
 }
 
-/// The entries from `first` on, as a page and how far to turn it. It starts at the first that differs from the last.
+/// The entries from `first` on, as a page and how far to turn it. A page of bits starts at the first
+/// that differs from the last.
 fn page(table: &Table, first: u128) -> (Page, usize) {
-    let (stride, last) = (stride(table), first | last_address(turning_bits(table) as u32));
+    let (stride, last) = (stride(table), first | last_address(page_address_bits(table.bits)));
     let (usual, _) = table.entries.run_at(last);
-    let (mut page, mut front, mut next) = (even_page(table, usual), None, Some(first));
+    let (mut page, mut front, mut next) =
+        (even_page(table, usual), (stride > 1).then_some(first), Some(first));
     while let Some(start) = next {
         let (value, end) = table.entries.run_at(start);
         if value != usual {
@@ -122,5 +124,5 @@ fn page(table: &Table, first: u128) -> (Page, usize) {
         }
         next = (end < last).then(|| end + 1);
     }
-    (page, front.map_or(0, |front| DEGREE - (front - first) as usize * stride))
+    (page, front.map_or(0, |front| DEGREE - (front - first) as usize))
 }

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 const LESS: Binary = Binary::Less(Sign::Unsigned);
 
 /// The words after the rewrites, as text.
-pub struct Listed(String);
+pub struct Listed(pub String);
 
 impl Listed {
     pub fn of(run: &Recorder, roots: &[Known], engine: EngineKind) -> Self {

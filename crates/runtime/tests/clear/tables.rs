@@ -119,7 +119,8 @@ proptest! {
                 // A sum takes more rows to pay.
                 let repeats = if matches!(op, Binary::Add | Binary::Sub) { (80 / u64::from(run.width)).max(2) } else { 2 };
                 for (&(case, value), shift) in rows.iter().flat_map(|row| (0..repeats).map(move |shift| (row, shift))) {
-                    let value = if secret && case % 8 == 0 { run.input(value) } else { run.constant(value) };
+                    // All ones would end a disjunction.
+                    let value = if secret && case % 8 == 0 { run.input(value) } else { run.constant(value & !64) };
                     for &key in &keys[..2] {
                         let matches = run.with(Binary::Equal, key, case.wrapping_add(37 * shift));
                         let (term, whole) = (run.select(matches, value, zero), run.binary(op, total, value));
@@ -133,7 +134,7 @@ proptest! {
                 total
             }).to_vec()
         };
-        at_every_width(totals, |listed, width| assert!(listed.count(["equal"])[0] < ROWS / 4, "at {width} bits"));
+        at_every_width(totals, |listed, width| assert!(listed.count(["equal"])[0] < ROWS / 4, "at {width} bits in\n{}", listed.0));
     }
 
     #[test]
