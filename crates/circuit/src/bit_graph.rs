@@ -1,8 +1,11 @@
 //! The graph of bits, with constants folded and equal gates shared.
 
 use crate::entries::Entries;
+use crate::counter::{Counter, TYPICAL_PASSES};
+use crate::page::Page;
 use crate::settled::BitSource;
 use crate::weighing::Part;
+use juliet_params::cmux::COUNTER_BITS;
 use rustc_hash::FxHashMap;
 use std::ops::{Not, Range};
 
@@ -70,12 +73,14 @@ pub enum Gate {
     And(Wire, Wire),
     /// `[selector, if_true, if_false]`.
     Mux([Wire; 3]),
-    /// A binary digit of a count. The digits of one counter are adjacent gates, lowest first.
-    Digit {
-        /// The index in [`BitGraph::counters`].
-        counter: u32,
-        /// Which digit.
-        place: u32,
+    /// The total of a counter, by its index in [`BitGraph::counters`]. It is no bit, and only readings read it.
+    Count(u32),
+    /// A function of a count's total, such as one of its binary digits.
+    Reading {
+        /// The count's gate.
+        count: Wire,
+        /// Its index in [`BitGraph::functions`].
+        function: u32,
     },
     /// A bit of a public table's entry. The bits of one table are adjacent gates, lowest first.
     Entry {
@@ -97,18 +102,19 @@ impl Gate {
     /// The bits that it reads, unless it reads them through a counter or a table.
     pub fn operands(self) -> impl Iterator<Item = Wire> + Clone {
         let (bits, count) = match self {
-            Self::Source(_) | Self::Digit { .. } | Self::Entry { .. } => ([Wire::FALSE; 3], 0),
             Self::Weighed { .. } => ([Wire::FALSE; 3], 0),
+            Self::Source(_) | Self::Count(_) | Self::Reading { .. } | Self::Entry { .. } => {
+                ([Wire::FALSE; 3], 0)
+            }
             Self::Xor(a, b) | Self::And(a, b) => ([a, b, Wire::FALSE], 2),
             Self::Mux(bits) => (bits, 3),
         };
         bits.into_iter().take(count)
     }
 
-    /// Whether both are digits of one count, or bits of one table's entry.
+    /// Whether both are bits of one table's entry.
     pub fn is_part_with(self, other: Self) -> bool {
-        matches!((self, other), (Self::Digit { counter: a, .. }, Self::Digit { counter: b, .. })
-            | (Self::Entry { table: a, .. }, Self::Entry { table: b, .. }) if a == b)
+        matches!((self, other), (Self::Entry { table: a, .. }, Self::Entry { table: b, .. }) if a == b)
     }
 }
 
@@ -141,31 +147,6 @@ impl Selection {
     pub const LEAST_GATES: usize = 4;
 }
 
-/// A weighted sum of bits, modulo 2^[`COUNTER_BITS`](juliet_params::cmux::COUNTER_BITS).
-#[derive(Clone, Debug, Default)]
-pub struct Counter {
-    /// The constant term.
-    pub start: u16,
-    /// The other terms.
-    pub rows: Vec<Row>,
-}
-
-/// Terms of a [`Counter`] that count only if a guard is set.
-#[derive(Clone, Debug)]
-pub struct Row {
-    /// Without one, the terms always count.
-    pub guard: Option<Wire>,
-    /// Each bit, with what it adds when set.
-    pub terms: Vec<(Wire, u16)>,
-}
-
-impl Row {
-    /// Its guard and counted bits.
-    pub fn bits(&self) -> impl Iterator<Item = Wire> + '_ {
-        self.guard.into_iter().chain(self.terms.iter().map(|&(bit, _)| bit))
-    }
-}
-
 /// Gates in an order where operands come first.
 #[derive(Debug)]
 pub struct BitGraph {
@@ -173,6 +154,7 @@ pub struct BitGraph {
     instructions: Vec<u32>,
     columns: Vec<Option<u8>>,
     counters: Vec<Counter>,
+    functions: Vec<Page>,
     tables: Vec<Table>,
     parts: Vec<Part>,
     selections: Vec<Selection>,
@@ -189,6 +171,7 @@ impl Default for BitGraph {
             instructions: vec![0],
             columns: vec![None],
             counters: Vec::new(),
+            functions: (0..COUNTER_BITS).map(Page::digit).collect(),
             tables: Vec::new(),
             parts: Vec::new(),
             selections: Vec::new(),
@@ -207,13 +190,18 @@ impl BitGraph {
 
     /// About how many steps it makes, or gates if those are more. Planning takes memory in proportion.
     pub fn size(&self) -> usize {
-        let rows = self.counters.iter().flat_map(|counter| &counter.rows);
-        self.gates.len() + 2 * rows.flat_map(Row::bits).count()
+        let counted: usize = self.counters.iter().map(|counter| counter.bits.len()).sum();
+        self.gates.len() + TYPICAL_PASSES as usize * counted
     }
 
-    /// The counters that [`Gate::Digit`] names.
+    /// The counters that [`Gate::Count`] names.
     pub fn counters(&self) -> &[Counter] {
         &self.counters
+    }
+
+    /// The functions that [`Gate::Reading`] names, each with its value for every total. The digits come first.
+    pub fn functions(&self) -> &[Page] {
+        &self.functions
     }
 
     /// The tables that [`Gate::Entry`] names.
@@ -253,12 +241,13 @@ impl BitGraph {
 
     /// The bits that `gate` reads, those of its counter or table included.
     pub fn inputs(&self, gate: Gate) -> impl Iterator<Item = Wire> + '_ {
-        let (rows, address): (&[Row], &[Wire]) = match gate {
-            Gate::Digit { counter, .. } => (&self.counters[counter as usize].rows, &[]),
-            Gate::Entry { table, .. } => (&[], &self.tables[table as usize].address),
-            _ => (&[], &[]),
+        let (others, count): (&[Wire], _) = match gate {
+            Gate::Count(counter) => (&self.counters[counter as usize].bits, None),
+            Gate::Reading { count, .. } => (&[], Some(count)),
+            Gate::Entry { table, .. } => (&self.tables[table as usize].address, None),
+            _ => (&[], None),
         };
-        gate.operands().chain(rows.iter().flat_map(Row::bits)).chain(address.iter().copied())
+        gate.operands().chain(others.iter().copied()).chain(count)
     }
 
     /// Which gates `outputs` depend on.
@@ -337,8 +326,14 @@ impl BitGraph {
     /// The low `digits` bits of a count.
     pub(crate) fn count(&mut self, counter: Counter, digits: u32) -> Vec<Wire> {
         self.counters.push(counter);
-        let counter = self.counters.len() as u32 - 1;
-        (0..digits).map(|place| self.share(Gate::Digit { counter, place })).collect()
+        let count = self.share(Gate::Count(self.counters.len() as u32 - 1));
+        (0..digits).map(|function| self.share(Gate::Reading { count, function })).collect()
+    }
+
+    /// Has `gate`, which is this `function` of the total of `count`, read from that count. No gate may be added after.
+    pub(crate) fn read_from_count(&mut self, gate: usize, count: Wire, function: Page) {
+        self.gates[gate] = Gate::Reading { count, function: self.functions.len() as u32 };
+        self.functions.push(function);
     }
 
     /// The bits of a table's entry.

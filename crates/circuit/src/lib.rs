@@ -7,12 +7,15 @@
 mod bit_graph;
 mod bulk;
 mod entries;
+mod choices;
+mod counter;
 mod library;
 mod linear;
 mod lower;
 mod operation;
 mod page;
 mod range;
+mod readings;
 mod rewrite;
 mod settled;
 pub mod simon;
@@ -21,9 +24,10 @@ mod usage;
 mod weighing;
 mod word_graph;
 
-pub use bit_graph::{BitGraph, Counter, Gate, Row, Selection, Table, Wire};
 pub use entries::{Entries, last_address, page_address_bits};
-pub use library::{Carry, Style, Summing};
+pub use bit_graph::{BitGraph, Gate, Selection, Table, Wire};
+pub use counter::{Addend, Counter, Pass, Row, TYPICAL_PASSES};
+pub use library::{Carry, Style};
 pub use lower::{Lowered, Root, lower};
 pub use operation::{Binary, Unary};
 pub use page::Page;

@@ -1,13 +1,12 @@
 //! Fuses chains of sums, constant products and products into one many-operand sum each.
 
+use crate::library::MOST_HELD_BITS;
 use crate::operation::{Binary, Unary, shift_modulus};
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
 use juliet_params::{Costs, mask};
 use std::collections::BTreeMap;
 
-/// A sum keeps all its operands in memory, so fusion stops at this many of their bits.
-const MOST_FUSED_BITS: u32 = 2048;
 /// A sum is restated over the words that it stems from only if they are this few,
 const MOST_STEMS: usize = 3;
 /// and only if each of them serves this many sums, which then share the cost of lifting it.
@@ -74,7 +73,8 @@ impl Sums {
                 let mut total = 0;
                 for (part, _) in parts.into_iter().filter(|&(part, _)| graph.value(part).is_none()) {
                     let bits = operand_bits[part.index()];
-                    let fused = is_sum(graph, part) && usage.reads(part) == 1 && bits < MOST_FUSED_BITS;
+                    let has_room = costs.selectors_dominate() || bits < MOST_HELD_BITS;
+                    let fused = is_sum(graph, part) && usage.reads(part) == 1 && has_room;
                     sums.fused[part.index()] = fused;
                     total += if fused { bits } else { graph.range(part).bits() };
                 }

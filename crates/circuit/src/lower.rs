@@ -1,9 +1,11 @@
 //! Turns a graph of words into a graph of bits.
 
 use crate::bit_graph::{BitGraph, Wire};
-use crate::library::{Builder, NARROW_FACTOR, Request, Style, Sum, negated, resized};
+use crate::choices::Choices;
+use crate::library::{Builder, Chosen, NARROW_FACTOR, Request, Style, Sum, negated, resized};
 use crate::linear::{Atom, LinearForm, Sums, compound};
 use crate::operation::{Binary, Unary};
+use crate::readings::read_from_counts;
 use crate::rewrite::rewrite;
 use crate::settled::{BitSource, Expandable, Settled, TapeBit};
 use crate::simon::{BLOCK_BITS, KEY_BITS};
@@ -35,6 +37,8 @@ pub fn lower(graph: &WordGraph, roots: &[Word], style: Style, tape: &Expandable)
     let (rewritten, computed) = rewrite_computed(graph, roots, &style.costs, tape);
     let mut lowering = Lowering::new(&rewritten, &computed, style, tape);
     lowering.run();
+    let outputs = computed.iter().flat_map(|root| &lowering.words[root.index()]);
+    read_from_counts(&mut lowering.builder.circuit, outputs.copied());
     let mut bits = computed.iter().map(|root| Root::Bits(lowering.words[root.index()].clone()));
     let roots =
         roots.iter().filter_map(|&root| as_settled(graph, root).map(Root::Settled).or_else(|| bits.next()));
@@ -132,7 +136,7 @@ impl<'a> Lowering<'a> {
                     Node::TapeSum(addend) if self.usage.reads(word) == 1 => {
                         deferred.push((&**addend, coefficient as u64))
                     }
-                    _ => sum.add_word(&self.words[word.index()], coefficient),
+                    _ => self.add_word(&mut sum, word, coefficient),
                 },
                 Atom::Ones(word) => {
                     self.words[word.index()].iter().for_each(|&bit| sum.add_bit(bit, coefficient))
@@ -145,6 +149,15 @@ impl<'a> Lowering<'a> {
         }
         self.builder.weigh_tape_terms(&mut sum, &deferred, graph.width());
         self.builder.add_up(&sum)
+    }
+
+    fn add_word(&mut self, sum: &mut Sum, word: Word, coefficient: u128) {
+        let (can_count, bits) = (self.builder.style.costs.selectors_dominate(), &self.words[word.index()]);
+        let mut choices = Choices { graph: self.graph, usage: &self.usage, words: &self.words, builder: &mut self.builder };
+        match can_count.then(|| choices.tree(word, coefficient)).flatten() {
+            Some(addend) => sum.add_chosen(Chosen { word: bits.clone(), coefficient, addend }),
+            None => sum.add_word(bits, coefficient),
+        }
     }
 
     fn node(&mut self, word: Word) -> Vec<Wire> {

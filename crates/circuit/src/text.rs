@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use crate::bit_graph::{Gate, Wire};
+use crate::counter::{Addend, Row};
 use crate::lower::{Lowered, Root, rewrite_computed};
 use crate::operation::Binary;
 use crate::page::Page;
@@ -10,6 +11,7 @@ use crate::settled::{BitSource, Expandable, TapeBit};
 use crate::usage::Usage;
 use crate::weighing::{Piece, TapeSum};
 use crate::word_graph::{Node, Word, WordGraph};
+use juliet_params::cmux::COUNTER_BITS;
 use juliet_params::{Costs, Sign};
 
 /// Lines of text, under a comment wherever the place in the program changes.
@@ -52,17 +54,15 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// A weighted sum, as in `3 + 1*a + g*(2*b + 4*c)`, where `g` guards a row.
-fn weighted_sum<'a, T: Display + 'a>(
-    start: u16,
-    rows: impl Iterator<Item = (Option<T>, &'a [(T, u16)])>,
-) -> String {
-    let row = |(guard, terms): (Option<T>, &[(T, u16)])| {
-        let terms: Vec<_> = terms.iter().map(|(bit, weight)| format!("{weight}*{bit}")).collect();
-        let terms = terms.join(" + ");
-        guard.map_or_else(|| terms.clone(), |guard| format!("{guard}*({terms})"))
-    };
-    std::iter::once(start.to_string()).chain(rows.map(row)).collect::<Vec<_>>().join(" + ")
+/// As in `3 + 1*a + (g ? 2*b + 4*c : 0)`.
+impl Display for Addend<u16> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_bare = self.terms.is_empty() && self.choices.is_empty();
+        let constant = (self.constant != 0 || is_bare).then(|| self.constant.to_string());
+        let terms = self.terms.iter().map(|(bit, weight)| format!("{weight}*{bit}"));
+        let choices = self.choices.iter().map(|(bit, [yes, no])| format!("({bit} ? {yes} : {no})"));
+        constant.into_iter().chain(terms).chain(choices).collect::<Vec<_>>().join(" + ").fmt(formatter)
+    }
 }
 
 impl WordGraph {
@@ -119,7 +119,7 @@ fn snake_case(variant: impl fmt::Debug) -> String {
 impl Lowered {
     /// Lists the gates that the roots need.
     pub fn list(&self, listing: &mut Listing) {
-        let (circuit, mut listed_counter, mut listed_part) = (&self.circuit, None, None);
+        let (circuit, mut listed_part) = (&self.circuit, None);
         let roots = self.roots.iter().filter_map(|root| match root {
             Root::Bits(wires) => Some(wires),
             Root::Settled(_) => None,
@@ -132,14 +132,16 @@ impl Lowered {
                 Gate::Xor(a, b) => format!("xor {a}, {b}"),
                 Gate::And(a, b) => format!("and {a}, {b}"),
                 Gate::Mux(wires) => format!("mux {}", joined(wires)),
-                Gate::Digit { counter, place } => {
-                    if listed_counter.replace(counter) != Some(counter) {
-                        let counted = &circuit.counters()[counter as usize];
-                        let rows = counted.rows.iter().map(|row| (row.guard, row.terms.as_slice()));
-                        let sum = weighted_sum(counted.start, rows);
-                        listing.line(circuit.instruction(index), format_args!("c{counter} = count {sum}"));
-                    }
-                    format!("digit c{counter}, {place}")
+                Gate::Count(counter) => {
+                    let counter = &circuit.counters()[counter as usize];
+                    let add = |sum: String, row: &Row| sum + " + " + &row.addend.to_string();
+                    counter.rows.iter().fold(format!("count {}", counter.start), add)
+                }
+                Gate::Reading { count, function } if function < COUNTER_BITS => {
+                    format!("digit {count}, {function}")
+                }
+                Gate::Reading { count, function } => {
+                    format!("reading {count}, {}", circuit.functions()[function as usize])
                 }
                 Gate::Weighed { part, place } => {
                     if listed_part.replace(part) != Some(part) {

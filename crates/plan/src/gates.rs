@@ -29,7 +29,7 @@ pub(crate) fn plan(circuit: &BitGraph, outputs: &[(u64, Wire)]) -> Plan {
             Gate::Xor(a, b) => Step::Gate(GateStep::Xor([a, b].map(&mut wire))),
             Gate::And(a, b) => Step::Gate(GateStep::And([a, b].map(&mut wire))),
             Gate::Mux(bits) => Step::Gate(GateStep::Mux(bits.map(&mut wire))),
-            Gate::Digit { .. } | Gate::Entry { .. } | Gate::Weighed { .. } => {
+            Gate::Count(_) | Gate::Reading { .. } | Gate::Entry { .. } | Gate::Weighed { .. } => {
                 unreachable!("this engine's style has no counters or tables")
             }
         };

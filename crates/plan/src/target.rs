@@ -1,6 +1,6 @@
 //! What a plan is made for.
 
-use juliet_circuit::{Carry, Style, Summing};
+use juliet_circuit::{Carry, Style};
 use juliet_params::{Costs, EngineKind, Work};
 
 /// Which adder to build.
@@ -37,8 +37,7 @@ impl Target {
             Adder::Auto if self.prefix_adder_is_sooner(&costs, width) => Carry::KoggeStone,
             Adder::Ripple | Adder::Auto => Carry::Ripple,
         };
-        let summing = if self.engine == EngineKind::Cmux { Summing::Cheaper } else { Summing::Adders };
-        Style { carry, costs, summing }
+        Style { carry, costs }
     }
 
     /// Compares the time of one sum in bootstraps: its work shared among the threads, or else its depth.

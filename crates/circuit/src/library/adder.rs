@@ -1,7 +1,7 @@
 //! Two-operand adders, and the subtractor, comparator and overflow tests that share their carries.
 
-use super::{Builder, Carry, negated};
-use crate::bit_graph::{BitGraph, Wire};
+use super::{Builder, Carry, constant, negated};
+use crate::bit_graph::{BitGraph, Gate, Wire};
 use juliet_params::Sign;
 
 /// The outputs of an adder. Those that nothing reads cost nothing.
@@ -49,8 +49,39 @@ impl Builder {
             let top = word.len() - 1;
             [&word[..top], &[word[top].negated_if(sign == Sign::Signed)]].concat()
         };
-        let at_least = self.subtract(&biased(a), &biased(b)).carry_out();
+        let (a, b) = (biased(a), negated(&biased(b)));
+        // Against a constant, the digits of each count are compared apart, so that the count itself can read the outcome.
+        let (mut at_least, mut first) = (Wire::TRUE, 0);
+        for end in self.seams(&a, &b) {
+            let mut carry = |carry_in| self.add(&a[first..end], &b[first..end], carry_in).carry_out();
+            at_least = match at_least.value() {
+                Some(_) => carry(at_least),
+                None => {
+                    let arms = [Wire::TRUE, Wire::FALSE].map(carry);
+                    self.circuit.mux(at_least, arms[0], arms[1])
+                }
+            };
+            first = end;
+        }
         !self.verdict(at_least)
+    }
+
+    /// Where the runs of digits of one count end, in a word that is compared with a constant, and last the word's end.
+    fn seams(&self, a: &[Wire], b: &[Wire]) -> Vec<usize> {
+        let word = if constant(a).is_some() {
+            b
+        } else if constant(b).is_some() {
+            a
+        } else {
+            &[]
+        };
+        let count_of = |bit: Wire| match self.circuit.gates()[bit.gate()] {
+            Gate::Reading { count, .. } => Some(count),
+            _ => None,
+        };
+        let is_seam =
+            |&end: &usize| count_of(word[end]).is_some() && count_of(word[end]) != count_of(word[end - 1]);
+        (1..word.len()).filter(is_seam).chain([a.len()]).collect()
     }
 
     pub fn add_overflows(&mut self, sign: Sign, a: &[Wire], b: &[Wire]) -> Wire {

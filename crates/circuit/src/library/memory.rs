@@ -43,7 +43,7 @@ impl Builder {
     /// Whether `guard` holds and `index` is `cell`, which has at most `address_bits` bits.
     pub fn hit(&mut self, guard: Wire, index: &[Wire], cell: u64, address_bits: u32) -> Wire {
         let (address, beyond) = index.split_at(address_bits as usize);
-        let in_range = !self.any(beyond);
+        let in_range = self.none_of(beyond);
         let mut hit = self.circuit.and(guard, in_range);
         self.circuit.mark_hub(hit);
         for (place, &bit) in address.iter().enumerate().rev() {

@@ -13,12 +13,13 @@ mod sum;
 mod weighed_digits;
 
 use crate::bit_graph::{BitGraph, Wire};
+use crate::counter::TYPICAL_PASSES;
 use crate::settled::Expandable;
 use juliet_params::Costs;
 pub(crate) use keystream::Request;
 pub(crate) use multiply::NARROW_FACTOR;
 use prices::Prices;
-pub(crate) use sum::Sum;
+pub(crate) use sum::{Chosen, MOST_HELD_BITS, Sum};
 
 /// How an adder finds its carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,15 +30,6 @@ pub enum Carry {
     KoggeStone,
 }
 
-/// How sums of many terms are added up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Summing {
-    /// By full adders, which is all that an engine without counts can do.
-    Adders,
-    /// By counts or by adders, whichever seems cheaper for each sum.
-    Cheaper,
-}
-
 /// What suits the engine that will evaluate the circuits.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
@@ -45,8 +37,6 @@ pub struct Style {
     pub carry: Carry,
     /// What its gates cost.
     pub costs: Costs,
-    /// The form of sums.
-    pub summing: Summing,
 }
 
 /// Builds circuits into a bit graph.
@@ -67,7 +57,7 @@ impl Builder {
     /// Notes that these bits will be counted, so that those that take a lift cost little to count again.
     pub fn expect_counted(&mut self, bits: impl IntoIterator<Item = Wire>) {
         for bit in bits {
-            if self.prices.cmuxes(&self.circuit, bit) * sum::TYPICAL_PASSES
+            if self.prices.cmuxes(&self.circuit, bit) * TYPICAL_PASSES
                 >= self.style.costs.selector_in_cmuxes()
             {
                 self.prices.expect_selector(&self.circuit, bit);
@@ -85,7 +75,7 @@ impl Builder {
     }
 
     pub fn select(&mut self, selector: Wire, if_true: &[Wire], if_false: &[Wire]) -> Vec<Wire> {
-        self.prices.expect_selector(&self.circuit, selector);
+        self.prices.expect_busy(&self.circuit, selector);
         self.circuit.select(selector, if_true, if_false)
     }
 
@@ -100,12 +90,21 @@ impl Builder {
         self.circuit.or(low, high)
     }
 
+    /// Whether the high bits of an index or a key are all clear. Each test of its low bits shares that.
+    fn none_of(&mut self, high_bits: &[Wire]) -> Wire {
+        let any = self.any(high_bits);
+        self.circuit.mark_hub(any);
+        self.prices.expect_busy(&self.circuit, any);
+        !any
+    }
+
     pub fn equal(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
         let mut differences = self.bitwise(BitGraph::xor, a, b);
         self.align(&differences);
         // Diagrams are built from the lowest column up. Tests against small constants rather share their high bits.
-        if constant(b).is_none() {
-            differences.reverse();
+        match constant(b) {
+            Some(value) => drop(self.none_of(&differences[128 - value.leading_zeros() as usize..])),
+            None => differences.reverse(),
         }
         let differs = self.any(&differences);
         !self.verdict(differs)

@@ -11,25 +11,72 @@ use rustc_hash::FxHashMap;
 /// What a bit costs in a tall count: its steps, and its share of the lifts of carries.
 const COUNTED_BIT_CMUXES: u64 = 12;
 
-/// `c ? x + y : x` becomes `x + (c ? y : 0)`.
-pub(super) fn select_addend(
-    old: &WordGraph,
-    usage: &Usage,
-    word: Word,
-    new: &mut WordGraph,
-    renamed: Renamed,
-) -> Option<Word> {
-    let Node::Select { condition, if_true, if_false } = *old.node(word) else { return None };
-    let update = |updated: Word, base: Word| {
-        let (op, _, step) = as_step(old, updated, |operand| operand == base)?;
-        (usage.reads(updated) == 1).then(|| (op, base, renamed(step)))
-    };
-    let zero = new.constant(0);
-    let (op, base, arms) = update(if_true, if_false)
-        .map(|(op, base, step)| (op, base, (step, zero)))
-        .or_else(|| update(if_false, if_true).map(|(op, base, step)| (op, base, (zero, step))))?;
-    let step = new.select(renamed(condition), arms.0, arms.1);
-    Some(new.binary(op, renamed(base), step))
+/// The search for the word that both arms update goes through so many sums.
+const MOST_SUMS: usize = 3;
+
+/// What is added to a word or taken from it, in the new graph. 
+type Step = (Binary, Word);
+
+/// The selections between updates of one word, each with that word and its step.
+///
+/// `c ? x + y : x + z` becomes `x + (c ? y : z)`, and so on for a tree of such selections.
+#[derive(Default)]
+pub(super) struct Steps(FxHashMap<Word, (Word, Step)>);
+
+impl Steps {
+    /// Records the sum that replaces `word`, if it is such a selection.
+    pub fn as_sum(&mut self, old: &WordGraph, usage: &Usage, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
+        let Node::Select { condition, if_true, if_false } = *old.node(word) else { return None };
+        let [yes, no] = [if_true, if_false].map(|arm| self.bases(old, usage, renamed, arm, MOST_SUMS));
+        let shared = yes.iter().filter_map(|yes| Some((yes, no.iter().find(|no| no.0 == yes.0)?)));
+        let (yes, no) = shared.max_by_key(|(yes, _)| yes.0)?;
+        let (base, zero) = (yes.0, new.constant(0));
+        let steps = [yes, no].map(|(_, steps)| steps.iter().fold(None, |sum, &step| Some(sum.map_or(step, |sum| joined(new, sum, step)))));
+        let op = if steps.iter().flatten().all(|step| step.0 == Binary::Sub) { Binary::Sub } else { Binary::Add };
+        // A negation is an adder of its own, unless a count takes the tape's bits as they are.
+        if steps.iter().flatten().any(|&(own, step)| own != op && !is_of_tape(new, step)) {
+            return None;
+        }
+        let [yes, no] = steps.map(|step| match step {
+            Some((own, step)) if own != op => new.binary(Binary::Sub, zero, step),
+            _ => step.map_or(zero, |step| step.1),
+        });
+        let step = new.select(renamed(condition), yes, no);
+        self.0.insert(word, (base, (op, step)));
+        Some(new.binary(op, renamed(base), step))
+    }
+
+    /// The words that `word` updates, itself included, each with the steps from there.
+    fn bases(&self, old: &WordGraph, usage: &Usage, renamed: Renamed, word: Word, sums: usize) -> Vec<(Word, Vec<Step>)> {
+        let mut bases = vec![(word, Vec::new())];
+        let mut follow = |base: Word, part: Step| {
+            let below = self.bases(old, usage, renamed, base, sums - 1).into_iter();
+            bases.extend(below.map(|(base, parts)| (base, [parts, vec![part]].concat())));
+        };
+        match (old.node(word), self.0.get(&word)) {
+            _ if sums == 0 || usage.reads(word) > 1 => {}
+            (_, Some(&(base, step))) => follow(base, step),
+            (&Node::Binary(op @ (Binary::Add | Binary::Sub), a, b), _) => {
+                follow(a, (op, renamed(b)));
+                if op == Binary::Add {
+                    follow(b, (op, renamed(a)));
+                }
+            }
+            _ => {}
+        }
+        bases
+    }
+}
+
+fn joined(graph: &mut WordGraph, (op, a): Step, (other, b): Step) -> Step {
+    (op, graph.binary(if op == other { Binary::Add } else { Binary::Sub }, a, b))
+}
+
+fn is_of_tape(graph: &WordGraph, word: Word) -> bool {
+    match *graph.node(word) {
+        Node::Binary(Binary::And, a, b) => graph.value(b).is_some() && matches!(graph.node(a), Node::Input(_)),
+        ref node => matches!(node, Node::Input(_) | Node::Constant(_)),
+    }
 }
 
 /// `sum` as `base ± step`.

@@ -24,7 +24,7 @@ mod tournament;
 use crate::settled::Expandable;
 use crate::usage::Usage;
 use crate::word_graph::{Word, WordGraph};
-use addends::{Updates, select_addend};
+use addends::{Steps, Updates};
 use coefficients::Coefficients;
 use estimate::Estimates;
 use first_match::FirstMatches;
@@ -93,10 +93,10 @@ impl<'a> Pass<'a> {
     }
 
     fn regroup(&self) -> (WordGraph, Vec<Word>) {
-        let tournaments = Tournaments::find(self.old, &self.usage);
+        let (tournaments, mut steps) = (Tournaments::find(self.old, &self.usage), Steps::default());
         self.copy(|word, new, renamed| {
             let tree = tournaments.as_tree(word, new, renamed);
-            tree.or_else(|| select_addend(self.old, &self.usage, word, new, renamed))
+            tree.or_else(|| steps.as_sum(self.old, &self.usage, word, new, renamed))
         })
     }
 

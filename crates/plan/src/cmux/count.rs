@@ -1,145 +1,171 @@
-//! Emits a count: a blind rotation of a table of digits, by selectors.
+//! Emits a count: a blind rotation of tables, by selectors.
 //!
-//! Each term turns the table by its weight if it is set. A row under a guard turns a copy, and the guard selects between
-//! copy and original. A count modulo `2^d` leaves each total `1024 / 2^d` coefficients to spell its digits in, so
-//! the high digits of a wide count take *passes* of their own, each with another table.
+//! Each term turns a table by its weight if it is set, and a choice selects between tables that its arms have turned.
+//! All passes go abreast, so that each selector is used at once. So do all long counts: each takes a row as soon as the
+//! row's bits are there. A selector that many sums read is then made once and let go, however many rows they have.
+//!
+//! A packed ciphertext cannot be refreshed. So a count that grows too noisy is a chain of *links*: the digits of one are
+//! lifted, and start the next.
 
 use super::emitter::{Emitter, Made};
-use super::writer::Selector;
-use crate::step::{Operand, PackedSource, Turned};
-use juliet_circuit::{Counter, Gate, Page, Wire};
-use juliet_params::cmux::COUNTER_BITS;
-use std::ops::Range;
+use super::writer::{Lifted, Selector};
+use crate::step::{PackedSource, Turned};
+use juliet_circuit::{Addend, Counter, Page, Pass};
+use juliet_params::cmux::{COUNTER_BITS, DEGREE};
 
-/// A count that is too noisy is split into a chain. Its links have more terms than this, or they would gain nothing.
+/// A count of fewer bits waits for its own gate, since its tables would take more memory than they spare.
+const LEAST_BITS_ABREAST: usize = 128;
+/// A link has more bits than this, or it would gain nothing.
 const SHORTEST_LINK: usize = 3 * COUNTER_BITS as usize;
 
-#[derive(Clone, Copy)]
-enum Counted {
-    Gate(Wire),
-    /// A digit of the previous link.
-    Digit(Operand),
+/// A count that the cover needs, and how far it has come.
+pub(super) struct Count<'a> {
+    pub gate: usize,
+    counter: &'a Counter,
+    /// The gates that read it, each with its function.
+    readings: Vec<(usize, Page)>,
+    passes: Vec<Pass>,
+    /// The digits of the previous link, if there is one.
+    carried: Option<Vec<Lifted>>,
+    /// The rows in this link so far.
+    first_row: usize,
+    next_row: usize,
+    /// One for each pass, or none before the link has begun.
+    tables: Vec<Turned>,
 }
 
-#[derive(Clone, Copy)]
-struct Term {
-    guard: Option<Wire>,
-    bit: Counted,
-    weight: u16,
-}
-
-/// The digits that one table yields.
-#[derive(Clone)]
-struct Pass(Range<u32>);
-
-impl Pass {
-    /// The fewest that yield the digits set in `wanted`.
-    fn all_for(mut wanted: u32) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let end = wanted.checked_ilog2()? + 1;
-            let first = end.saturating_sub(1 << (COUNTER_BITS - end));
-            wanted &= (1 << first) - 1;
-            Some(Self(first..end))
-        })
+impl<'a> Count<'a> {
+    pub fn new(gate: usize, counter: &'a Counter, readings: Vec<(usize, Page)>, passes: Vec<Pass>) -> Self {
+        Self { gate, counter, readings, passes, carried: None, first_row: 0, next_row: 0, tables: Vec::new() }
     }
 
-    /// How far a term turns the table. Those that only reach higher digits do not.
-    fn turn(&self, weight: u16) -> usize {
-        (usize::from(weight) % (1 << self.0.end)) << (COUNTER_BITS - self.0.end)
+    /// The gates after which it has rows to take, before its own.
+    pub fn turns(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let rows =
+            if self.counter.bits.len() < LEAST_BITS_ABREAST { &[] } else { self.counter.rows.as_slice() };
+        rows.chunk_by(|a, b| a.latest == b.latest).map(|rows| rows[0].latest)
     }
 
-    fn table(&self, start: u16) -> Page {
-        let room = 1 << (COUNTER_BITS - self.0.end);
-        Page::from_fn(|index| {
-            let (total, digit) = (index / room + usize::from(start), self.0.start as usize + index % room);
-            digit < self.0.end as usize && total >> digit & 1 == 1
-        })
+    /// The digits of the total that its readings depend on.
+    fn digits(&self) -> impl Iterator<Item = Page> + use<> {
+        (0..self.passes[0].digits).map(Page::digit)
     }
-}
 
-/// Each bit with how often it selects, when the digits up to `top` are wanted.
-pub(super) fn demands(counter: &Counter, top: u32) -> impl Iterator<Item = (Wire, u64)> + '_ {
-    let passes =
-        move |weight: u16| Pass::all_for((2 << top) - 1).filter(|pass| pass.turn(weight) != 0).count() as u64;
-    counter.rows.iter().flat_map(move |row| {
-        let guard =
-            row.guard.map(|guard| (guard, passes(row.terms.iter().fold(0, |all, term| all | term.1))));
-        row.terms.iter().map(move |&(bit, weight)| (bit, passes(weight))).chain(guard)
-    })
+    /// The pass that has `reading`, and its place there.
+    fn find(&self, reading: Page) -> Option<(usize, usize)> {
+        let place = |pass: &Pass| pass.readings.iter().position(|&other| other == reading);
+        self.passes.iter().enumerate().find_map(|(index, pass)| Some((index, place(pass)?)))
+    }
 }
 
 impl Emitter<'_> {
-    /// Makes the needed digits of a counter, whose gates start at `first_gate`.
-    pub(super) fn count(&mut self, counter: u32, first_gate: usize) {
-        let gates = &self.circuit.gates()[first_gate..];
-        let digits =
-            gates.iter().take_while(|gate| matches!(gate, Gate::Digit { counter: of, .. } if *of == counter));
-        let wanted =
-            (0..digits.count()).map(|place| u32::from(self.cover.needed[first_gate + place]) << place).sum();
-        let counter = &self.circuit.counters()[counter as usize];
-        let terms = counter.rows.iter().flat_map(|row| {
-            row.terms.iter().map(|&(bit, weight)| Term { guard: row.guard, bit: Counted::Gate(bit), weight })
-        });
-        for (place, digit) in self.digits(counter.start, terms.collect(), wanted) {
-            self.made[first_gate + place as usize] = Made::Lane(digit, false);
+    /// Takes the rows of `count` that read nothing after `gate`. At its own gate that is all, and its readings are made.
+    pub(super) fn advance(&mut self, count: &mut Count, gate: usize) {
+        self.writer.instruction = self.circuit.instruction(count.gate);
+        while let Some(row) = count.counter.rows.get(count.next_row).filter(|row| row.latest <= gate) {
+            if count.tables.is_empty() {
+                count.tables = self.first_tables(count);
+            }
+            let mut tables = count.tables.clone();
+            let is_turned = self.turn(&count.passes, &mut tables, &row.addend).is_some();
+            // Turning back comes last, and must be safe too.
+            let has_room = |(table, pass): (&Turned, &Pass)| {
+                self.writer.noise(table.packed).has_room_for(pass.cleared as u16, pass.cleared.min(1) as u16)
+            };
+            if is_turned && tables.iter().zip(&count.passes).all(has_room) {
+                (count.tables, count.next_row) = (tables, count.next_row + 1);
+            } else {
+                self.make_room(count);
+            }
+        }
+        if gate == count.gate {
+            self.read(count);
         }
     }
 
-    /// At least the digits set in `wanted`, each with its place.
-    fn digits(&mut self, mut start: u16, mut terms: Vec<Term>, wanted: u32) -> Vec<(u32, Turned)> {
-        loop {
-            let safe_terms = match self.rotate(start, &terms, wanted) {
-                Ok(digits) => return digits,
-                Err(safe_terms) => safe_terms,
-            };
-            if safe_terms < SHORTEST_LINK {
-                // So few terms are too noisy only through deep diagrams.
-                for term in terms.iter().take(SHORTEST_LINK) {
-                    let bit = if let Counted::Gate(bit) = term.bit { Some(bit) } else { None };
-                    bit.into_iter().chain(term.guard).for_each(|bit| self.insist_on_selector(bit));
-                }
-                continue;
-            }
-            let head = terms.drain(..safe_terms * 7 / 8).collect();
-            let carried = self.digits(std::mem::take(&mut start), head, (2 << wanted.ilog2()) - 1);
-            let term = |(place, digit): (u32, Turned)| Term {
-                guard: None,
-                bit: Counted::Digit(self.writer.extract(digit)),
-                weight: 1 << place,
-            };
-            terms.splice(..0, carried.into_iter().map(term).collect::<Vec<_>>());
+    /// Ends the link, or else readies it to be made again in a form that can go on or end.
+    fn make_room(&mut self, count: &mut Count) {
+        let mut bits = Vec::new();
+        for row in &count.counter.rows[count.first_row..count.next_row] {
+            row.addend.each_bit(&mut |bit| bits.push(bit));
         }
+        let is_short = bits.len() < SHORTEST_LINK;
+        count.counter.rows[count.next_row].addend.each_bit(&mut |bit| bits.push(bit));
+        if is_short && bits.iter().any(|bit| !self.cover.is_selector[bit.gate()]) {
+            // So few bits are too noisy only through deep diagrams.
+            bits.into_iter().for_each(|bit| self.insist_on_selector(bit));
+        } else if count.digits().any(|digit| count.find(digit).is_none()) {
+            let all: Vec<_> = count.digits().chain(count.readings.iter().map(|reading| reading.1)).collect();
+            count.passes = count.counter.passes(&all, u32::MAX, |_| 1).0;
+        } else {
+            assert!(count.next_row > count.first_row, "one row on selectors is safe");
+            self.turn_back(count);
+            count.carried = Some(count.digits().map(|digit| self.lift_reading(count, digit)).collect());
+            count.first_row = count.next_row;
+        }
+        (count.next_row, count.tables) = (count.first_row, Vec::new());
     }
 
-    /// All passes go abreast, so that each selector is used at once. The error is how many terms were safe.
-    fn rotate(&mut self, start: u16, terms: &[Term], wanted: u32) -> Result<Vec<(u32, Turned)>, usize> {
-        let load =
-            |pass: Pass| (self.writer.load_packed(PackedSource::Page(Box::new(pass.table(start)))), pass);
-        let (mut tables, mut safe_terms): (Vec<_>, usize) = (Pass::all_for(wanted).map(load).collect(), 0);
-        for row in terms.chunk_by(|a, b| a.guard == b.guard) {
-            let before = tables.clone();
-            for term in row {
-                for (table, pass) in tables.iter_mut().filter(|(_, pass)| pass.turn(term.weight) != 0) {
-                    let arms = [table.further(pass.turn(term.weight)), *table];
-                    let turned = match term.bit {
-                        Counted::Gate(bit) => self.select(bit, arms),
-                        Counted::Digit(digit) => {
-                            let selector = Selector::Lifted(self.writer.lift(digit));
-                            self.writer.packed_cmux(selector, arms)
-                        }
-                    };
-                    *table = turned.ok_or(safe_terms)?;
-                }
-                safe_terms += 1;
+    fn first_tables(&mut self, count: &Count) -> Vec<Turned> {
+        let first = |pass: &Pass| {
+            let table = self.writer.load_packed(PackedSource::Page(Box::new(pass.table())));
+            match &count.carried {
+                Some(digits) => self.turned_by(table, digits, |place| pass.turn(1 << place)),
+                None => table.further(pass.turn(count.counter.start)),
             }
-            let Some(guard) = row[0].guard else { continue };
-            for ((table, _), (before, _)) in tables.iter_mut().zip(before) {
-                *table = self.select(guard, [*table, before]).ok_or(safe_terms - 1)?;
-            }
-        }
-        let digits = |(table, Pass(places)): (Turned, Pass)| {
-            places.zip(0..).map(move |(place, at)| (place, table.further(at)))
         };
-        Ok(tables.into_iter().flat_map(digits).collect())
+        count.passes.iter().map(first).collect()
+    }
+
+    /// Nothing, if that would be unsafe.
+    fn turn(&mut self, passes: &[Pass], tables: &mut [Turned], addend: &Addend<u16>) -> Option<()> {
+        for &(bit, weight) in &addend.terms {
+            for (table, pass) in tables.iter_mut().zip(passes) {
+                *table = self.select(bit, [table.further(pass.turn(weight)), *table])?;
+            }
+        }
+        for (bit, arms) in &addend.choices {
+            let mut others = tables.to_vec();
+            self.turn(passes, tables, &arms[0])?;
+            self.turn(passes, &mut others, &arms[1])?;
+            for (table, other) in tables.iter_mut().zip(others) {
+                *table = self.select(*bit, [*table, other])?;
+            }
+        }
+        tables.iter_mut().zip(passes).for_each(|(table, pass)| *table = table.further(pass.turn(addend.constant)));
+        Some(())
+    }
+
+    fn read(&mut self, count: &mut Count) {
+        self.turn_back(count);
+        for &(gate, function) in &count.readings {
+            let (pass, place) = count.find(function).expect("the passes have every reading");
+            self.made[gate] = Made::Lane(count.tables[pass].further(place), false);
+        }
+    }
+
+    fn turn_back(&mut self, count: &mut Count) {
+        let cleared = count.passes.iter().map(|pass| pass.cleared).max().unwrap_or(0);
+        let digits: Vec<_> = (0..cleared).map(|place| self.lift_reading(count, Page::digit(place))).collect();
+        for (table, pass) in count.tables.iter_mut().zip(&count.passes) {
+            *table = self
+                .turned_by(*table, &digits[..pass.cleared as usize], |place| DEGREE - pass.turn(1 << place));
+        }
+    }
+
+    fn lift_reading(&mut self, count: &Count, reading: Page) -> Lifted {
+        let (pass, place) = count.find(reading).expect("the passes have the digits that are lifted");
+        let bit = self.writer.extract(count.tables[pass].further(place));
+        self.writer.lift(bit)
+    }
+
+    /// `table`, turned by `turn(place)` for each of `digits` that is set. It has room for that.
+    fn turned_by(&mut self, table: Turned, digits: &[Lifted], turn: impl Fn(usize) -> usize) -> Turned {
+        let turns = digits.iter().enumerate().filter(|&(place, _)| turn(place) != 0);
+        turns.fold(table, |table, (place, &digit)| {
+            let turned =
+                self.writer.packed_cmux(Selector::Lifted(digit), [table.further(turn(place)), table]);
+            turned.expect("a CMUX for each digit is safe")
+        })
     }
 }

@@ -3,14 +3,16 @@
 //! A gate's readers come after it. So going from the outputs back, by a gate's turn it is known how many CMUXes will
 //! select by it, and its diagram can be priced exactly against a lift.
 
+use super::count::Count;
 use super::diagram::{Edge, Leaves};
 use super::functions::{Functions, expandable_bit, is_ready_to_select};
 use super::readers::Readers;
 use super::variables::{Form, choose};
-use super::{LIFT, Strategy, count, table};
+use super::{LIFT, Strategy, table};
 use juliet_circuit::{BitGraph, Expandable, Gate, Wire};
 use juliet_params::Work;
-use juliet_params::cmux::SIBLINGS;
+use juliet_params::cmux::{COUNTER_BITS, SIBLINGS};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 /// About how many CMUXes in a row a bit takes between two refreshes.
@@ -25,6 +27,8 @@ pub(super) struct Cover<'a> {
     pub needed: Vec<bool>,
     /// Which gates select with one CMUX. The others select through their diagrams.
     pub is_selector: Vec<bool>,
+    /// The counts that are needed, the last first.
+    pub counts: Vec<Count<'a>>,
 }
 
 /// What selects by a gate.
@@ -49,7 +53,7 @@ impl<'a> Cover<'a> {
     ) -> Self {
         let (functions, forms) = choose(circuit, readers, tape, strategy);
         let is_selector = circuit.gates().iter().map(|&gate| is_ready_to_select(gate, tape)).collect();
-        let mut cover = Self { functions, needed: vec![false; forms.len()], forms, is_selector };
+        let mut cover = Self { functions, needed: vec![false; forms.len()], forms, is_selector, counts: Vec::new() };
         outputs.for_each(|bit| cover.needed[bit.gate()] = true);
         let mut walk = Walk {
             circuit,
@@ -58,6 +62,7 @@ impl<'a> Cover<'a> {
             demands: vec![Demand::default(); cover.forms.len()],
             paid_for: vec![false; cover.functions.diagrams.len()],
             latest_needed: 0,
+            readings: FxHashMap::default(),
             cover,
         };
         for gate in readers.live_gates().rev() {
@@ -91,6 +96,8 @@ struct Walk<'a, 'b> {
     /// The nodes that are computed as bits.
     paid_for: Vec<bool>,
     latest_needed: usize,
+    /// The needed readings of each count, each with its function.
+    readings: FxHashMap<usize, Vec<(usize, u32)>>,
 }
 
 impl Walk<'_, '_> {
@@ -145,12 +152,34 @@ impl Walk<'_, '_> {
         let ask = |(bit, cmuxes): (Wire, u64)| self.demands[bit.gate()].cmuxes += cmuxes;
         match node {
             _ if node.is_part_with(circuit.gates()[self.latest_needed]) => {}
-            Gate::Digit { counter, place } => {
-                count::demands(&circuit.counters()[counter as usize], place).for_each(ask)
+            Gate::Reading { count, function } => {
+                self.cover.needed[count.gate()] = true;
+                self.readings.entry(count.gate()).or_default().push((gate, function));
             }
+            Gate::Count(counter) => self.ask_for_terms(gate, counter),
             Gate::Entry { table, .. } => table::demands(&circuit.tables()[table as usize]).for_each(ask),
             _ => node.operands().for_each(|bit| self.cover.needed[bit.gate()] = true),
         }
+    }
+
+    /// Settles the passes of a count, now that it is known what is read of it.
+    fn ask_for_terms(&mut self, gate: usize, counter: u32) {
+        let (counter, functions) = (&self.circuit.counters()[counter as usize], self.circuit.functions());
+        let readings = self.readings.remove(&gate).unwrap_or_default();
+        let is_lifted_digit =
+            |&&(gate, function): &&(usize, u32)| function < COUNTER_BITS && self.cover.is_selector[gate];
+        let lifted = readings.iter().filter(is_lifted_digit).map(|&(_, place)| 1 << place).sum();
+        let readings: Vec<_> =
+            readings.into_iter().map(|(gate, function)| (gate, functions[function as usize])).collect();
+        let pages: Vec<_> = readings.iter().map(|reading| reading.1).collect();
+        let known = &self.cover.functions;
+        let cmuxes = |bit: Wire| match known.built(bit.gate()) {
+            Some(root) if !known.is_variable(bit.gate()) => known.diagrams.height(root).into(),
+            _ => 1,
+        };
+        let (passes, _) = counter.passes(&pages, lifted, cmuxes);
+        counter.each_demand(&passes, |bit, cmuxes| self.demands[bit.gate()].cmuxes += cmuxes);
+        self.cover.counts.push(Count::new(gate, counter, readings, passes));
     }
 
     fn ask_for_variables(&mut self, nodes: &[Edge], times: u64, nesting: u16) {

@@ -12,6 +12,7 @@ use super::writer::{Draft, Selector, Writer};
 use crate::step::{Operand, Turned};
 use juliet_circuit::{BitGraph, Expandable, Gate, Wire};
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 
 /// Where a gate's bit is.
 #[derive(Clone, Copy)]
@@ -86,6 +87,13 @@ impl<'a> Emitter<'a> {
     pub fn emit(mut self, outputs: &[(u64, Wire)]) -> Draft {
         let packs_words = self.strategy.packs_words;
         let mut selections = self.circuit.selections().iter().take_while(|_| packs_words).peekable();
+        let mut counts = std::mem::take(&mut self.cover.counts);
+        let turns = counts.iter().enumerate().flat_map(|(index, count)| {
+            count.turns().chain([count.gate]).map(move |gate| (gate, Reverse(index)))
+        });
+        let mut turns: Vec<_> = turns.collect();
+        turns.sort_unstable();
+        let mut turns = turns.into_iter().peekable();
         for gate in self.readers.live_gates() {
             self.writer.instruction = self.circuit.instruction(gate);
             while let Some(selection) = selections.next_if(|selection| selection.gates.start <= gate) {
@@ -94,6 +102,9 @@ impl<'a> Emitter<'a> {
             if self.cover.needed[gate] && matches!(self.made[gate], Made::Not) {
                 self.gate(gate);
                 self.refresh_before_spreading(gate);
+            }
+            while let Some((_, Reverse(index))) = turns.next_if(|&(after, _)| after <= gate) {
+                self.advance(&mut counts[index], gate);
             }
         }
         for &(id, bit) in outputs {
@@ -115,9 +126,8 @@ impl<'a> Emitter<'a> {
                 let arms = [self.quieter_arm(selector, true, yes), self.quieter_arm(selector, false, no)];
                 self.select_bit(selector, arms)
             }
-            (Gate::Digit { counter, place }, _) => return self.count(counter, gate - place as usize),
             (Gate::Entry { table, place }, _) => return self.read_table(table, gate - place as usize),
-            // A source is loaded by its first reader, so that it takes no memory until then.
+            // A source is loaded by its first reader, so that it takes no memory until then. A count has its own turns.
             _ => return,
         };
         self.made[gate] = Made::Bit(bit);

@@ -1,10 +1,7 @@
 //! How the live gates of a bit graph are read.
 
 use super::edges::Edges;
-use juliet_circuit::{BitGraph, Gate, Selection};
-
-/// A count's terms are taken in about this many times, once for each table of its digits.
-const TYPICAL_PASSES: u32 = 2;
+use juliet_circuit::{BitGraph, Gate, Selection, TYPICAL_PASSES};
 
 pub(super) struct Readers<'a> {
     pub live: Vec<bool>,
@@ -34,13 +31,13 @@ impl<'a> Readers<'a> {
         for (index, &gate) in circuit.gates().iter().enumerate().filter(|&(index, _)| live[index]) {
             gate.operands().for_each(|bit| fanout[bit.gate()] += 1);
             match (gate, selection[index]) {
-                (Gate::Source(_), _) => {}
+                (Gate::Source(_) | Gate::Reading { .. }, _) => {}
                 (Gate::Xor(a, b), _) => [a, b].iter().for_each(|bit| sums[bit.gate()] += 1),
                 (Gate::And(..), Some(noted)) => masks[noted.selector.gate()] += 1,
                 (Gate::And(a, b), None) => conjunctions.push((a, b)),
                 (Gate::Mux([selector, ..]), _) => muxes[selector.gate()] += 1,
                 _ if gate.is_part_with(previous) => {}
-                _ => circuit.inputs(gate).for_each(|bit| selects[bit.gate()] += TYPICAL_PASSES),
+                _ => circuit.inputs(gate).for_each(|bit| selects[bit.gate()] += TYPICAL_PASSES as u32),
             }
             previous = gate;
         }

@@ -122,7 +122,8 @@ impl Chooser<'_, '_> {
             }
             (Gate::And(a, b), None) => self.visit_conjunction(gate, a.gate(), b.gate()),
             (Gate::Mux([selector, ..]), _) => self.visit_choice(gate, selector.gate()),
-            (Gate::Digit { .. } | Gate::Entry { .. }, _) => self.visit_part(gate),
+            (Gate::Reading { count, .. }, _) => self.depth[gate] = self.depth[count.gate()],
+            (Gate::Count(_) | Gate::Entry { .. }, _) => self.visit_part(gate),
         }
         self.rank(gate);
         if self.is_worth_cutting(gate) {
@@ -166,7 +167,7 @@ impl Chooser<'_, '_> {
         }
     }
 
-    /// The first live digit of a count, or bit of a table, answers for all.
+    /// A count, or a table, whose first live bit answers for all.
     fn visit_part(&mut self, gate: usize) {
         let (gates, live) = (self.circuit.gates(), &self.readers.live);
         if !(0..gate).rev().take_while(|&part| gates[part].is_part_with(gates[gate])).any(|part| live[part]) {
@@ -298,7 +299,7 @@ impl Chooser<'_, '_> {
             |bit: Wire| if self.functions.is_variable(bit.gate()) { 0 } else { self.noise[bit.gate()] };
         let depth = |bit: Wire| self.depth[bit.gate()];
         (self.noise[gate], self.depth[gate]) = match (self.circuit.gates()[gate], self.forms[gate]) {
-            (Gate::Source(_) | Gate::Digit { .. } | Gate::Entry { .. } | Gate::Weighed { .. }, _) => return,
+            (Gate::Source(_) | Gate::Count(_) | Gate::Reading { .. } | Gate::Entry { .. } | Gate::Weighed { .. }, _) => return,
             (Gate::Xor(a, b), _) => (noise(a).saturating_add(noise(b)), depth(a).max(depth(b))),
             (Gate::And(data, selector), Form::Swapped) | (Gate::And(selector, data), _) => {
                 (noise(selector).max(noise(data)).saturating_add(1), depth(data).max(depth(selector) + 1))

@@ -90,6 +90,7 @@ pub(super) struct Writer<'a> {
     facts: Vec<Facts>,
     /// The latest lift of the bit of each step.
     lifts: FxHashMap<usize, Lifted>,
+    extracted: FxHashMap<Turned, Operand>,
     bytes: Vec<Byte>,
     byte_indexes: FxHashMap<(u64, u8), usize>,
 }
@@ -102,8 +103,8 @@ impl<'a> Writer<'a> {
             families: history.families,
             refreshes: 0,
         };
-        let (facts, lifts, bytes, byte_indexes) = Default::default();
-        Self { history, draft, instruction: 0, facts, lifts, bytes, byte_indexes }
+        let (facts, lifts, extracted, bytes, byte_indexes) = Default::default();
+        Self { history, draft, instruction: 0, facts, lifts, extracted, bytes, byte_indexes }
     }
 
     pub fn finish(self) -> Draft {
@@ -160,8 +161,12 @@ impl<'a> Writer<'a> {
         noise.is_safe().then(|| Turned::of(self.push(Step::PackedCmux(selector, arms), noise)))
     }
 
+    /// Each bit is extracted once, so that it is also lifted once.
     pub fn extract(&mut self, packed: Turned) -> Operand {
-        self.push(Step::Extract(packed), self.noise(packed.packed).clone())
+        let known = self.extracted.get(&packed).copied();
+        let bit =
+            known.unwrap_or_else(|| self.push(Step::Extract(packed), self.noise(packed.packed).clone()));
+        *self.extracted.entry(packed).or_insert(bit)
     }
 
     /// The total of some pieces, of which there is at least one.
