@@ -82,6 +82,7 @@ impl Sums {
             }
         }
         if costs.selectors_dominate() {
+            fuse_shared_multiples(graph, usage, &mut sums.fused);
             sums.restate(graph, usage);
         }
         sums
@@ -160,6 +161,24 @@ impl Sums {
             }
         }
         (form.terms.len() <= MOST_STEMS).then_some(form)
+    }
+}
+
+/// Fuses each multiple of a word into all the long sums that read it, if nothing else does. Equal words are one node, so
+/// that happens wherever two sums weigh a word alike, and a count takes the multiple for the price of the word.
+pub(crate) fn fuse_shared_multiples(graph: &WordGraph, usage: &Usage, fused: &mut [bool]) {
+    let is_addition = |word| matches!(graph.node(word), Node::Binary(Binary::Add | Binary::Sub, ..));
+    let is_link = |word: Word| is_addition(word) && fused[word.index()];
+    let mut reads = vec![0; graph.len()];
+    for word in usage.live().filter(|&word| is_addition(word)) {
+        if is_link(word) || graph.node(word).operands().any(is_link) {
+            graph.node(word).operands().for_each(|part| reads[part.index()] += 1);
+        }
+    }
+    for word in usage.live().filter(|&word| reads[word.index()] == usage.reads(word).max(2)) {
+        if let Some(&[(scaled, _)]) = parts(graph, word).as_deref() {
+            (fused[word.index()], fused[scaled.index()]) = (true, false);
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 //! price depends on the bit: one of the tape is expanded, one with a narrow decision diagram over the tape is selected
 //! by through that diagram, and any other is lifted. A wrong estimate costs time, and never changes an answer.
 
-use crate::linear::{is_sum, parts};
+use crate::linear::{fuse_shared_multiples, is_sum, parts};
 use crate::operation::{Binary, Unary};
 use crate::settled::{BitSource, Expandable};
 use crate::usage::Usage;
@@ -71,6 +71,7 @@ impl<'a> Estimates<'a> {
                 }
             }
         }
+        fuse_shared_multiples(graph, usage, &mut estimates.fused);
         for word in usage.live() {
             estimates.spans[word.index()] = estimates.span(word) & mask(graph.range(word).bits());
             estimates.slices[word.index()] = estimates.trace(word);

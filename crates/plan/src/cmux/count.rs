@@ -14,7 +14,7 @@ use juliet_circuit::{Addend, Counter, Page, Pass};
 use juliet_params::cmux::{COUNTER_BITS, DEGREE};
 
 /// A count of fewer bits waits for its own gate, since its tables would take more memory than they spare.
-const LEAST_BITS_ABREAST: usize = 128;
+const LEAST_BITS_ABREAST: usize = 48;
 /// A link has more bits than this, or it would gain nothing.
 const SHORTEST_LINK: usize = 3 * COUNTER_BITS as usize;
 

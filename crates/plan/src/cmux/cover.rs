@@ -19,6 +19,10 @@ use std::collections::BTreeSet;
 const CMUXES_PER_REFRESH: u64 = 1500;
 /// Diagrams within diagrams may be this tall together. It bounds their noise, and the emitter's recursion.
 const MOST_NESTING: u16 = 320;
+/// The price of a diagram of no more than so many nodes takes in that of its variables,
+const FEW_NODES: usize = 16;
+/// down to this many diagrams within diagrams.
+const LOOKAHEAD: u32 = 2;
 
 pub(super) struct Cover<'a> {
     pub functions: Functions<'a>,
@@ -112,11 +116,34 @@ impl Walk<'_, '_> {
             let noise = (cmuxes + lanes) * u64::from(diagrams.height(root)) * lift / CMUXES_PER_REFRESH;
             let nesting = nesting + diagrams.height(root);
             let data = if self.readers.is_control(gate) { self.lone_expansions(&nodes) } else { 0 };
-            if nodes.len() as u64 * cmuxes + lanes + noise + data < lift + cmuxes && nesting <= MOST_NESTING {
+            let [passed_on, lifted] = [cmuxes, 1].map(|times| self.price_below(&nodes, times, LOOKAHEAD));
+            let through = nodes.len() as u64 * cmuxes + lanes + noise + data + passed_on;
+            if through < lift + cmuxes + lifted && nesting <= MOST_NESTING {
                 return self.ask_for_variables(&nodes, cmuxes, nesting);
             }
         }
         (self.cover.is_selector[gate], self.cover.needed[gate]) = (true, true);
+    }
+
+    /// What selecting `times` through `nodes` adds for the variables that nothing else reads. So of a conjunction of
+    /// several tests it is the outcome that is lifted, and not each test.
+    fn price_below(&mut self, nodes: &[Edge], times: u64, depth: u32) -> u64 {
+        let mut price = 0;
+        for &edge in nodes.iter().filter(|_| depth > 0) {
+            let gate = self.cover.functions.diagrams.variable(edge).gate as usize;
+            let is_own = !self.cover.is_selector[gate]
+                && self.readers.fanout[gate] == 1
+                && self.readers.selects[gate] == 0;
+            if let Some(root) =
+                self.cover.functions.built(gate).filter(|_| is_own && nodes.len() <= FEW_NODES)
+            {
+                let below = self.cover.functions.diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
+                let [through, once] = [times, 1]
+                    .map(|times| below.len() as u64 * times + self.price_below(&below, times, depth - 1));
+                price += through.min(u64::from(LIFT) + once);
+            }
+        }
+        price
     }
 
     /// The price of the bytes of which `nodes` ask just one bit. Under a flag those are likely cells of a table,
