@@ -29,7 +29,8 @@ pub(crate) struct Choices<'a> {
 impl<'a> Choices<'a> {
     /// `scale · word`, if that is a choice which one row of a count can hold.
     pub fn tree(&mut self, word: Word, scale: u128) -> Option<Tree> {
-        let is_choice = matches!(self.graph.node(word), Node::Select { .. } | Node::Lookup { .. } | Node::Table { .. });
+        let is_choice =
+            matches!(self.graph.node(word), Node::Select { .. } | Node::Lookup { .. } | Node::Table { .. });
         let tree = is_choice.then(|| self.opened(word, scale, 0)).flatten()?;
         (tree.height() <= Row::MOST_HEIGHT).then_some(tree)
     }
@@ -38,26 +39,31 @@ impl<'a> Choices<'a> {
         &self.words[word.index()]
     }
 
-    fn multiple(&mut self, word: Word, scale: u128, depth: usize) -> Tree {
-        self.opened(word, scale, depth + 1).unwrap_or_else(|| by_bits(self.bits(word), scale))
+    /// Nothing, if `word` has no bits of its own and cannot be opened.
+    fn multiple(&mut self, word: Word, scale: u128, depth: usize) -> Option<Tree> {
+        let bits = Some(self.bits(word)).filter(|bits| !bits.is_empty());
+        self.opened(word, scale, depth + 1).or_else(|| Some(by_bits(bits?, scale)))
     }
 
-    /// The multiple by the words that `word` is made of. One with no bits of its own is always opened.
+    /// The multiple by the words that `word` is made of.
     fn opened(&mut self, word: Word, scale: u128, depth: usize) -> Option<Tree> {
-        if !self.bits(word).is_empty() && (self.usage.reads(word) > 1 || depth > MOST_DEPTH) {
+        if depth > MOST_DEPTH || (self.usage.reads(word) > 1 && !self.bits(word).is_empty()) {
             return None;
         }
         match *self.graph.node(word) {
             Node::Select { condition, if_true, if_false } => {
-                let arms = [if_true, if_false].map(|arm| self.multiple(arm, scale, depth));
+                let arms = [self.multiple(if_true, scale, depth)?, self.multiple(if_false, scale, depth)?];
                 Some(self.branch(condition, arms))
             }
             Node::Lookup { index, ref entries } => {
                 let words = self.words;
-                self.indexed(self.bits(index), entries.len(), |at| by_bits(&words[entries[at].index()], scale))
+                self.indexed(self.bits(index), entries.len(), |at| {
+                    by_bits(&words[entries[at].index()], scale)
+                })
             }
             Node::Table { ref index, ref entries } => {
-                let address = index.iter().flat_map(|slice| slice.places().map(|place| self.bits(slice.word)[place]));
+                let address =
+                    index.iter().flat_map(|slice| slice.places().map(|place| self.bits(slice.word)[place]));
                 let entry = |at: usize| constant(scale.wrapping_mul(entries[at].into()));
                 self.indexed(&address.collect::<Vec<_>>(), entries.len(), entry)
             }
@@ -66,7 +72,10 @@ impl<'a> Choices<'a> {
                 factors.sort_by_key(|factor| factor.terms.len());
                 let [guards, other] = factors;
                 let times = |weight: u128| other.map(&|own: u128| own.wrapping_mul(weight));
-                let rows = guards.terms.iter().map(|&(guard, weight)| Tree::choice(guard, times(weight), Tree::default()));
+                let rows = guards
+                    .terms
+                    .iter()
+                    .map(|&(guard, weight)| Tree::choice(guard, times(weight), Tree::default()));
                 Some(rows.fold(times(guards.constant), added))
             }
             _ => self.sum(word, scale, depth),
@@ -74,8 +83,9 @@ impl<'a> Choices<'a> {
     }
 
     fn sum(&mut self, word: Word, scale: u128, depth: usize) -> Option<Tree> {
-        let multiple = |(part, factor): (Word, u64)| self.multiple(part, scale.wrapping_mul(factor.into()), depth);
-        parts(self.graph, word)?.into_iter().map(multiple).reduce(added)
+        parts(self.graph, word)?.into_iter().try_fold(Tree::default(), |sum, (part, factor)| {
+            Some(added(sum, self.multiple(part, scale.wrapping_mul(factor.into()), depth)?))
+        })
     }
 
     /// `condition ? arms[0] : arms[1]`. A test of a chosen constant is answered at each of its leaves.
@@ -87,7 +97,8 @@ impl<'a> Choices<'a> {
         };
         let is_small = yes.height() + no.height() == 0;
         if let Some((guard, word, value)) = tested.filter(|_| is_small)
-            && let Some(tree) = self.by_leaves(word, &|leaf| if leaf == value { yes.clone() } else { no.clone() }, 0)
+            && let Some(tree) =
+                self.by_leaves(word, &|leaf| if leaf == value { yes.clone() } else { no.clone() }, 0)
         {
             return Tree::choice(guard, tree, no);
         }
@@ -101,7 +112,8 @@ impl<'a> Choices<'a> {
             Node::Select { condition, if_true, if_false } if depth < MOST_DEPTH => {
                 // A shared subtree is followed only if it is a last choice, which keeps the tree linear in the graph.
                 let depth = if depth > 0 && self.usage.reads(word) > 1 { MOST_DEPTH } else { depth + 1 };
-                let (yes, no) = (self.by_leaves(if_true, answer, depth)?, self.by_leaves(if_false, answer, depth)?);
+                let (yes, no) =
+                    (self.by_leaves(if_true, answer, depth)?, self.by_leaves(if_false, answer, depth)?);
                 Some(Tree::choice(self.builder.any(self.bits(condition)), yes, no))
             }
             _ => None,
@@ -114,7 +126,8 @@ impl<'a> Choices<'a> {
         if address.len() > MOST_ADDRESS_BITS {
             return None;
         }
-        let mut level: Vec<_> = (0..1 << address.len()).map(|at| if at < count { entry(at) } else { Tree::default() }).collect();
+        let mut level: Vec<_> =
+            (0..1 << address.len()).map(|at| if at < count { entry(at) } else { Tree::default() }).collect();
         for &bit in address {
             let mut arms = level.into_iter();
             let mut pair = || Some((arms.next()?, arms.next()?));

@@ -34,7 +34,9 @@ impl<W: Copy + Default + Eq> Addend<W> {
     pub(crate) fn choice(bit: Wire, if_true: Self, if_false: Self) -> Self {
         match bit.value() {
             Some(true) => if_true,
-            None if if_true != if_false => Self { choices: vec![(bit, [if_true, if_false])], ..Self::default() },
+            None if if_true != if_false => {
+                Self { choices: vec![(bit, [if_true, if_false])], ..Self::default() }
+            }
             _ => if_false,
         }
     }
@@ -42,7 +44,8 @@ impl<W: Copy + Default + Eq> Addend<W> {
     /// The same choices with other weights, less the parts that then add nothing.
     pub(crate) fn map<V: Copy + Default + Eq>(&self, weigh: &impl Fn(W) -> V) -> Addend<V> {
         let terms = self.terms.iter().map(|&(bit, weight)| (bit, weigh(weight)));
-        let choices = self.choices.iter().map(|(bit, arms)| (*bit, arms.each_ref().map(|arm| arm.map(weigh))));
+        let choices =
+            self.choices.iter().map(|(bit, arms)| (*bit, arms.each_ref().map(|arm| arm.map(weigh))));
         Addend {
             constant: weigh(self.constant),
             terms: terms.filter(|term| term.1 != V::default()).collect(),
@@ -63,7 +66,8 @@ impl<W: Copy + Default + Eq> Addend<W> {
 
     /// The most selections in a row.
     pub(crate) fn height(&self) -> usize {
-        self.terms.len() + self.choices.iter().map(|(_, [a, b])| 1 + a.height().max(b.height())).sum::<usize>()
+        self.terms.len()
+            + self.choices.iter().map(|(_, [a, b])| 1 + a.height().max(b.height())).sum::<usize>()
     }
 
     /// Visits each bit that selects, as often as it does.

@@ -153,7 +153,8 @@ impl<'a> Lowering<'a> {
 
     fn add_word(&mut self, sum: &mut Sum, word: Word, coefficient: u128) {
         let (can_count, bits) = (self.builder.style.costs.selectors_dominate(), &self.words[word.index()]);
-        let mut choices = Choices { graph: self.graph, usage: &self.usage, words: &self.words, builder: &mut self.builder };
+        let mut choices =
+            Choices { graph: self.graph, usage: &self.usage, words: &self.words, builder: &mut self.builder };
         match can_count.then(|| choices.tree(word, coefficient)).flatten() {
             Some(addend) => sum.add_chosen(Chosen { word: bits.clone(), coefficient, addend }),
             None => sum.add_word(bits, coefficient),

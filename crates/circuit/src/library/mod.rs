@@ -50,7 +50,7 @@ pub(crate) struct Builder {
 
 impl Builder {
     pub fn new(style: Style, tape: Expandable) -> Self {
-        let weighable = if style.summing == Summing::Adders { Expandable::none() } else { tape.clone() };
+        let weighable = if style.costs.selectors_dominate() { tape.clone() } else { Expandable::none() };
         Self { circuit: BitGraph::default(), style, prices: Prices::new(tape), tape: weighable }
     }
 

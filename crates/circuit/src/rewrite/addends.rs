@@ -14,7 +14,7 @@ const COUNTED_BIT_CMUXES: u64 = 12;
 /// The search for the word that both arms update goes through so many sums.
 const MOST_SUMS: usize = 3;
 
-/// What is added to a word or taken from it, in the new graph. 
+/// What is added to a word or taken from it, in the new graph.
 type Step = (Binary, Word);
 
 /// The selections between updates of one word, each with that word and its step.
@@ -25,14 +25,24 @@ pub(super) struct Steps(FxHashMap<Word, (Word, Step)>);
 
 impl Steps {
     /// Records the sum that replaces `word`, if it is such a selection.
-    pub fn as_sum(&mut self, old: &WordGraph, usage: &Usage, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
+    pub fn as_sum(
+        &mut self,
+        old: &WordGraph,
+        usage: &Usage,
+        word: Word,
+        new: &mut WordGraph,
+        renamed: Renamed,
+    ) -> Option<Word> {
         let Node::Select { condition, if_true, if_false } = *old.node(word) else { return None };
         let [yes, no] = [if_true, if_false].map(|arm| self.bases(old, usage, renamed, arm, MOST_SUMS));
         let shared = yes.iter().filter_map(|yes| Some((yes, no.iter().find(|no| no.0 == yes.0)?)));
         let (yes, no) = shared.max_by_key(|(yes, _)| yes.0)?;
         let (base, zero) = (yes.0, new.constant(0));
-        let steps = [yes, no].map(|(_, steps)| steps.iter().fold(None, |sum, &step| Some(sum.map_or(step, |sum| joined(new, sum, step)))));
-        let op = if steps.iter().flatten().all(|step| step.0 == Binary::Sub) { Binary::Sub } else { Binary::Add };
+        let steps = [yes, no].map(|(_, steps)| {
+            steps.iter().fold(None, |sum, &step| Some(sum.map_or(step, |sum| joined(new, sum, step))))
+        });
+        let op =
+            if steps.iter().flatten().all(|step| step.0 == Binary::Sub) { Binary::Sub } else { Binary::Add };
         // A negation is an adder of its own, unless a count takes the tape's bits as they are.
         if steps.iter().flatten().any(|&(own, step)| own != op && !is_of_tape(new, step)) {
             return None;
@@ -47,7 +57,14 @@ impl Steps {
     }
 
     /// The words that `word` updates, itself included, each with the steps from there.
-    fn bases(&self, old: &WordGraph, usage: &Usage, renamed: Renamed, word: Word, sums: usize) -> Vec<(Word, Vec<Step>)> {
+    fn bases(
+        &self,
+        old: &WordGraph,
+        usage: &Usage,
+        renamed: Renamed,
+        word: Word,
+        sums: usize,
+    ) -> Vec<(Word, Vec<Step>)> {
         let mut bases = vec![(word, Vec::new())];
         let mut follow = |base: Word, part: Step| {
             let below = self.bases(old, usage, renamed, base, sums - 1).into_iter();
@@ -74,7 +91,9 @@ fn joined(graph: &mut WordGraph, (op, a): Step, (other, b): Step) -> Step {
 
 fn is_of_tape(graph: &WordGraph, word: Word) -> bool {
     match *graph.node(word) {
-        Node::Binary(Binary::And, a, b) => graph.value(b).is_some() && matches!(graph.node(a), Node::Input(_)),
+        Node::Binary(Binary::And, a, b) => {
+            graph.value(b).is_some() && matches!(graph.node(a), Node::Input(_))
+        }
         ref node => matches!(node, Node::Input(_) | Node::Constant(_)),
     }
 }

@@ -132,7 +132,10 @@ impl Emitter<'_> {
                 *table = self.select(*bit, [*table, other])?;
             }
         }
-        tables.iter_mut().zip(passes).for_each(|(table, pass)| *table = table.further(pass.turn(addend.constant)));
+        tables
+            .iter_mut()
+            .zip(passes)
+            .for_each(|(table, pass)| *table = table.further(pass.turn(addend.constant)));
         Some(())
     }
 

@@ -57,7 +57,8 @@ impl<'a> Cover<'a> {
     ) -> Self {
         let (functions, forms) = choose(circuit, readers, tape, strategy);
         let is_selector = circuit.gates().iter().map(|&gate| is_ready_to_select(gate, tape)).collect();
-        let mut cover = Self { functions, needed: vec![false; forms.len()], forms, is_selector, counts: Vec::new() };
+        let mut cover =
+            Self { functions, needed: vec![false; forms.len()], forms, is_selector, counts: Vec::new() };
         outputs.for_each(|bit| cover.needed[bit.gate()] = true);
         let mut walk = Walk {
             circuit,

@@ -165,7 +165,11 @@ impl<'a> Functions<'a> {
 
     fn join(&mut self, gate: usize) -> Option<Edge> {
         let operands = match self.circuit.gates()[gate] {
-            Gate::Source(_) | Gate::Count(_) | Gate::Reading { .. } | Gate::Entry { .. } | Gate::Weighed { .. } => return None,
+            Gate::Source(_)
+            | Gate::Count(_)
+            | Gate::Reading { .. }
+            | Gate::Entry { .. }
+            | Gate::Weighed { .. } => return None,
             Gate::Xor(a, b) => [a, !b, b],
             Gate::And(a, b) => [a, b, Wire::FALSE],
             Gate::Mux(operands) => operands,

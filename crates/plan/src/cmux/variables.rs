@@ -299,7 +299,14 @@ impl Chooser<'_, '_> {
             |bit: Wire| if self.functions.is_variable(bit.gate()) { 0 } else { self.noise[bit.gate()] };
         let depth = |bit: Wire| self.depth[bit.gate()];
         (self.noise[gate], self.depth[gate]) = match (self.circuit.gates()[gate], self.forms[gate]) {
-            (Gate::Source(_) | Gate::Count(_) | Gate::Reading { .. } | Gate::Entry { .. } | Gate::Weighed { .. }, _) => return,
+            (
+                Gate::Source(_)
+                | Gate::Count(_)
+                | Gate::Reading { .. }
+                | Gate::Entry { .. }
+                | Gate::Weighed { .. },
+                _,
+            ) => return,
             (Gate::Xor(a, b), _) => (noise(a).saturating_add(noise(b)), depth(a).max(depth(b))),
             (Gate::And(data, selector), Form::Swapped) | (Gate::And(selector, data), _) => {
                 (noise(selector).max(noise(data)).saturating_add(1), depth(data).max(depth(selector) + 1))
