@@ -1,7 +1,7 @@
 //! The graph of bits, with constants folded and equal gates shared.
 
-use crate::entries::Entries;
 use crate::counter::{Counter, TYPICAL_PASSES};
+use crate::entries::Entries;
 use crate::page::Page;
 use crate::settled::BitSource;
 use crate::weighing::Part;

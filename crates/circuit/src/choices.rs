@@ -5,18 +5,21 @@
 
 use crate::bit_graph::Wire;
 use crate::counter::{Addend, Row};
+use crate::entries::last_address;
 use crate::library::Builder;
-use crate::linear::parts;
+use crate::linear::{is_sum, parts};
 use crate::operation::Binary;
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
 
 /// A word that lies deeper in a tree is taken by its bits.
 const MOST_DEPTH: usize = 32;
-/// A lookup with a wider address is cheaper read and lifted.
-const MOST_ADDRESS_BITS: usize = 10;
+/// A lookup with more choices than these is cheaper read and lifted.
+const MOST_NODES: usize = 1024;
 
 type Tree = Addend<u128>;
+/// Gives the entry at an address, and an address up to which all entries are the same.
+type Runs<'a> = &'a dyn Fn(u128) -> (Tree, u128);
 
 pub(crate) struct Choices<'a> {
     pub graph: &'a WordGraph,
@@ -29,9 +32,7 @@ pub(crate) struct Choices<'a> {
 impl<'a> Choices<'a> {
     /// `scale · word`, if that is a choice which one row of a count can hold.
     pub fn tree(&mut self, word: Word, scale: u128) -> Option<Tree> {
-        let is_choice =
-            matches!(self.graph.node(word), Node::Select { .. } | Node::Lookup { .. } | Node::Table { .. });
-        let tree = is_choice.then(|| self.opened(word, scale, 0)).flatten()?;
+        let tree = if is_sum(self.graph, word) { None } else { self.opened(word, scale, 0) }?;
         (tree.height() <= Row::MOST_HEIGHT).then_some(tree)
     }
 
@@ -53,19 +54,21 @@ impl<'a> Choices<'a> {
         match *self.graph.node(word) {
             Node::Select { condition, if_true, if_false } => {
                 let arms = [self.multiple(if_true, scale, depth)?, self.multiple(if_false, scale, depth)?];
-                Some(self.branch(condition, arms))
+                let tested = self.test(condition, &arms);
+                let [yes, no] = arms;
+                Some(tested.unwrap_or_else(|| Tree::choice(self.builder.any(self.bits(condition)), yes, no)))
             }
             Node::Lookup { index, ref entries } => {
                 let words = self.words;
-                self.indexed(self.bits(index), entries.len(), |at| {
-                    by_bits(&words[entries[at].index()], scale)
-                })
+                let entry =
+                    |at: u128| entries.get(at as usize).map(|entry| by_bits(&words[entry.index()], scale));
+                self.indexed(self.bits(index), entries.len(), &|at| (entry(at).unwrap_or_default(), at))
             }
-            Node::Table { ref index, ref entries } => {
-                let address =
-                    index.iter().flat_map(|slice| slice.places().map(|place| self.bits(slice.word)[place]));
-                let entry = |at: usize| constant(scale.wrapping_mul(entries[at].into()));
-                self.indexed(&address.collect::<Vec<_>>(), entries.len(), entry)
+            Node::Table { .. } => {
+                self.by_leaves(word, &|value| constant(scale.wrapping_mul(value.into())), 0)
+            }
+            Node::Hit { .. } | Node::Binary(Binary::Equal, ..) => {
+                self.test(word, &[constant(scale), Tree::default()])
             }
             Node::Binary(Binary::Mul, a, b) if self.graph.value(b).is_none() => {
                 let mut factors = [by_bits(self.bits(a), scale), by_bits(self.bits(b), 1)];
@@ -88,27 +91,29 @@ impl<'a> Choices<'a> {
         })
     }
 
-    /// `condition ? arms[0] : arms[1]`. A test of a chosen constant is answered at each of its leaves.
-    fn branch(&mut self, condition: Word, [yes, no]: [Tree; 2]) -> Tree {
-        let tested = match *self.graph.node(condition) {
-            Node::Hit { guard, index, cell, .. } => Some((self.builder.any(self.bits(guard)), index, cell)),
-            Node::Binary(Binary::Equal, a, b) => self.graph.value(b).map(|value| (Wire::TRUE, a, value)),
-            _ => None,
+    /// `condition ? arms[0] : arms[1]` between constants, if that tests a chosen constant. Each of its leaves has the answer.
+    fn test(&mut self, condition: Word, [yes, no]: &[Tree; 2]) -> Option<Tree> {
+        let (guard, word, value) = match *self.graph.node(condition) {
+            _ if yes.height() + no.height() > 0 => return None,
+            Node::Hit { guard, index, cell, .. } => (self.builder.any(self.bits(guard)), index, cell),
+            Node::Binary(Binary::Equal, a, b) => (Wire::TRUE, a, self.graph.value(b)?),
+            _ => return None,
         };
-        let is_small = yes.height() + no.height() == 0;
-        if let Some((guard, word, value)) = tested.filter(|_| is_small)
-            && let Some(tree) =
-                self.by_leaves(word, &|leaf| if leaf == value { yes.clone() } else { no.clone() }, 0)
-        {
-            return Tree::choice(guard, tree, no);
-        }
-        Tree::choice(self.builder.any(self.bits(condition)), yes, no)
+        let tree = self.by_leaves(word, &|leaf| if leaf == value { yes.clone() } else { no.clone() }, 0)?;
+        Some(Tree::choice(guard, tree, no.clone()))
     }
 
-    /// `answer(word)`, if `word` is a constant or a tree of selections among constants.
+    /// `answer(word)`, if `word` is a constant, a small table, or a tree of selections among such words.
     fn by_leaves(&mut self, word: Word, answer: &dyn Fn(u64) -> Tree, depth: usize) -> Option<Tree> {
         match *self.graph.node(word) {
             Node::Constant(value) => Some(answer(value)),
+            Node::Table { ref index, ref entries } => {
+                let address =
+                    index.iter().flat_map(|slice| slice.places().map(|place| self.bits(slice.word)[place]));
+                let (address, run) = (address.collect::<Vec<_>>(), |at| entries.run_at(at));
+                let listed = entries.list().map_or(usize::MAX, <[_]>::len);
+                self.indexed(&address, listed, &|at| (answer(run(at).0), run(at).1))
+            }
             Node::Select { condition, if_true, if_false } if depth < MOST_DEPTH => {
                 // A shared subtree is followed only if it is a last choice, which keeps the tree linear in the graph.
                 let depth = if depth > 0 && self.usage.reads(word) > 1 { MOST_DEPTH } else { depth + 1 };
@@ -120,21 +125,28 @@ impl<'a> Choices<'a> {
         }
     }
 
-    /// `entry(index)` for an index under `count`, and else zero.
-    fn indexed(&mut self, index: &[Wire], count: usize, entry: impl Fn(usize) -> Tree) -> Option<Tree> {
-        let (address, beyond) = index.split_at(index.len().min(count.next_power_of_two().ilog2() as usize));
-        if address.len() > MOST_ADDRESS_BITS {
-            return None;
-        }
-        let mut level: Vec<_> =
-            (0..1 << address.len()).map(|at| if at < count { entry(at) } else { Tree::default() }).collect();
-        for &bit in address {
-            let mut arms = level.into_iter();
-            let mut pair = || Some((arms.next()?, arms.next()?));
-            level = std::iter::from_fn(|| pair().map(|(low, high)| Tree::choice(bit, high, low))).collect();
-        }
-        Some(Tree::choice(self.builder.any(beyond), Tree::default(), level.pop()?))
+    /// The entry at `index`, where all from `count` on are alike.
+    fn indexed(&mut self, index: &[Wire], count: usize, run_at: Runs) -> Option<Tree> {
+        let address_bits =
+            count.checked_next_power_of_two().map_or(index.len(), |cells| cells.ilog2() as usize);
+        let (address, beyond) = index.split_at(index.len().min(address_bits));
+        let mut nodes_left = MOST_NODES;
+        let found = trie(address, 0, run_at, &mut nodes_left)?;
+        Some(Tree::choice(self.builder.any(beyond), run_at(count as u128).0, found))
     }
+}
+
+/// The entry at `first + address`, unless that takes too many nodes.
+fn trie(address: &[Wire], first: u128, run_at: Runs, nodes_left: &mut usize) -> Option<Tree> {
+    let (entry, last) = run_at(first);
+    let Some((&top, rest)) =
+        address.split_last().filter(|_| last < first + last_address(address.len() as u32))
+    else {
+        return Some(entry);
+    };
+    *nodes_left = nodes_left.checked_sub(1)?;
+    let low = trie(rest, first, run_at, nodes_left)?;
+    Some(Tree::choice(top, trie(rest, first + (1 << rest.len()), run_at, nodes_left)?, low))
 }
 
 fn constant(constant: u128) -> Tree {

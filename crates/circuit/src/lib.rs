@@ -6,9 +6,9 @@
 
 mod bit_graph;
 mod bulk;
-mod entries;
 mod choices;
 mod counter;
+mod entries;
 mod library;
 mod linear;
 mod lower;
@@ -24,9 +24,9 @@ mod usage;
 mod weighing;
 mod word_graph;
 
-pub use entries::{Entries, last_address, page_address_bits};
 pub use bit_graph::{BitGraph, Gate, Selection, Table, Wire};
 pub use counter::{Addend, Counter, Pass, Row, TYPICAL_PASSES};
+pub use entries::{Entries, last_address, page_address_bits};
 pub use library::{Carry, Style};
 pub use lower::{Lowered, Root, lower};
 pub use operation::{Binary, Unary};

@@ -86,10 +86,8 @@ impl Finder<'_> {
             Gate::Entry { table, place } => {
                 let table = &self.circuit.tables()[table as usize];
                 let address: Vec<_> = table.address.iter().map(|&bit| of(bit)).collect();
-                let at = |total| address.iter().rfold(0, |at, bit| at << 1 | usize::from(bit.get(total)));
-                let function = Page::from_fn(|total| {
-                    table.entries.get(at(total)).is_some_and(|entry| entry >> place & 1 == 1)
-                });
+                let at = |total| address.iter().rfold(0, |at, bit| at << 1 | u128::from(bit.get(total)));
+                let function = Page::from_fn(|total| table.entries.run_at(at(total)).0 >> place & 1 == 1);
                 (function, address.iter().fold(0, |all, bit| all | bit.support()))
             }
             _ => return None,
