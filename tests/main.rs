@@ -1,6 +1,7 @@
 //! End-to-end tests: the real `juliet` command on real files, under the real parameters.
 
 mod bench;
+mod budget;
 mod checkpoints;
 mod client_and_server;
 mod cluster;
@@ -9,8 +10,11 @@ mod counts;
 mod devices;
 mod files;
 mod frozen;
+mod growth;
 mod harness;
 mod hidden;
+mod jobs;
+mod loaded;
 mod netlists;
 mod plans;
 mod programs;

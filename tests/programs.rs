@@ -8,6 +8,7 @@ const CASES: &str = "tests/cases";
 const WORKLOADS: &str = "ejava/workloads";
 const EXAMPLES: &str = "ejava/examples";
 const GENERAL: &str = "ejava/general";
+const JOBS: &str = "ejava/jobs";
 const SHARED_KEYS: &str = "--key secret.key --eval-key eval.key";
 /// A program that costs more than this takes too long to run encrypted in a test.
 const BOOTSTRAP_BUDGET: u64 = 700;
@@ -85,6 +86,12 @@ fn everything_holds_when_simulated() {
             case.holds("jal", "--simulate");
         }
     }
+}
+
+#[test]
+fn the_jobs_hold_when_simulated() {
+    Case::all(JOBS, Folder::new).iter().for_each(|case| case.holds("ejava", "--simulate"));
+    Case::new("benches", "lifts", Folder::new()).holds("ejava", "--simulate");
 }
 
 fn quick_ones_hold_encrypted(directory: &str, at_least: usize) {
