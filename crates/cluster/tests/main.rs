@@ -116,17 +116,11 @@ fn a_rank_gets_work_by_its_threads() {
 fn a_projection_counts_what_a_run_sends_and_lifts() {
     let timings = Timings {
         batch_size: 8,
-        batch: 0.0,
         bootstrap: 9e-3,
         cmux: 2e-5,
-        load: 0.0,
         expand: 1e-3,
         sibling: 6e-5,
-        weigh: 0.0,
-        pack: 0.0,
-        result_block: 0.0,
-        result_bit: 0.0,
-        light: 0.0,
+        ..Timings::default()
     };
     for link_bytes_per_second in [1e9, 1e6] {
         let job = Job { link_bytes_per_second, ..Job::new(EngineKind::Cmux, &[2; 3]) };

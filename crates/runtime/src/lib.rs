@@ -17,7 +17,7 @@ mod value;
 
 pub use clear::{ClearEngine, ClearInput};
 pub use engine::{Arm, Engine, EngineFailure, GateSteps, SelectorSteps};
-pub use estimate::{Timings, estimate_seconds};
+pub use estimate::{Timings, estimate_seconds, schedule_idle_steps};
 pub use execute::{Control, Outcome, execute};
 pub use gain::Gain;
 pub use pause::{first_paused_id, lifted_id, stored_id};

@@ -140,6 +140,11 @@ impl<'a> Schedule<'a> {
         self.open == 0
     }
 
+    /// The memory that is held or set aside.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// How many steps could start now.
     pub fn ready(&self) -> usize {
         self.light.len() + self.heavy.len()

@@ -4,16 +4,19 @@ use std::ops::Range;
 
 use juliet_kernel::{Bit, Expansion, Keys, Packed, Selector, Sum};
 use juliet_params::Work;
-use juliet_params::cmux::{DEGREE, SIBLINGS};
+use juliet_params::cmux::{DEGREE, SELECTOR_BYTES, SIBLINGS};
 use juliet_plan::Page;
-use juliet_runtime::{Arm, Engine, EngineFailure, SelectorSteps, Timings};
+use juliet_runtime::{Arm, Engine, EngineFailure, SelectorSteps, Timings, schedule_idle_steps};
 
 use super::{evaluation_key, input, packed};
 use crate::scheme::{ByteSteps, Evaluator, Sealed, Sealer};
-use crate::stopwatch::median_seconds;
+use crate::stopwatch::{median_of_turns, median_seconds};
 
 /// Beyond this a batch's accumulators crowd the key out of the cache.
 const BATCH_SIZE: usize = 8;
+/// How many selectors the cost of memory is timed on, and how many steps that of scheduling.
+const MANY_SELECTORS: usize = 200;
+const IDLE_STEPS: usize = 500;
 
 /// An evaluation key, and the place where its lifts are done.
 pub trait Lifts: Sync {
@@ -194,18 +197,28 @@ pub fn timings() -> Timings {
     let pack = median_seconds(|| evaluator.pack(&[&bit; 2 * SIBLINGS])) / (2 * SIBLINGS - 1) as f64;
     let weights = [(tape, (0..DEGREE).step_by(4).map(|index| (index, 3)).collect::<Vec<_>>())];
     let weighing = Work::of_weighing(weights[0].1.len() as u64, 1).in_units_of(Work::CMUX);
+    let (cmux, sibling) =
+        (median_seconds(cmuxes) / SIBLINGS as f64, median_seconds(siblings) / SIBLINGS as f64);
+    // More selectors than the pool and the caches hold: they are made in fresh memory, and then used from the oldest.
+    let mut many = Vec::new();
+    let fresh = median_of_turns(0..MANY_SELECTORS, |_| many.push(evaluator.sibling(&expansion, 0)));
+    let cold = median_of_turns(&many[..MANY_SELECTORS / 4], |selector| evaluator.cmux(selector, &bit, &bit));
     Timings {
         batch_size: BATCH_SIZE,
         batch: full - bootstrap * BATCH_SIZE as f64,
         bootstrap,
-        cmux: median_seconds(cmuxes) / SIBLINGS as f64,
+        cmux,
         light: median_seconds(|| evaluator.xor(&bit, &bit)),
         load: median_seconds(|| evaluator.tape_bit(tape, 0)),
         expand: median_seconds(|| evaluator.expand(tape, 0)),
-        sibling: median_seconds(siblings) / SIBLINGS as f64,
+        sibling,
         weigh: median_seconds(|| evaluator.weigh(0, &weights)) / weighing as f64,
         pack,
         result_block: median_seconds(|| evaluator.pack_result(std::slice::from_ref(&bit))),
         result_bit: pack,
+        page: median_seconds(|| evaluator.page(&Page::default())),
+        scheduling: median_seconds(|| schedule_idle_steps(IDLE_STEPS)) / IDLE_STEPS as f64,
+        cache_miss: (cold - cmux).max(0.0),
+        fresh_byte: (fresh - sibling).max(0.0) / SELECTOR_BYTES as f64,
     }
 }

@@ -95,16 +95,10 @@ pub fn timings() -> Timings {
     let bit = load();
     Timings {
         batch_size: evaluator.batch_size(),
-        batch: 0.0,
         bootstrap: median_seconds(|| evaluator.gates(&[GateStep::And([&bit, &bit])])),
-        cmux: 0.0,
         light: median_seconds(|| evaluator.not(&bit)),
         load: median_seconds(load),
-        expand: 0.0,
-        sibling: 0.0,
-        weigh: 0.0,
-        pack: 0.0,
-        result_block: 0.0,
         result_bit: median_seconds(|| evaluator.pack_result(std::slice::from_ref(&bit))),
+        ..Timings::default()
     }
 }

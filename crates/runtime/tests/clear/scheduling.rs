@@ -162,20 +162,7 @@ fn the_estimate_shares_independent_steps_among_threads() {
         let chosen = plan.push(Step::Cmux([sibling, bit, fresh]), 0);
         plan.push(Step::Keep(word, chosen), 0);
     }
-    let free = Timings {
-        batch_size: 8,
-        batch: 0.0,
-        bootstrap: 0.0,
-        cmux: 0.0,
-        load: 0.0,
-        expand: 0.0,
-        sibling: 0.0,
-        weigh: 0.0,
-        pack: 0.0,
-        result_block: 0.0,
-        result_bit: 0.0,
-        light: 0.0,
-    };
+    let free = Timings { batch_size: 8, ..Timings::default() };
     for timings in
         [Timings { bootstrap: 1.0, ..free }, Timings { expand: 0.5, sibling: 0.25, cmux: 0.25, ..free }]
     {

@@ -4,7 +4,7 @@ mod report;
 mod shapes;
 
 use juliet::internal::{self, Form, Planned, Timings};
-use juliet::{FileInfo, Limits};
+use juliet::{EngineKind, FileInfo, Limits};
 use juliet_cluster::{Projection, ProjectionReport, Shape};
 use juliet_diagnostic::Diagnostic;
 use serde_json::json;
@@ -40,7 +40,7 @@ pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
 
     let bar = Bar::new("planning");
     // A listing alone shows no time, so it needs neither the engine timed nor a projection.
-    let timings = (emit.is_none() || stats_file.is_some()).then(|| internal::timings(engine));
+    let timings = (emit.is_none() || stats_file.is_some()).then(|| timings(engine, threads)).transpose()?;
     let cost = planned.cost(timings)?;
     let projection =
         cluster.zip(timings).map(|(shape, timings)| project(planned, shape, &timings, &cost)).transpose()?;
@@ -60,6 +60,12 @@ pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
         None if prints_stats => Ok(()),
         None => terminal::print_lines(report::lines(&cost, projection)),
     }
+}
+
+/// With as many cores busy as the run would have, since they share caches.
+fn timings(engine: EngineKind, threads: usize) -> Result<Timings> {
+    let busy = u16::try_from(threads.min(threads::cores())).ok();
+    Ok(threads::pool(busy)?.install(|| internal::timings(engine)))
 }
 
 fn list(planned: Planned, form: Form) -> Result {
