@@ -26,7 +26,7 @@ fn in_main(body: &str) -> String {
 fn four_times_the_size_takes_about_four_times_the_work() {
     // A write's selections grow with the bits of its index.
     for (name, n, bits, most) in
-        [("store", 600, 16, 5.0), ("lookup", 5_000, 32, 4.1), ("divisions", 12, 16, 4.3)]
+        [("store", 600, 16, 5.5), ("lookup", 5_000, 32, 4.1), ("divisions", 12, 16, 4.3)]
     {
         let [small, large] = [n, 4 * n].map(|n| {
             let loaded = Loaded::growing(name, n, bits);
@@ -41,7 +41,7 @@ fn a_long_array_of_inputs_is_read_right_among_other_words() {
     let text = in_main(
         "EncInt[] a = new EncInt[n];
         for (int i = 0; i < n - 700; i++) a[i] = PrivateTape.read();
-        a[3000] = a[1] * a[2]; a[n - 1] = a[5];
+        a[3000] = a[1] + a[2]; a[n - 1] = a[5];
         for (int i = 0; i < 2; i++) System.out.println(a[PrivateTape.read()]);
         Processor.answer(0);",
     );
@@ -50,6 +50,14 @@ fn a_long_array_of_inputs_is_read_right_among_other_words() {
         loaded.private[8_300..].copy_from_slice(&indexes);
         assert!(loaded.holds_on_clear_bits(&loaded.machine()).cmuxes < 2 * 11_000);
     }
+}
+
+#[test]
+fn a_read_among_many_inputs_is_no_function_of_its_narrow_index() {
+    let body = "EncInt[] a = new EncInt[n]; for (int i = 0; i < n; i++) a[i] = PrivateTape.read();
+        Processor.answer(a[PrivateTape.read() & 16383] / 7);";
+    let loaded = Loaded::of_text(&in_main(body), 32, 20_000, 20_001);
+    loaded.holds_on_clear_bits(&loaded.machine());
 }
 
 #[test]

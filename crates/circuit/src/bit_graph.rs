@@ -125,6 +125,8 @@ pub struct Table {
     pub address: Vec<Wire>,
     /// What it holds.
     pub entries: Entries,
+    /// Whether each entry stands for the word of the private tape with that number, counted from 1.
+    pub is_of_tape: bool,
     /// The bits of the widest entry.
     pub bits: u32,
 }

@@ -1,5 +1,6 @@
 //! How large a graph's circuit will be, found before any of it is built.
 
+use crate::settled::Expandable;
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
 use juliet_params::Costs;
@@ -7,9 +8,10 @@ use juliet_params::cmux::DEGREE;
 
 impl WordGraph {
     /// About how many words, gates and steps planning `roots` holds at once. It is for what grows with an array, and
-    /// takes any other operation for one gate a bit.
-    pub fn bulk(&self, roots: &[Word], costs: &Costs) -> u64 {
-        let computed = roots.iter().copied().filter(|&root| self.node(root).operands().next().is_some());
+    /// takes any other operation for one gate a bit. Only the words of `tape` can be chosen between whole.
+    pub fn bulk(&self, roots: &[Word], costs: &Costs, tape: &Expandable) -> u64 {
+        let computed =
+            roots.iter().copied().filter(|&root| !matches!(self.node(root), Node::Input(_) | Node::Bits(_)));
         let usage = Usage::of(self, &computed.collect::<Vec<_>>());
         let gates = |word: Word| {
             let bits = u64::from(self.range(word).bits());
@@ -19,6 +21,11 @@ impl WordGraph {
                     bits * entries.len().div_ceil(DEGREE / 8) as u64
                 }
                 Node::Table { entries, .. } => bits * entries.len() as u64,
+                Node::TapeLookup { numbers, .. } => {
+                    let is_whole =
+                        numbers.list().unwrap_or_default().iter().all(|number| tape.contains(number - 1));
+                    numbers.len() as u64 * if is_whole { 2 } else { 2 * bits }
+                }
                 _ => bits,
             }
         };

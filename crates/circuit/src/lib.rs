@@ -19,6 +19,7 @@ mod readings;
 mod rewrite;
 mod settled;
 pub mod simon;
+mod tape_lookup;
 pub mod text;
 mod usage;
 mod weighing;

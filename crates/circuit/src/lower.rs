@@ -193,6 +193,7 @@ impl<'a> Lowering<'a> {
                     index.iter().flat_map(|slice| slice.places().map(|place| bits(slice.word)[place]));
                 builder.table(&address.collect::<Vec<_>>(), entries, self.graph.width() as usize)
             }
+            Node::TapeLookup { index, ref numbers } => builder.tape_lookup(bits(index), numbers),
             Node::Hit { guard, index, cell, address_bits } => {
                 let guard = builder.any(bits(guard));
                 vec![builder.hit(guard, bits(index), cell, address_bits)]

@@ -35,7 +35,8 @@ impl WordGraph {
         if entries.len() <= SHORTEST_PART || !self.has_inputs(entries) {
             return self.lookup(within, entries);
         }
-        let number = |&word: &Word| if let Node::Input(index) = self.node(word) { Some(index + 1) } else { None };
+        let number =
+            |&word: &Word| if let Node::Input(index) = self.node(word) { Some(index + 1) } else { None };
         if let Some(numbers) = entries.iter().map(number).collect() {
             return self.tape_lookup(within, Entries::listed(numbers));
         }

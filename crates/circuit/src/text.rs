@@ -93,6 +93,7 @@ fn describe(node: &Node) -> String {
             let slices = index.iter().map(|slice| format!("{} & {:#x}", slice.word, slice.mask));
             format!("table of {} at {}", entries.len(), joined(slices))
         }
+        Node::TapeLookup { ref numbers, .. } => format!("lookup {operands} among {} inputs", numbers.len()),
         Node::Hit { cell, .. } => format!("hit {operands}, {cell}"),
         Node::Keystream { tape, word } => format!("keystream {tape}, {word}"),
     }

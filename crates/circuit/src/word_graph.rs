@@ -70,6 +70,11 @@ pub(crate) enum Node {
         index: Arc<[Slice]>,
         entries: Entries,
     },
+    /// The word of the private tape whose number, counted from 1, is entry `index`. It is 0 past the last.
+    TapeLookup {
+        index: Word,
+        numbers: Entries,
+    },
     /// Whether `guard` holds and `index` equals `cell`, which has at most `address_bits` bits.
     Hit {
         guard: Word,
@@ -91,7 +96,7 @@ impl Node {
         let (fixed, entries): ([Option<Word>; 3], &[Word]) = match *self {
             Self::Constant(_) | Self::Input(_) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
             Self::Table { .. } | Self::TapeSum(_) => ([None; 3], &[]),
-            Self::Unary(_, a) => ([Some(a), None, None], &[]),
+            Self::Unary(_, a) | Self::TapeLookup { index: a, .. } => ([Some(a), None, None], &[]),
             Self::Binary(_, a, b) | Self::Hit { guard: a, index: b, .. } => ([Some(a), Some(b), None], &[]),
             Self::Select { condition, if_true, if_false } => ([condition, if_true, if_false].map(Some), &[]),
             Self::Lookup { index, ref entries } => ([Some(index), None, None], entries),
@@ -305,6 +310,9 @@ impl WordGraph {
         if let Some(values) = self.values(entries).filter(|_| entries.len() > LONGEST_CONSTANT_LOOKUP) {
             return self.public_lookup(index, values);
         }
+        if let Some(found) = self.lookup_in_parts(index, entries) {
+            return found;
+        }
         let range = entries.iter().fold(Range::exactly(0), |range, &entry| range.union(self.range(entry)));
         let weight = u64::from(self.width) * (1 + entries.len() as u64 / 4);
         self.push(Node::Lookup { index, entries: entries.into() }, range, weight)
@@ -334,6 +342,12 @@ impl WordGraph {
             let hit = self.hit(guard, index, cell, address_bits);
             *word = self.select(hit, value, *word);
         }
+    }
+
+    /// Records a [`Node::TapeLookup`].
+    pub(crate) fn tape_lookup(&mut self, index: Word, numbers: Entries) -> Word {
+        let weight = numbers.len() as u64 * 4;
+        self.push(Node::TapeLookup { index, numbers }, Range::up_to(mask(self.width)), weight)
     }
 
     /// Records a [`Node::Table`].
@@ -368,6 +382,7 @@ impl WordGraph {
                 index.iter().map(|&slice| Slice { word: renamed(slice.word), ..slice }),
                 entries.clone(),
             ),
+            Node::TapeLookup { index, ref numbers } => self.tape_lookup(renamed(index), numbers.clone()),
             Node::Hit { guard, index, cell, address_bits } => {
                 self.hit(renamed(guard), renamed(index), cell, address_bits)
             }

@@ -1,8 +1,7 @@
 //! Bounds the memory that planning takes, which is in the clear and comes on top of the ciphertexts.
 
 use juliet_circuit::{Word, WordGraph};
-use juliet_params::Costs;
-use juliet_plan::Target;
+use juliet_plan::Planner;
 
 use crate::processor::Context;
 use crate::{Cause, Fault};
@@ -23,8 +22,8 @@ pub(crate) fn empty_graph(context: Context) -> WordGraph {
     WordGraph::new(context.program.word_size()).holding_at_most(allowed_bytes(context) / WORD_BYTES)
 }
 
-pub(crate) fn can_be_planned(context: Context, target: Target, graph: &WordGraph, roots: &[Word]) -> bool {
-    graph.bulk(roots, &Costs::of(target.engine)) <= allowed_bytes(context) / UNIT_BYTES
+pub(crate) fn can_be_planned(context: Context, planner: &Planner, graph: &WordGraph, roots: &[Word]) -> bool {
+    planner.bulk(graph, roots) <= allowed_bytes(context) / UNIT_BYTES
 }
 
 pub(crate) fn refusal(context: Context, graph: &WordGraph) -> Fault {

@@ -190,7 +190,7 @@ impl<'a> Windows<'a> {
         }
         let makers = roots.iter().map(|&root| graph.instruction(root)).collect();
         let deferred = Deferred::take(self.context, &self.planner, &graph, &mut roots, &state);
-        if !bulk::can_be_planned(self.context, planner.target(), &graph, &roots) {
+        if !bulk::can_be_planned(self.context, &planner, &graph, &roots) {
             return Err(too_large());
         }
         let planned =

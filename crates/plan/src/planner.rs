@@ -11,13 +11,15 @@ use juliet_circuit::{
     BitGraph, BitSource, Expandable, Gate, Lowered, Root, Settled, Wire, Word, WordGraph, lower,
 };
 use juliet_params::cmux::EXPANSION_BYTES;
-use juliet_params::{BIT_BYTES, EngineKind, Work};
+use juliet_params::{BIT_BYTES, Costs, EngineKind, Work};
 use rustc_hash::FxHashSet;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
 /// In a smaller budget expansions may crowd out all else, so each window is also planned with its inputs lifted.
 const LEAST_BYTES_TO_EXPAND: u64 = 12 * EXPANSION_BYTES;
+/// That is, unless its [bulk](WordGraph::bulk) would then be more than this.
+const MOST_BULK_TO_LIFT: u64 = 1 << 16;
 
 /// Plans the windows of one run, in order.
 #[derive(Clone)]
@@ -55,6 +57,11 @@ impl Planner {
     /// The words of the private tape whose bits can be weighed.
     pub fn weighable(&self) -> Expandable {
         if self.target.engine == EngineKind::Cmux { self.expandable.clone() } else { Expandable::none() }
+    }
+
+    /// The [bulk](WordGraph::bulk) of a window.
+    pub fn bulk(&self, graph: &WordGraph, roots: &[Word]) -> u64 {
+        graph.bulk(roots, &Costs::of(self.target.engine), &self.weighable())
     }
 
     /// The id of the next bit to be stored.
@@ -106,8 +113,9 @@ impl Planner {
             let lowered = planner.lowered(graph, roots);
             (lowered.circuit.size() <= most_size).then(|| planner.window_of(lowered)).transpose()
         };
-        let is_tiny =
-            self.target.engine == EngineKind::Cmux && self.target.memory_bytes < LEAST_BYTES_TO_EXPAND;
+        let is_tiny = self.target.engine == EngineKind::Cmux
+            && self.target.memory_bytes < LEAST_BYTES_TO_EXPAND
+            && graph.bulk(roots, &Costs::of(EngineKind::Cmux), &Expandable::none()) <= MOST_BULK_TO_LIFT;
         let (lifting, tape) = (is_tiny.then(|| self.clone()), self.expandable.clone());
         let expanded = plan(self, tape);
         let Some(mut lifting) = lifting else { return expanded };

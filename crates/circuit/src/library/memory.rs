@@ -3,6 +3,7 @@
 use super::{Builder, resized};
 use crate::bit_graph::{Table, Wire};
 use crate::entries::Entries;
+use crate::settled::Settled;
 
 /// A table with no more entries is left as gates, which cost about as little and which diagrams can see through.
 const SMALL_TABLE: usize = 16;
@@ -13,6 +14,21 @@ impl Builder {
         let (address, beyond) = index.split_at(entries.len().next_power_of_two().ilog2() as usize);
         let in_range = !self.any(beyond);
         let found = self.descend(address, entries, index.len());
+        self.select(in_range, &found, &vec![Wire::FALSE; index.len()])
+    }
+
+    /// The word of the tape whose number, counted from 1, is `numbers[index]`, or zero out of range.
+    pub fn tape_lookup(&mut self, index: &[Wire], numbers: &Entries) -> Vec<Wire> {
+        let (bits, list) = (index.len() as u32, numbers.list().unwrap_or_default());
+        if !list.iter().all(|number| self.tape.contains(number - 1)) {
+            let word = |number: &u64| Settled::Input(number - 1).sources(bits).into_iter();
+            let wires: Vec<_> =
+                list.iter().flat_map(word).map(|source| self.circuit.source(source)).collect();
+            return self.lookup(index, &wires.chunks(index.len()).collect::<Vec<_>>());
+        }
+        let (address, beyond) = index.split_at(list.len().next_power_of_two().ilog2() as usize);
+        let table = Table { address: address.to_vec(), entries: numbers.clone(), is_of_tape: true, bits };
+        let (in_range, found) = (!self.any(beyond), self.circuit.read_table(table));
         self.select(in_range, &found, &vec![Wire::FALSE; index.len()])
     }
 
@@ -32,9 +48,12 @@ impl Builder {
                 let words: Vec<Vec<_>> = list.iter().map(word).collect();
                 self.descend(address, &words.iter().map(Vec::as_slice).collect::<Vec<_>>(), bits as usize)
             }
-            None => {
-                self.circuit.read_table(Table { address: address.to_vec(), entries: entries.clone(), bits })
-            }
+            None => self.circuit.read_table(Table {
+                address: address.to_vec(),
+                entries: entries.clone(),
+                is_of_tape: false,
+                bits,
+            }),
         };
         let in_range = !self.any(beyond);
         resized(&self.select(in_range, &found, &vec![Wire::FALSE; found.len()]), width)

@@ -138,7 +138,11 @@ impl Cone {
             Node::Hit { guard, index, cell, .. } => {
                 fill(result, |lane| u64::from(of(guard)[lane] != 0 && of(index)[lane] == cell));
             }
-            Node::Input(_) | Node::Bits(_) | Node::TapeSum(_) | Node::Keystream { .. } => {
+            Node::Input(_)
+            | Node::Bits(_)
+            | Node::TapeSum(_)
+            | Node::TapeLookup { .. }
+            | Node::Keystream { .. } => {
                 unreachable!("a cone ends at its index")
             }
         }

@@ -157,6 +157,7 @@ impl<'a> Estimates<'a> {
             Node::Select { .. } if self.is_toggle(word) => Recipe::default(),
             Node::Select { condition, .. } => by(cmuxes(bits), &[condition]),
             Node::Lookup { index, ref entries } => by(cmuxes(bits) * entries.len() as u64, &[index]),
+            Node::TapeLookup { index, ref numbers } => by(Work::CMUX * numbers.len() as u64, &[index]),
             Node::Table { ref index, ref entries } => {
                 let address_bits = index.iter().map(|slice| slice.mask.count_ones()).sum();
                 let work =

@@ -135,7 +135,8 @@ fn cuts_of(estimates: &Estimates, cuts: &[Vec<Cut>], word: Word) -> Vec<Cut> {
     };
     // Logic on single bits has too many cuts, so only its boxes are tried.
     let is_logic = graph.range(word).max <= 1 && node.operands().all(is_bare_flag);
-    if is_logic || estimates.is_wiring(word) || node.operands().next().is_none() {
+    let reads_the_tape = matches!(node, Node::TapeLookup { .. }) || node.operands().next().is_none();
+    if is_logic || estimates.is_wiring(word) || reads_the_tape {
         return Vec::new();
     }
     let mut joined = vec![Cut { index: Vec::new(), covered: estimates.recipe(word).work }];

@@ -15,6 +15,7 @@ mod emitter;
 mod functions;
 mod readers;
 mod table;
+mod tape_table;
 mod variables;
 mod weighed;
 mod words;

@@ -26,7 +26,13 @@ fn turning_bits(table: &Table) -> usize {
 
 /// Each bit of the address with how often it selects, at most.
 pub(super) fn demands(table: &Table) -> impl Iterator<Item = (Wire, u64)> + '_ {
-    let cmuxes = |place| if place < turning_bits(table) { 1 } else { table.entries.branches(place as u32) };
+    let cmuxes = |place| {
+        if place < turning_bits(table) && !table.is_of_tape {
+            1
+        } else {
+            table.entries.branches(place as u32)
+        }
+    };
     table.address.iter().enumerate().map(move |(place, &bit)| (bit, cmuxes(place)))
 }
 
@@ -56,6 +62,9 @@ impl Emitter<'_> {
     /// Makes the bits of a table, whose gates start at `first_gate`.
     pub(super) fn read_table(&mut self, table: u32, first_gate: usize) {
         let table = &self.circuit.tables()[table as usize];
+        if table.is_of_tape {
+            return self.read_tape_table(table, first_gate);
+        }
         let entry = self.entry(table).unwrap_or_else(|| {
             table.address.iter().for_each(|&bit| self.insist_on_selector(bit));
             self.entry(table).expect("a CMUX for each bit of an address is safe")

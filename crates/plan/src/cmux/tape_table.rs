@@ -5,18 +5,14 @@ use crate::step::{PackedSource, Turned};
 use juliet_circuit::{Page, Table, Wire};
 use juliet_params::cmux::lane;
 
-/// Each bit of the address with how often it selects.
-pub(super) fn demands(table: &Table) -> Vec<(Wire, u64)> {
-    table.address.iter().zip(0..).map(|(&bit, place)| (bit, table.entries.branches(place))).collect()
-}
-
 impl Emitter<'_> {
     /// Makes the bits of such a table, whose gates start at `first_gate`.
     pub(super) fn read_tape_table(&mut self, table: &Table, first_gate: usize) {
-        // Through a diagram, a tree that fails for its noise would already have taken too long.
+        // Then the tree is as quiet as it is tall, and a lift is little beside its CMUXes.
         table.address.iter().for_each(|&bit| self.insist_on_selector(bit));
         let word = self.tape_word(table, &table.address, 0);
-        (0..table.bits as usize).for_each(|place| self.made[first_gate + place] = Made::Lane(word.further(lane(place)), false));
+        (0..table.bits as usize)
+            .for_each(|place| self.made[first_gate + place] = Made::Lane(word.further(lane(place)), false));
     }
 
     /// Depth first, so that only one word for each address bit is alive at a time.
