@@ -121,6 +121,9 @@ impl<'a> Choices<'a> {
                     (self.by_leaves(if_true, answer, depth)?, self.by_leaves(if_false, answer, depth)?);
                 Some(Tree::choice(self.builder.any(self.bits(condition)), yes, no))
             }
+            _ if depth > 0 && self.graph.range(word).max == 1 => {
+                Some(Tree::choice(*self.bits(word).first()?, answer(1), answer(0)))
+            }
             _ => None,
         }
     }

@@ -24,6 +24,8 @@ use juliet_params::cmux::COUNTER_BITS;
 
 /// A sum is tall where one counter cannot take so many columns.
 const NARROW_GROUP: u32 = 3;
+/// The selectors of a sum with more terms than these are too many to hold until its end.
+const LONG_SUM_TERMS: usize = 1024;
 /// The bits of one counter. It is a chain, so a longer one would leave threads idle.
 const MOST_BITS: usize = 1 << 14;
 /// About the CMUXes in a row after which the planner refreshes a count, by lifting its digits.
@@ -63,10 +65,14 @@ impl Builder {
         let (terms, choices) =
             (sum.terms().collect(), sum.choices.iter().map(|choice| choice.addend.clone()).collect());
         let mut rest = Rest { sum, constant: sum.constant, terms, choices };
-        let (mut bits, mut top) = (Vec::new(), Wire::FALSE);
+        let (mut bits, mut top, is_long) = (Vec::new(), Wire::FALSE, rest.terms.len() > LONG_SUM_TERMS);
         while bits.len() < sum.width as usize {
-            // The top column carries nowhere, so its terms need no counter.
-            for term in rest.terms.extract_if(.., |term| term.weight == 1 << (sum.width - 1)) {
+            // The top column carries nowhere, so its terms need no counter. But a gate would wait for the sum's end.
+            let mut waits = |term: &Term| {
+                is_long && term.guard != Wire::TRUE && self.prices.cmuxes(&self.circuit, term.bit) == 1
+            };
+            let is_loose = |term: &mut Term| term.weight == 1 << (sum.width - 1) && !waits(term);
+            for term in rest.terms.extract_if(.., is_loose).collect::<Vec<_>>() {
                 let bit = self.circuit.and(term.guard, term.bit);
                 top = self.circuit.xor(top, bit);
             }
@@ -211,7 +217,12 @@ fn split(sum: &Sum, weight: u128, first: u32, end: u32) -> (i32, u128) {
         return (part, above);
     }
     let borrowed = sum.cut(above.wrapping_add(1 << end));
-    if borrowed == 0 || 2 * part > modulus { (part - modulus, borrowed) } else { (part, above) }
+    let is_negative = weight >> (sum.width - 1) == 1;
+    if borrowed == 0 || 2 * part + i32::from(is_negative) > modulus {
+        (part - modulus, borrowed)
+    } else {
+        (part, above)
+    }
 }
 
 fn digits_of(greatest: i128) -> u32 {

@@ -75,8 +75,12 @@ impl Builder {
     }
 
     pub fn select(&mut self, selector: Wire, if_true: &[Wire], if_false: &[Wire]) -> Vec<Wire> {
-        self.prices.expect_busy(&self.circuit, selector);
-        self.circuit.select(selector, if_true, if_false)
+        let gates = self.circuit.gates().len();
+        let chosen = self.circuit.select(selector, if_true, if_false);
+        if self.circuit.gates().len() > gates {
+            self.prices.expect_busy(&self.circuit, selector);
+        }
+        chosen
     }
 
     /// Whether any bit is set.

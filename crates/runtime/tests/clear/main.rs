@@ -2,6 +2,7 @@
 
 mod checker;
 mod costs;
+mod counts;
 mod diagrams;
 mod flawed;
 mod forms;

@@ -1,0 +1,232 @@
+//! Counts: the choices that drive them, tall sums, links, and the functions that are read from their tables.
+
+use crate::harness::*;
+use juliet_circuit::{Binary, Unary};
+use juliet_params::{Sign, Work};
+use juliet_plan::Plan;
+use proptest::prelude::*;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+/// Records sums of the kinds that queries and models have.
+struct Sums {
+    run: Recorder,
+    random: TestRng,
+    inputs: Vec<Known>,
+}
+
+impl Sums {
+    fn new(width: u32, seed: u8) -> Self {
+        let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
+        Self { run: Recorder::new(width, CMUX), random, inputs: Vec::new() }
+    }
+
+    fn below(&mut self, bound: u64) -> u64 {
+        self.random.next_u64() % bound
+    }
+
+    /// An input of so many bits, which is often at an end of its range.
+    fn field(&mut self, bits: u32) -> Known {
+        let value = [0, u64::MAX, self.random.next_u64(), self.random.next_u64()][self.below(4) as usize];
+        let input = self.run.input(value);
+        self.run.with(Binary::And, input, juliet_params::mask(bits))
+    }
+
+    fn some_field(&mut self) -> Known {
+        if self.inputs.is_empty() || self.below(3) > 0 {
+            let bits = 1 + self.below(9) as u32;
+            let field = self.field(bits);
+            self.inputs.push(field);
+            return field;
+        }
+        let index = self.below(self.inputs.len() as u64);
+        self.inputs[index as usize]
+    }
+
+    /// Of either sign, and of up to `bits` bits.
+    fn weight(&mut self, bits: u32) -> u64 {
+        self.below(2 << bits).wrapping_sub(1 << bits)
+    }
+
+    fn condition(&mut self) -> Known {
+        let (field, bound) = (self.some_field(), self.below(12));
+        let op = [Binary::Less(Sign::Unsigned), Binary::Equal][self.below(2) as usize];
+        self.run.with(op, field, bound)
+    }
+
+    fn addend(&mut self, depth: u32, bits: u32) -> Known {
+        let (field, weight) = (self.some_field(), self.weight(bits));
+        match self.below(if depth == 0 { 3 } else { 11 }) {
+            0 | 1 => self.run.constant(weight),
+            2 => self.run.with(Binary::Mul, field, weight),
+            3 => {
+                let other = self.addend(depth - 1, bits);
+                self.run.binary(Binary::Sub, other, field)
+            }
+            4 => {
+                let other = self.some_field();
+                self.run.binary(Binary::Mul, field, other)
+            }
+            5 => {
+                let mut entry = || self.addend(0, bits);
+                let entries: Vec<_> = (0..2 + weight % 20).map(|_| entry()).collect();
+                self.run.lookup(field, &entries)
+            }
+            6 => {
+                let tree = self.addend(depth - 1, 1);
+                self.run.with(Binary::Equal, tree, weight % 2)
+            }
+            7 => {
+                let ones = self.run.unary(Unary::CountOnes, field);
+                self.run.with(Binary::Add, ones, weight)
+            }
+            _ => {
+                let (condition, arms) = (self.condition(), [(); 2].map(|()| self.addend(depth - 1, bits)));
+                self.run.select(condition, arms[0], arms[1])
+            }
+        }
+    }
+
+    /// `total`, updated in one of the ways that a loop's body may be written.
+    fn updated(&mut self, total: Known, depth: u32, bits: u32) -> Known {
+        match self.below(if depth == 0 { 2 } else { 4 }) {
+            op @ (0 | 1) => {
+                let addend = self.addend(depth, bits);
+                self.run.binary([Binary::Add, Binary::Sub][op as usize], total, addend)
+            }
+            form => {
+                let (condition, yes) = (self.condition(), self.updated(total, depth - 1, bits));
+                let no = if form == 2 { total } else { self.updated(total, depth - 1, bits) };
+                self.run.select(condition, yes, no)
+            }
+        }
+    }
+
+    fn function_of(&mut self, sum: Known) -> Known {
+        let (bound, zero) = (self.weight(6), self.run.constant(0));
+        match self.below(6) {
+            0 => sum,
+            1 => self.run.with(Binary::Less(Sign::Signed), sum, bound),
+            2 => self.run.with(Binary::Equal, sum, bound),
+            3 => self.run.binary(Binary::Mul, sum, sum),
+            4 => self.run.with(Binary::ShiftRight(Sign::Signed), sum, 5),
+            _ => {
+                let is_negative = self.run.binary(Binary::Less(Sign::Signed), sum, zero);
+                self.run.select(is_negative, zero, sum)
+            }
+        }
+    }
+
+    fn total(&mut self, rows: u64, mut addend: impl FnMut(&mut Self) -> Known) -> Known {
+        let zero = self.run.constant(0);
+        (0..rows).fold(zero, |total, _| {
+            let addend = addend(self);
+            self.run.binary(Binary::Add, total, addend)
+        })
+    }
+
+    fn guarded_field(&mut self, bits: u32) -> Known {
+        let (flag, field, zero) = (self.field(1), self.field(bits), self.run.constant(0));
+        self.run.select(flag, field, zero)
+    }
+
+    fn plan(mut self, mut roots: Vec<Known>) -> Plan {
+        self.run.check(&mut roots)
+    }
+}
+
+#[test]
+fn random_sums_and_functions_of_them_hold() {
+    for seed in 0..160 {
+        let mut sums = Sums::new(WIDTHS[usize::from(seed % 4)], seed);
+        let (rows, depth, bits) = (1 + sums.below(24), sums.below(4) as u32, sums.below(11) as u32);
+        let mut totals = vec![sums.run.constant(0); 1 + sums.below(2) as usize];
+        for _ in 0..rows {
+            totals.iter_mut().for_each(|total| *total = sums.updated(*total, depth, bits));
+        }
+        let roots = totals.into_iter().map(|total| sums.function_of(total)).collect();
+        sums.plan(roots);
+    }
+}
+
+#[test]
+fn tall_sums_hold_at_their_extremes() {
+    for (seed, width, rows, value) in
+        [(1, 32, 700, u64::MAX), (2, 16, 1500, u64::MAX), (3, 32, 400, 0x5a5a_a5a5)]
+    {
+        let mut sums = Sums::new(width, seed);
+        let (zero, weight) = (sums.run.constant(0), [1, u64::MAX, 37][usize::from(seed - 1)]);
+        let total = sums.total(rows, |sums| {
+            let (flag, field) = (sums.run.input(1), sums.run.input(value));
+            let (flag, field) =
+                (sums.run.with(Binary::And, flag, 1), sums.run.with(Binary::Mul, field, weight));
+            sums.run.select(flag, field, zero)
+        });
+        sums.plan(vec![total]);
+    }
+}
+
+#[test]
+fn a_count_that_outgrows_its_noise_goes_on_in_links_whatever_is_read_of_it() {
+    for seed in 0..8 {
+        let mut sums = Sums::new(16, seed);
+        let total = sums.total(900, |sums| {
+            let (field, wanted) = (sums.field(6), sums.below(2) * 63);
+            sums.run.with(Binary::Equal, field, wanted)
+        });
+        let root = sums.function_of(total);
+        let lifts = sums.plan(vec![root]).bootstraps();
+        assert!((10..60).contains(&lifts), "{lifts}");
+    }
+}
+
+#[test]
+fn a_comparison_of_a_narrow_sum_is_read_from_its_table() {
+    let mut sums = Sums::new(16, 0);
+    let total = sums.total(40, |sums| sums.guarded_field(3));
+    let is_less = sums.run.with(Binary::Less(Sign::Unsigned), total, 77);
+    assert_eq!(sums.plan(vec![is_less]).bootstraps(), 0);
+}
+
+#[test]
+fn decision_trees_drive_a_count_and_lift_only_its_carries() {
+    fn tree(sums: &mut Sums, features: &[Known], depth: u32) -> Known {
+        let (feature, number) = (features[sums.below(features.len() as u64) as usize], sums.weight(7));
+        if depth == 0 {
+            return sums.run.constant(number);
+        }
+        let test = sums.run.with(Binary::Less(Sign::Unsigned), feature, number & 255);
+        let arms = [(); 2].map(|()| tree(sums, features, depth - 1));
+        sums.run.select(test, arms[0], arms[1])
+    }
+    let mut sums = Sums::new(16, 0);
+    let features: Vec<_> = (0..20).map(|_| sums.field(8)).collect();
+    let total = sums.total(40, |sums| tree(sums, &features, 3));
+    let plan = sums.plan(vec![total]);
+    assert!(plan.bootstraps() <= 10 && plan.work() < Work::LIFT * 40, "{:?}", plan.work());
+}
+
+#[test]
+fn sums_over_the_same_rows_go_abreast() {
+    let plan = |rows: u64| {
+        let mut sums = Sums::new(16, 0);
+        let (mut totals, zero) = (vec![sums.run.constant(0); 4], sums.run.constant(0));
+        for _ in 0..rows {
+            let (group, value) = (sums.run.input(rows % 4), sums.field(12));
+            for (number, total) in (0..).zip(&mut totals) {
+                let is_member = sums.run.with(Binary::Equal, group, number);
+                let addend = sums.run.select(is_member, value, zero);
+                *total = sums.run.binary(Binary::Add, *total, addend);
+            }
+        }
+        sums.plan(totals)
+    };
+    let (short, long) = (plan(100), plan(400));
+    let expansions = long.steps().filter(|step| matches!(step, juliet_plan::Step::Expand { .. })).count();
+    assert_eq!(expansions, 400 * 4);
+    assert!(
+        long.peak_bytes() < 2 * short.peak_bytes() && long.peak_bytes() < 32 << 20,
+        "{}",
+        long.peak_bytes()
+    );
+    assert!(long.bootstraps() < 2 * 400, "{}", long.bootstraps());
+}
