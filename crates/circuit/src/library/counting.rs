@@ -65,17 +65,10 @@ impl Builder {
         let (terms, choices) =
             (sum.terms().collect(), sum.choices.iter().map(|choice| choice.addend.clone()).collect());
         let mut rest = Rest { sum, constant: sum.constant, terms, choices };
-        let (mut bits, mut top, is_long) = (Vec::new(), Wire::FALSE, rest.terms.len() > LONG_SUM_TERMS);
+        let (mut bits, mut top) = (Vec::new(), Wire::FALSE);
         while bits.len() < sum.width as usize {
-            // The top column carries nowhere, so its terms need no counter. But a gate would wait for the sum's end.
-            let mut waits = |term: &Term| {
-                is_long && term.guard != Wire::TRUE && self.prices.cmuxes(&self.circuit, term.bit) == 1
-            };
-            let is_loose = |term: &mut Term| term.weight == 1 << (sum.width - 1) && !waits(term);
-            for term in rest.terms.extract_if(.., is_loose).collect::<Vec<_>>() {
-                let bit = self.circuit.and(term.guard, term.bit);
-                top = self.circuit.xor(top, bit);
-            }
+            let parity = self.take_top_column(&mut rest);
+            top = self.circuit.xor(top, parity);
             let first = bits.len() as u32;
             let group = self.next_group(&rest, first);
             if group.tallies.len() > 1 {
@@ -91,6 +84,23 @@ impl Builder {
             *last = self.circuit.xor(*last, top);
         }
         bits
+    }
+
+    /// The top column carries nowhere, so its own terms need only their parity. Gates for that come at the sum's end,
+    /// so in a long sum a count of its own takes the products of two selectors.
+    fn take_top_column(&mut self, rest: &mut Rest) -> Wire {
+        let (is_long, weight) = (rest.terms.len() > LONG_SUM_TERMS, 1 << (rest.sum.width - 1));
+        let (mut parity, mut rows) = (Wire::FALSE, Vec::new());
+        for Term { guard, bit, .. } in rest.terms.extract_if(.., |term| term.weight == weight) {
+            if is_long && guard != Wire::TRUE && self.prices.cmuxes(&self.circuit, bit) == 1 {
+                rows.push(Addend::choice(guard, Addend::of_terms(vec![(bit, 1)]), Addend::default()));
+            } else {
+                let bit = self.circuit.and(guard, bit);
+                parity = self.circuit.xor(parity, bit);
+            }
+        }
+        let counted = (!rows.is_empty()).then(|| self.circuit.count(Counter::new(0, rows.into_iter()), 1)[0]);
+        self.circuit.xor(parity, counted.unwrap_or(Wire::FALSE))
     }
 
     /// Replaces the terms of the tall columns, from those of `group` up, by the digits of their counts.

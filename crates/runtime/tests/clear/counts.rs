@@ -2,6 +2,7 @@
 
 use crate::harness::*;
 use juliet_circuit::{Binary, Unary};
+use juliet_params::cmux::SELECTOR_BYTES;
 use juliet_params::{Sign, Work};
 use juliet_plan::Plan;
 use proptest::prelude::*;
@@ -207,26 +208,19 @@ fn decision_trees_drive_a_count_and_lift_only_its_carries() {
 
 #[test]
 fn sums_over_the_same_rows_go_abreast() {
-    let plan = |rows: u64| {
-        let mut sums = Sums::new(16, 0);
-        let (mut totals, zero) = (vec![sums.run.constant(0); 4], sums.run.constant(0));
-        for _ in 0..rows {
-            let (group, value) = (sums.run.input(rows % 4), sums.field(12));
-            for (number, total) in (0..).zip(&mut totals) {
-                let is_member = sums.run.with(Binary::Equal, group, number);
-                let addend = sums.run.select(is_member, value, zero);
-                *total = sums.run.binary(Binary::Add, *total, addend);
-            }
+    let (mut sums, rows) = (Sums::new(16, 0), 400);
+    let (mut totals, zero) = (vec![sums.run.constant(0); 4], sums.run.constant(0));
+    for row in 0..rows {
+        let (group, value) = (sums.run.input(row % 5), sums.field(12));
+        for (number, total) in (0..).zip(&mut totals) {
+            let is_member = sums.run.with(Binary::Equal, group, number);
+            let addend = sums.run.select(is_member, value, zero);
+            *total = sums.run.binary(Binary::Add, *total, addend);
         }
-        sums.plan(totals)
-    };
-    let (short, long) = (plan(100), plan(400));
+    }
+    let long = sums.plan(totals);
     let expansions = long.steps().filter(|step| matches!(step, juliet_plan::Step::Expand { .. })).count();
-    assert_eq!(expansions, 400 * 4);
-    assert!(
-        long.peak_bytes() < 2 * short.peak_bytes() && long.peak_bytes() < 32 << 20,
-        "{}",
-        long.peak_bytes()
-    );
-    assert!(long.bootstraps() < 2 * 400, "{}", long.bootstraps());
+    assert_eq!(expansions as u64, rows * 4);
+    assert!(long.peak_bytes() < 100 * SELECTOR_BYTES, "{}", long.peak_bytes());
+    assert!(long.bootstraps() < 2 * rows, "{}", long.bootstraps());
 }
