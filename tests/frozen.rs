@@ -74,6 +74,17 @@ fn a_checkpoint_with_packed_ciphertexts_resumes() {
 }
 
 #[test]
+fn a_result_and_a_checkpoint_with_weighed_sums_are_read() {
+    let folder = Folder::new();
+    folder.copy("tests/frozen/3/weighed", "").copy("tests/frozen/1/cmux", "secret.key");
+    let tape: String = (1..=600).map(|word| format!("{} ", word * 7_000_003_u32)).collect();
+    let expected = folder.juliet_reading(&tape, "run program.jal --private - --simulate").succeeds();
+    assert_eq!(folder.juliet("decrypt result.enc --key secret.key").succeeds(), expected);
+    let run = "run program.jal --key secret.key --private tape.enc --checkpoint checkpoint";
+    assert_eq!(folder.juliet(run).warns("Resuming"), expected);
+}
+
+#[test]
 fn inspect_describes_each_kind() {
     for (set, engine) in SETS {
         let folder = thaw(set, engine);

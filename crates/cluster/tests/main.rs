@@ -32,6 +32,14 @@ fn separate_sums(program: &mut Program) {
     }
 }
 
+/// Each is long enough to be weighed, in several pieces.
+fn long_sums(program: &mut Program) {
+    for words in program.inputs(2400).chunks(800) {
+        let sum = words.iter().copied().reduce(|sum, word| program.binary(Binary::Add, sum, word));
+        program.roots.extend(sum);
+    }
+}
+
 /// Mixes what earlier windows have left with new inputs.
 fn mixture(program: &mut Program) {
     let mut words = program.inputs(3);
@@ -58,6 +66,21 @@ fn any_shape_gives_the_same_answers_for_the_same_bootstraps() {
                 .run(&[mixture, mixture, mixture]);
             assert_eq!(outcome.bootstraps, outcome.planned, "{engine} on {threads:?}");
         }
+    }
+}
+
+#[test]
+fn weighed_sums_are_shared_out_and_outlive_pauses() {
+    for (most_pauses, finishes_alone) in [(0, false), (9, false), (5, true)] {
+        let job = Job {
+            expandable: Expandable::default(),
+            most_pauses,
+            finishes_alone,
+            ..Job::new(EngineKind::Cmux, &[1, 2])
+        };
+        let outcome = job.run(&[long_sums]);
+        assert!(outcome.planned < 100 && outcome.pauses == most_pauses, "{outcome:?}");
+        assert!(finishes_alone || outcome.lifts_by_rank.iter().all(|&lifts| lifts > 0), "{outcome:?}");
     }
 }
 

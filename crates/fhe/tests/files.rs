@@ -146,3 +146,20 @@ fn cmux_files_are_within_their_limits() {
         }
     }
 }
+
+/// Its first entry has three parts, and its block of parts is the last thing in it.
+#[test]
+fn a_result_with_parts_is_held_to_its_layout() {
+    let file = include_bytes!("../../../tests/frozen/3/weighed/result.enc");
+    let read = |at, with: &[u8]| EncryptedResult::read(&forged(file, at, with)[..]);
+    assert_eq!(bytes(|copy| read(0, &[]).unwrap().write(copy)), file);
+    assert_eq!(file[HEADER..HEADER + 3], [5, 3, 0]);
+    let parts = (1..20)
+        .find(|&parts| file[file.len() - 32 - 4 * (2048 + parts) - 2..].starts_with(&[parts as u8, 0]));
+    let block = file.len() - 32 - 4 * (2048 + parts.unwrap()) - 2;
+    let (older, engine, no_parts, more_parts, shift) =
+        ((8, 1), (11, 2), (HEADER + 1, 0), (HEADER + 1, 4), (HEADER + 3, 32));
+    for (at, byte) in [older, engine, no_parts, more_parts, shift, (block, 0), (block + 1, 4)] {
+        assert!(read(at, &[byte]).is_err(), "{byte} at {at}");
+    }
+}

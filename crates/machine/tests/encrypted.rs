@@ -14,7 +14,7 @@ use crate::harness::{ENGINES, numbers, program};
 use crate::windows::{TANGLE, TANGLE_OUTPUTS, TANGLE_TAPE};
 
 /// The key sets of the frozen checkpoints, in the order of [`ENGINES`].
-static KEYS: LazyLock<[(SecretKey, EvaluationKey); 2]> = LazyLock::new(|| {
+pub static KEYS: LazyLock<[(SecretKey, EvaluationKey); 2]> = LazyLock::new(|| {
     ENGINES.map(|engine| {
         let secret = SecretKey::read(frozen(engine, "key").as_slice()).unwrap();
         let key = secret.evaluation_key();

@@ -17,4 +17,5 @@ mod random;
 mod released_api;
 mod transciphering;
 mod warnings;
+mod weighing;
 mod windows;

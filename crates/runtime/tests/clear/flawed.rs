@@ -2,9 +2,9 @@
 
 use crate::checker::{Checker, Flaw};
 use juliet_params::EngineKind;
-use juliet_params::cmux::lane;
+use juliet_params::cmux::{SUM_BITS, lane};
 use juliet_params::noise::{CMUX_VARIANCE, LIFT_SHARE, LOG2_FAILURE, SIBLING_SHARE, SWITCH_VARIANCE};
-use juliet_plan::{BitSource, Operand, PackedSource, Plan, Step, TapeBit, Turned};
+use juliet_plan::{BitSource, Operand, PackedSource, Piece, Plan, Step, TapeBit, Turned, Weight};
 
 struct Sketch(Plan);
 
@@ -212,5 +212,26 @@ fn a_bit_from_a_checkpoint_is_only_lifted_or_kept() {
         |[_, a, _]: [Operand; 3]| Step::Pack([a].into()),
     ] {
         assert_eq!(using(step), Err(Flaw::Unrefreshed));
+    }
+}
+
+#[test]
+fn the_heaviest_part_is_safe_only_if_its_low_digits_go_straight_to_a_lift() {
+    let digits = |sketch: &mut Sketch, values: [i32; 2], count: u32| {
+        let [a, b] = values.map(|value| {
+            let weights = vec![Weight { word: 0, bit: 0, value }];
+            sketch.push(Step::Weigh(Piece { word_bits: 8, constant: 0, weights }.into()))
+        });
+        let mut operands = vec![sketch.push(Step::Add([a, b]))];
+        for _ in 1..count {
+            let digit = sketch.push(Step::Digit(operands.as_slice().into()));
+            operands.push(sketch.push(Step::Lift(digit)));
+        }
+        sketch.push(Step::Digit(operands.into()))
+    };
+    let half = 1 << (SUM_BITS - 1);
+    assert_eq!(verdict(|sketch| digits(sketch, [half, -half], SUM_BITS)), Ok(()));
+    for (values, count) in [([half, -half - half / 4], SUM_BITS), ([half, -half], 1)] {
+        assert!(matches!(verdict(|sketch| digits(sketch, values, count)), Err(Flaw::TooNoisy(_))));
     }
 }

@@ -17,3 +17,4 @@ mod rewrites;
 mod scheduling;
 mod sliced;
 mod tables;
+mod weighed;

@@ -7,6 +7,7 @@ mod bits;
 mod chains;
 mod plans;
 mod selectors;
+mod sums;
 
 use std::sync::LazyLock;
 
