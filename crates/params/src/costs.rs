@@ -33,7 +33,7 @@ impl Work {
 
     /// Adding up so many weighted bits of the tape, which lie in so many of its blocks.
     pub fn of_weighing(bits: u64, blocks: u64) -> Self {
-        Self((bits + 48 * blocks).div_ceil(128))
+        Self(bits.div_ceil(48) + blocks)
     }
 
     /// In the unit of reports.
