@@ -46,12 +46,14 @@ pub(crate) struct Builder {
     prices: Prices,
     /// The words whose bits can be weighed.
     tape: Expandable,
+    /// How many sums so far have had many terms from the tape.
+    long_sums: usize,
 }
 
 impl Builder {
     pub fn new(style: Style, tape: Expandable) -> Self {
         let weighable = if style.costs.selectors_dominate() { tape.clone() } else { Expandable::none() };
-        Self { circuit: BitGraph::default(), style, prices: Prices::new(tape), tape: weighable }
+        Self { circuit: BitGraph::default(), style, prices: Prices::new(tape), tape: weighable, long_sums: 0 }
     }
 
     /// Notes that these bits will be counted, so that those that take a lift cost little to count again.

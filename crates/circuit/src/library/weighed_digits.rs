@@ -7,13 +7,14 @@ use super::{Builder, Sum};
 use crate::bit_graph::{Gate, Wire};
 use crate::settled::{BitSource, TapeBit};
 use crate::weighing::{Field, Part, TapeSum, split};
-use juliet_params::cmux::COUNTER_BITS;
+use juliet_params::cmux::{COUNTER_BITS, SIBLINGS};
 use juliet_params::{Sign, Work};
 
-/// What a counted bit of the tape takes for its selector, and for the last group of columns.
-const COUNTED_TERM_CMUXES: u64 = 10;
-/// A lift that must wait for the one before it is in no batch, and takes about this many fourths as long.
-const LONE_LIFT_FOURTHS: u64 = 5;
+/// What a counted bit of the tape takes once its byte is expanded: its selector, and the last group of columns.
+const COUNTED_TERM_CMUXES: u64 = 6;
+/// Each digit waits for the last, so the lifts of a window's first long sums fill no batch and no second thread. They
+/// are priced at so many fourths. Those of later ones run beside them.
+const FIRST_LIFTS_FOURTHS: [u64; 2] = [6, 5];
 
 impl Builder {
     /// Adds each of `deferred`, times the coefficient beside it, to `sum`, and weighs the terms from the tape if that pays.
@@ -41,10 +42,17 @@ impl Builder {
         loose.iter().for_each(|term| sum.add_bit(term.bit, term.weight.wrapping_neg()));
         let from_tape = TapeSum::new(word_bits, 0, fields);
         let (mut all, constant) = (others.clone(), sum.constant as u64);
-        from_tape.terms().for_each(|term| all.add(term.weight));
-        let counting = Work::CMUX * (all.cmuxes() - others.cmuxes());
+        let (mut bytes, mut latest) = (0, None);
+        for term in from_tape.terms().filter(|term| sum.cut(term.weight.into()) != 0) {
+            let byte = Some((term.word, usize::from(term.bit) / SIBLINGS));
+            bytes += u64::from(std::mem::replace(&mut latest, byte) != byte);
+            all.add(term.weight);
+        }
+        let counting = Work::EXPANSION * bytes + Work::CMUX * all.cmuxes().saturating_sub(others.cmuxes());
         let parts = (counting > Work::LIFT).then(|| split(from_tape.terms(), constant, sum.width, word_bits));
-        match parts.filter(|parts| parts.iter().map(price).sum::<Work>() < counting) {
+        let fourths = FIRST_LIFTS_FOURTHS.get(self.long_sums).copied().unwrap_or(4);
+        self.long_sums += usize::from(counting > Work::LIFT * COUNTER_BITS.into());
+        match parts.filter(|parts| parts.iter().map(|part| price(part, fourths)).sum::<Work>() < counting) {
             Some(parts) => {
                 sum.constant = 0;
                 parts.into_iter().for_each(|part| self.add_digits(sum, part));
@@ -70,9 +78,9 @@ impl Builder {
     }
 }
 
-fn price(part: &Part) -> Work {
+fn price(part: &Part, fourths: u64) -> Work {
     let lifts = if part.as_constant().is_some() { 0 } else { u64::from(part.digits) - 1 };
-    let in_cmuxes = (Work::LIFT * lifts).in_units_of(Work::CMUX) * LONE_LIFT_FOURTHS / 4;
+    let in_cmuxes = (Work::LIFT * lifts).in_units_of(Work::CMUX) * fourths / 4;
     part.work() + Work::CMUX * (in_cmuxes + lifts * (lifts + 1) / 2)
 }
 
@@ -99,15 +107,15 @@ impl Heights {
     }
 
     /// Columns of height 2^h leave a counter room for 10 - h of them, and carry h bits out of it. Those that are taller
-    /// still take several counters. The last columns may wrap, and carry nothing.
+    /// still take several counters. The last columns may wrap, and carry nothing. The factors are fitted to plans.
     fn cmuxes(&self) -> u64 {
         let (lift, digits) = (Work::LIFT.in_units_of(Work::CMUX), u64::from(COUNTER_BITS));
         let reach = (0..).zip(&self.columns).filter(|&(_, &height)| height > 0);
         let reach = reach.map(|(column, height)| column + height.ilog2() as usize + 2).max().unwrap_or(0);
         let carrying = reach.min(self.columns.len()).saturating_sub(COUNTER_BITS as usize);
         let column = |&height: &u64| match u64::from(height.max(1).ilog2()) {
-            carried @ ..7 => lift * carried / (digits - carried) + height,
-            _ => lift * height / 48 + height,
+            carried @ ..7 => lift * carried * 3 / 2 / (digits - carried) + height,
+            _ => lift * 2 + lift * height / 100 + height,
         };
         self.terms * COUNTED_TERM_CMUXES + self.columns[..carrying].iter().map(column).sum::<u64>()
     }
