@@ -105,12 +105,9 @@ fn a_sum_whose_bits_are_needed_is_not_weighed_again_in_later_windows() {
 #[test]
 fn sums_past_the_bound_on_their_size_are_computed() {
     let totals = program(
-        ".word 64|next: eread t1|emulw t1, t1, 0x5555555555555555|eaddw s0, s0, t1|print s0|add t0, t0, 1|blt t0, 100, next|halt",
+        ".word 64|barrier|next: eread t1|emulw t1, t1, 0x5555555555555555|eaddw s0, s0, t1|print s0|add t0, t0, 1|blt t0, 130, next|halt",
     );
-    let (machine, tape) = (Machine::new(&totals), words(100, 64));
-    let run = machine.run_on_clear_bits(EngineKind::Cmux, &[("secret", &tape)]).unwrap();
-    assert_eq!(run.outputs, machine.simulate(&[("secret", &tape)]).unwrap().outputs);
-    assert!(run.stats.bootstraps > 0);
+    assert!(checked(&totals, u64::MAX, &words(130, 64)).stats.bootstraps > 0);
 }
 
 fn statement((kind, [d, a, b], number): (u8, [u8; 3], u64), bits: u32) -> String {
@@ -256,14 +253,4 @@ fn a_contributed_sum_is_output_in_parts_only_if_they_show_nothing_more() {
             ),
         }
     }
-}
-
-#[test]
-fn zz_freeze() {
-    let (program, tape, files) = (program(FROZEN), words(600, 32), Mutex::default());
-    Machine::new(&program)
-        .checkpoints(into(&files).every(Duration::ZERO))
-        .run_on_clear_bits(EngineKind::Cmux, &[("secret", &tape[..])])
-        .unwrap();
-    std::fs::write("../../tests/frozen/3/weighed/clear.body", &files.lock().unwrap()[0]).unwrap();
 }
