@@ -63,7 +63,7 @@ fn each_wrong_file_gets_its_own_sentence() {
     folder.juliet("encrypt t.auxtape --key stranger.key -o stranger.enc").succeeds();
     folder.juliet("encrypt t.auxtape --key secret.key --word-size 8 -o narrow.enc").succeeds();
     let tape = folder.read("t.enc");
-    let changed = |at: usize| [&tape[..at], &[tape[at] ^ 1], &tape[at + 1..]].concat();
+    let changed = |at: usize| [&tape[..at], &[tape[at] ^ 8], &tape[at + 1..]].concat();
     folder.write("cut.enc", &tape[..100]).write("damaged.enc", changed(100)).write("newer.enc", changed(8));
 
     for (file, sentence) in [
@@ -72,7 +72,7 @@ fn each_wrong_file_gets_its_own_sentence() {
         ("result.enc", "this is the wrong kind of file: it is a result, not an encrypted tape"),
         ("cut.enc", "the file is cut off"),
         ("damaged.enc", "the file is damaged"),
-        ("newer.enc", "the file has format version 3, so it needs a newer version"),
+        ("newer.enc", "the file has format version 10, so it needs a newer version"),
         ("t.auxtape", "this is not a Juliet key, encrypted tape"),
         ("missing.enc", "the file cannot be read"),
     ] {

@@ -26,7 +26,7 @@ impl TapeShape {
         Self::new(u64::MAX, cipher)
     }
 
-    /// That of an encrypted tape. One of format 1 costs more than a new one of its length.
+    /// That of an encrypted tape. One of format 1 or under the public key may cost more than a new one of its length.
     pub fn of(tape: &EncryptedTape) -> Self {
         Self {
             words: tape.len() as u64,

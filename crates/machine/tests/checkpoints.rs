@@ -134,7 +134,7 @@ fn a_finished_run_that_was_saved_resumes_with_no_work_left() {
     assert_eq!((numbers(&resumed.outputs), resumed.stats.work), (TANGLE_OUTPUTS.into(), 0.0));
 }
 
-/// The sum holds several hundred selectors, and each product reads them all again.
+/// The products hold hundreds of selectors, and the sum waits as its weights.
 #[test]
 fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
     let program = program(
@@ -144,14 +144,14 @@ fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
     let tape: Vec<u64> = (1..=40).map(|word| word * 1601).collect();
     let tapes = [("secret", &tape[..])];
     let roomy = Machine::new(&program).run_on_clear_bits(EngineKind::Cmux, &tapes).unwrap();
-    assert!(roomy.stats.peak_bytes > 100 << 20, "{:?}", roomy.stats);
+    assert!(roomy.stats.peak_bytes > 48 << 20, "{:?}", roomy.stats);
     for share in [0.0, 0.1, 0.3, 0.5, 0.7] {
         let file = &saved_at(share, &program, &tapes);
         let resume = |bytes| {
             let machine = Machine::new(&program).checkpoints(from(file)).memory_bytes(bytes);
             machine.run_on_clear_bits(EngineKind::Cmux, &tapes)
         };
-        for bytes in [64 << 20, 24 << 20] {
+        for bytes in [40 << 20, 24 << 20] {
             let tight = resume(bytes).unwrap();
             assert!(tight.outputs == roomy.outputs && tight.stats.peak_bytes <= bytes, "{:?}", tight.stats);
         }
