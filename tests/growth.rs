@@ -136,3 +136,33 @@ fn the_usual_limit_binds_cost_and_only_a_given_one_binds_run() {
     unbound.kill().and_then(|()| unbound.wait()).unwrap();
     assert!(warning.starts_with("warning: the run takes about"), "{warning}");
 }
+
+#[test]
+fn sums_cost_the_same_for_each_row_however_many_windows_they_would_span() {
+    let work =
+        |name, n, bits| cost(&Loaded::growing(name, n, bits).machine(), EngineKind::Cmux).unwrap().work;
+    let [small, large, larger] = [8, 16, 17].map(|n| work("matmul", n, 16));
+    assert!(large <= 8.0 * small && larger <= 1.5 * large, "{small} {large} {larger}");
+    assert!(work("layer", 128, 16) <= 16.0 * work("layer", 32, 16));
+    // Up to 127 rows one table has all the digits, so the price of a row settles only beyond that.
+    assert!(work("histogram", 10_000, 32) <= 11.0 * work("histogram", 1_000, 32));
+}
+
+#[test]
+fn a_group_by_costs_about_the_same_by_conditions_as_by_an_index() {
+    let [indexed, conditional] = ["total[key] += pay;", "for (int g = 0; g < 8; g++) oblivious if (key == g) total[g] += pay;"]
+        .map(|update| {
+            let text = in_main(&format!(
+                "EncInt[] total = new EncInt[8];
+                for (int i = 0; i < n; i++) {{ EncInt key = PrivateTape.read(), pay = PrivateTape.read(); {update} }}
+                for (EncInt each : total) System.out.println(each);
+                Processor.answer(0);"
+            ));
+            let mut loaded = Loaded::of_text(&text, 16, 300, 600);
+            loaded.private.iter_mut().step_by(2).for_each(|key| *key %= 9);
+            let stats = loaded.holds_on_clear_bits(&loaded.machine());
+            assert_eq!(stats.windows, 1);
+            stats.work
+        });
+    assert!(conditional < 1.2 * indexed && indexed < 6.0 * 300.0, "{conditional} {indexed}");
+}

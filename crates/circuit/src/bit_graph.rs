@@ -1,6 +1,6 @@
 //! The graph of bits, with constants folded and equal gates shared.
 
-use crate::counter::{Counter, TYPICAL_PASSES};
+use crate::counter::Counter;
 use crate::entries::Entries;
 use crate::page::Page;
 use crate::settled::BitSource;
@@ -156,6 +156,7 @@ pub struct BitGraph {
     instructions: Vec<u32>,
     columns: Vec<Option<u8>>,
     counters: Vec<Counter>,
+    counted_cmuxes: usize,
     functions: Vec<Page>,
     tables: Vec<Table>,
     parts: Vec<Part>,
@@ -173,6 +174,7 @@ impl Default for BitGraph {
             instructions: vec![0],
             columns: vec![None],
             counters: Vec::new(),
+            counted_cmuxes: 0,
             functions: (0..COUNTER_BITS).map(Page::digit).collect(),
             tables: Vec::new(),
             parts: Vec::new(),
@@ -190,10 +192,9 @@ impl BitGraph {
         &self.gates
     }
 
-    /// About how many steps it makes, or gates if those are more. Planning takes memory in proportion.
+    /// Its gates, and about the steps of its counts. Planning takes memory in proportion.
     pub fn size(&self) -> usize {
-        let counted: usize = self.counters.iter().map(|counter| counter.bits.len()).sum();
-        self.gates.len() + TYPICAL_PASSES as usize * counted
+        self.gates.len() + self.counted_cmuxes
     }
 
     /// The counters that [`Gate::Count`] names.
@@ -325,8 +326,9 @@ impl BitGraph {
         }
     }
 
-    /// The low `digits` bits of a count.
-    pub(crate) fn count(&mut self, counter: Counter, digits: u32) -> Vec<Wire> {
+    /// The low `digits` bits of a count that takes about so many `cmuxes`.
+    pub(crate) fn count(&mut self, counter: Counter, digits: u32, cmuxes: usize) -> Vec<Wire> {
+        self.counted_cmuxes += cmuxes;
         self.counters.push(counter);
         let count = self.share(Gate::Count(self.counters.len() as u32 - 1));
         (0..digits).map(|function| self.share(Gate::Reading { count, function })).collect()

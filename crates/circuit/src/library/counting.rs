@@ -61,10 +61,9 @@ struct Tally {
 }
 
 impl Builder {
-    pub(super) fn count_up(&mut self, sum: &Sum) -> Vec<Wire> {
-        let (terms, choices) =
-            (sum.terms().collect(), sum.choices.iter().map(|choice| choice.addend.clone()).collect());
-        let mut rest = Rest { sum, constant: sum.constant, terms, choices };
+    /// The bits of the terms of `sum` plus `choices`.
+    pub(super) fn count_up(&mut self, sum: &Sum, choices: Vec<Addend<u128>>) -> Vec<Wire> {
+        let mut rest = Rest { sum, constant: sum.constant, terms: sum.terms().collect(), choices };
         let (mut bits, mut top) = (Vec::new(), Wire::FALSE);
         while bits.len() < sum.width as usize {
             let parity = self.take_top_column(&mut rest);
@@ -99,7 +98,7 @@ impl Builder {
                 parity = self.circuit.xor(parity, bit);
             }
         }
-        let counted = (!rows.is_empty()).then(|| self.circuit.count(Counter::new(0, rows.into_iter()), 1)[0]);
+        let counted = (!rows.is_empty()).then(|| self.count(Counter::new(0, rows.into_iter()), 1)[0]);
         self.circuit.xor(parity, counted.unwrap_or(Wire::FALSE))
     }
 
@@ -175,10 +174,15 @@ impl Builder {
             let turn = |weight: i128| weight.rem_euclid(1 << COUNTER_BITS) as u16;
             let rows = tally.rows.iter().map(|row| row.map(&|weight| turn(weight.into())));
             let counter = Counter::new(turn(start as i128 - tally.least), rows);
-            self.expect_counted(counter.bits.iter().copied());
-            self.circuit.count(counter, digits)
+            self.count(counter, digits)
         };
         tallies.into_iter().map(read).collect()
+    }
+
+    fn count(&mut self, counter: Counter, digits: u32) -> Vec<Wire> {
+        self.expect_counted(counter.bits.iter().copied());
+        let cmuxes: u64 = counter.bits.iter().map(|&bit| self.prices.selection(&self.circuit, bit)).sum();
+        self.circuit.count(counter, digits, (TYPICAL_PASSES * cmuxes) as usize)
     }
 }
 

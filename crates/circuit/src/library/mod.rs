@@ -1,6 +1,7 @@
 //! The circuits, written once for every engine. A word is a slice of bits, least significant first.
 
 mod adder;
+mod branches;
 mod columns;
 mod counting;
 mod divide;

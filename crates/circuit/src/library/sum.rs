@@ -1,6 +1,7 @@
 //! Many-operand sums of weighted bits and of products of two bits, and the choice of how to add them up.
 
 use super::Builder;
+use super::branches::join_siblings;
 use crate::bit_graph::{Gate, Wire};
 use crate::counter::{Addend, TYPICAL_PASSES};
 use juliet_params::cmux::COUNTER_BITS;
@@ -24,7 +25,7 @@ pub(crate) struct Sum {
     /// By guard, which is true for a lone bit, and bit. Negations are taken out where equal terms may then merge.
     weights: BTreeMap<(Wire, Wire), u128>,
     /// Further addends.
-    pub(super) choices: Vec<Chosen>,
+    choices: Vec<Chosen>,
 }
 
 /// A multiple of a word, which can be had from its bits or from the choices that make it.
@@ -114,17 +115,16 @@ impl Sum {
         (width.0 < self.width).then_some(width)
     }
 
-    /// The same sum, with the bits of the chosen words that `keep` refuses.
-    fn choosing(mut self, mut keep: impl FnMut(&Chosen) -> bool) -> Self {
+    /// Takes out the chosen words that are to `drive` a count, as trees, and adds the others by their bits.
+    fn take_trees(&mut self, mut drive: impl FnMut(&Chosen) -> bool) -> Vec<Addend<u128>> {
+        let mut trees = Vec::new();
         for chosen in std::mem::take(&mut self.choices) {
-            match keep(&chosen) {
-                true => self
-                    .choices
-                    .push(Chosen { addend: chosen.addend.map(&|weight| self.cut(weight)), ..chosen }),
+            match drive(&chosen) {
+                true => trees.push(chosen.addend.map(&|weight| self.cut(weight))),
                 false => self.add_word(&chosen.word, chosen.coefficient),
             }
         }
-        self
+        trees
     }
 
     /// The terms below the top column, which carries nowhere and so is free in any form.
@@ -173,17 +173,17 @@ impl Builder {
         bits
     }
 
-    fn add_up_all(&mut self, sum: Sum) -> Vec<Wire> {
-        let plain = sum.clone().choosing(|_| false);
-        if self.style.costs.selectors_dominate() {
-            let adders = self.price_of_adders(&plain);
-            if adders > Work::FREE {
-                let width = sum.width;
-                let chosen = sum.choosing(|chosen| self.is_cheaper_chosen(chosen, width));
-                let guarded = self.with_guards(chosen);
-                if self.price_of_counting(&guarded) < adders {
-                    return self.count_up(&guarded);
-                }
+    fn add_up_all(&mut self, mut sum: Sum) -> Vec<Wire> {
+        let (mut plain, width) = (sum.clone(), sum.width);
+        plain.take_trees(|_| false);
+        let adders =
+            if self.style.costs.selectors_dominate() { self.price_of_adders(&plain) } else { Work::FREE };
+        if adders > Work::FREE {
+            let trees = sum.take_trees(|chosen| self.is_cheaper_chosen(chosen, width));
+            let trees = join_siblings(&self.circuit, &mut sum, trees);
+            let guarded = self.with_guards(&sum);
+            if self.price_of_counting(&guarded, &trees) < adders {
+                return self.count_up(&guarded, trees);
             }
         }
         self.compress(&plain)
@@ -209,7 +209,7 @@ impl Builder {
 
     /// `sum`, where the terms `g & x`, `g & y`, … have become a row of `x`, `y`, … under the guard `g`. A guard selects
     /// once for its whole row, so of a product's two bits it is the dearer.
-    fn with_guards(&mut self, sum: Sum) -> Sum {
+    fn with_guards(&mut self, sum: &Sum) -> Sum {
         let Self { circuit, prices, .. } = self;
         let factors = |term: &Term| match circuit.gates()[term.bit.gate()] {
             Gate::And(a, b) if term.guard == Wire::TRUE => Some([a, b]),
@@ -231,17 +231,17 @@ impl Builder {
             };
             guarded.add_term(key, term.weight);
         }
-        Sum { choices: sum.choices, ..guarded }
+        guarded
     }
 
     /// Counters need a selector for each distinct bit, and a few for the carries between groups of columns.
-    fn price_of_counting(&mut self, sum: &Sum) -> Work {
+    fn price_of_counting(&mut self, sum: &Sum, trees: &[Addend<u128>]) -> Work {
         let mut uses = Uses::default();
         for term in sum.carrying_terms() {
             *uses.0.entry(term.bit.positive()).or_default() += TYPICAL_PASSES;
             uses.0.entry(term.guard.positive()).or_insert(TYPICAL_PASSES);
         }
-        sum.choices.iter().for_each(|chosen| uses.add_choices(&chosen.addend, sum.width));
+        trees.iter().for_each(|tree| uses.add_choices(tree, sum.width));
         self.price_of_uses(uses) + self.style.costs.selector * TYPICAL_GROUP_CARRIES * lower_groups(sum.width)
     }
 

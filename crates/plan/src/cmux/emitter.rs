@@ -89,7 +89,11 @@ impl<'a> Emitter<'a> {
         let mut selections = self.circuit.selections().iter().take_while(|_| packs_words).peekable();
         let mut counts = std::mem::take(&mut self.cover.counts);
         let turns = counts.iter().enumerate().flat_map(|(index, count)| {
-            count.turns().chain([count.gate]).map(move |gate| (gate, Reverse(index)))
+            count
+                .turns()
+                .filter(|_| self.strategy.counts_abreast)
+                .chain([count.gate])
+                .map(move |gate| (gate, Reverse(index)))
         });
         let mut turns: Vec<_> = turns.collect();
         turns.sort_unstable();

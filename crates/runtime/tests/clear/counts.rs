@@ -207,6 +207,28 @@ fn decision_trees_drive_a_count_and_lift_only_its_carries() {
 }
 
 #[test]
+fn updates_under_nested_guards_cost_what_their_tree_does() {
+    fn descend(sums: &mut Sums, features: &[Known], path: Known, total: Known, depth: u32) -> Known {
+        let (feature, number) = (features[sums.below(features.len() as u64) as usize], sums.weight(7));
+        if depth == 0 {
+            let updated = sums.run.with(Binary::Add, total, number | 1);
+            return sums.run.select(path, updated, total);
+        }
+        let test = sums.run.with(Binary::Less(Sign::Unsigned), feature, number & 255);
+        [test, sums.run.with(Binary::Xor, test, 1)].into_iter().fold(total, |total, condition| {
+            let path = sums.run.binary(Binary::And, path, condition);
+            descend(sums, features, path, total, depth - 1)
+        })
+    }
+    let mut sums = Sums::new(16, 0);
+    let features: Vec<_> = (0..20).map(|_| sums.field(8)).collect();
+    let (always, zero) = (sums.run.constant(1), sums.run.constant(0));
+    let total = (0..40).fold(zero, |total, _| descend(&mut sums, &features, always, total, 3));
+    let plan = sums.plan(vec![total]);
+    assert!(plan.work() < Work::LIFT * 50, "{:?}", plan.work());
+}
+
+#[test]
 fn sums_over_the_same_rows_go_abreast() {
     let (mut sums, rows) = (Sums::new(16, 0), 400);
     let (mut totals, zero) = (vec![sums.run.constant(0); 4], sums.run.constant(0));
