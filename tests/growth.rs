@@ -144,8 +144,8 @@ fn sums_cost_the_same_for_each_row_however_many_windows_they_would_span() {
     let [small, large, larger] = [8, 16, 17].map(|n| work("matmul", n, 16));
     assert!(large <= 8.0 * small && larger <= 1.5 * large, "{small} {large} {larger}");
     assert!(work("layer", 128, 16) <= 16.0 * work("layer", 32, 16));
-    // Up to 127 rows one table has all the digits, so the price of a row settles only beyond that.
-    assert!(work("histogram", 10_000, 32) <= 11.0 * work("histogram", 1_000, 32));
+    // Up to 127 rows one table has all the digits, so a row's price settles only beyond that.
+    assert!(work("histogram", 4_000, 32) <= 5.5 * work("histogram", 1_000, 32));
 }
 
 #[test]

@@ -108,6 +108,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn finish(self) -> Draft {
+        drop(self.facts);
         Draft { plan: self.draft.plan.pruned(), ..self.draft }
     }
 
