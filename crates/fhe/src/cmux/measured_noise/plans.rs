@@ -35,14 +35,44 @@ fn tangle(graph: &mut WordGraph, inputs: &[u64]) -> Vec<Known> {
     seen
 }
 
+/// Long sums of choices on the same few selectors, which go on in links, and a comparison that is read from each.
+fn counts(graph: &mut WordGraph, inputs: &[u64]) -> Vec<Known> {
+    let input = |graph: &mut WordGraph, at: u64| (graph.input(at % 5), inputs[at as usize % 5]);
+    let with = |graph: &mut WordGraph, op: Binary, a: Known, value: u64| {
+        let constant = graph.constant(value);
+        (graph.binary(op, a.0, constant), op.apply(a.1, value % 256, 8))
+    };
+    let mut totals = Vec::new();
+    for sum in 0..8 {
+        let mut total = input(graph, sum);
+        for row in 0..120 {
+            let [tested, yes, no] = [0, 1, 3].map(|offset| input(graph, row + offset));
+            let test = with(graph, Binary::Less(Sign::Unsigned), tested, 2 * row + sum + 1);
+            let chosen = (graph.select(test.0, yes.0, no.0), if test.1 == 1 { yes.1 } else { no.1 });
+            total = (graph.binary(Binary::Add, total.0, chosen.0), (total.1 + chosen.1) % 256);
+        }
+        totals.extend([total, with(graph, Binary::Less(Sign::Unsigned), total, 99)]);
+    }
+    totals
+}
+
 #[test]
 fn deep_reconverging_circuits_stay_under_the_model() {
+    hold_to_the_planner("tangled circuit, as a share of its bound", tangle);
+}
+
+#[test]
+fn counts_of_choices_stay_under_the_model() {
+    hold_to_the_planner("linked counts, as a share of their bound", counts);
+}
+
+fn hold_to_the_planner(name: &str, record: fn(&mut WordGraph, &[u64]) -> Vec<Known>) {
     let target = Target { engine: EngineKind::Cmux, adder: Adder::Auto, threads: 2, memory_bytes: 1 << 30 };
     let mut inputs = [[201, 7, 99, 130, 58], [3, 60, 61, 100, 255], [90, 80, 70, 60, 1]].into_iter().cycle();
     let mut noisiest = 0.0f64;
     let shares = under_each_key(|trial| {
         let (inputs, mut graph) = (inputs.next().unwrap(), WordGraph::new(WordSize::holding(8)));
-        let (roots, mut planner) = (tangle(&mut graph, &inputs), Planner::new(target));
+        let (roots, mut planner) = (record(&mut graph, &inputs), Planner::new(target));
         let (plan, words) =
             planner.window(&graph, &roots.iter().map(|root| root.0).collect::<Vec<_>>()).unwrap();
         let (tape, mut store) = (trial.client.encrypt(&inputs, 8).unwrap(), Store::new());
@@ -66,5 +96,5 @@ fn deep_reconverging_circuits_stay_under_the_model() {
         noisiest > 100.0 * CMUX_VARIANCE,
         "the circuit must get near the budget, and {noisiest:e} is not"
     );
-    hold("tangled circuit, as a share of its bound", &shares, 1.0, 100.0);
+    hold(name, &shares, 1.0, 100.0);
 }
