@@ -3,6 +3,8 @@
 //! What a run needs depends on where its windows end, and that on the budget. So no size is named until the whole
 //! run has been planned in it.
 
+use juliet_params::Work;
+
 use crate::size::{Size, round_up};
 use crate::survey::{Purpose, Surveyor, Totals};
 use crate::{Cause, Error, Fault, Warning, WarningKind};
@@ -16,17 +18,19 @@ const MOST_STEPS: u64 = 1 << 21;
 /// The budget that is advised leaves at most this many times the least work.
 const TOLERATED: f64 = 1.25;
 
-/// What planning in some budget came to.
-enum Trial {
-    Suits(Totals),
-    /// It needs at least so many bytes, if that is known.
-    Short(u64),
-}
-
 /// The same refusal, with a size that works. If none does, the error that stands in the way of all.
 pub(crate) fn advise(surveyor: Surveyor, fault: Fault, needed_bytes: u64) -> Error {
     let budget_bytes = surveyor.planning.target.memory_bytes;
-    match least_size(budget_bytes, needed_bytes, |size| trial(surveyor, size)) {
+    let search = || {
+        // Often the place that failed is the one that needs the most.
+        let first = round_up(needed_bytes.max(budget_bytes + 1));
+        let (short, suits) = match trial(surveyor, first)? {
+            Some(totals) => (budget_bytes, (first, totals)),
+            None => (first, above(first, roomy(surveyor)?.peak_bytes, |size| trial(surveyor, size))?),
+        };
+        narrowed(short, suits, |size| trial(surveyor, size))
+    };
+    match search() {
         Ok((needed_bytes, _)) => fault.because(Cause::OverBudget { needed_bytes, budget_bytes }).into(),
         Err(error) => error,
     }
@@ -34,21 +38,18 @@ pub(crate) fn advise(surveyor: Surveyor, fault: Fault, needed_bytes: u64) -> Err
 
 /// A warning, if the run that has these `totals` takes at least twice the work that more memory would leave.
 pub(crate) fn warning(surveyor: Surveyor, totals: &Totals) -> Result<Option<Warning>, Error> {
-    if !totals.was_squeezed {
+    if !totals.was_squeezed || totals.work == Work::FREE {
         return Ok(None);
     }
     let (budget, work) = (surveyor.planning.target.memory_bytes, totals.work.in_lifts());
     let search = || {
-        let roomy = surveyor.within(AMPLE_BYTES).plan(Purpose::Trial)?.totals;
-        if work < 2.0 * roomy.work.in_lifts() || totals.work == roomy.work {
+        let roomy = roomy(surveyor)?;
+        if totals.work < roomy.work * 2 {
             return Ok(None);
         }
-        let is_dear = |totals: &Totals| totals.work.in_lifts() > TOLERATED * roomy.work.in_lifts();
-        let cheap = |size| match trial(surveyor, size)? {
-            Trial::Suits(totals) if is_dear(&totals) => Ok(Trial::Short(0)),
-            other => Ok(other),
-        };
-        least_size(budget, roomy.peak_bytes, cheap).map(Some)
+        let is_cheap = |totals: &Totals| totals.work.in_lifts() <= TOLERATED * roomy.work.in_lifts();
+        let cheap = |size| Ok(trial(surveyor, size)?.filter(is_cheap));
+        narrowed(budget, above(budget, roomy.peak_bytes, cheap)?, cheap).map(Some)
     };
     let (size, eased) = match search() {
         Ok(Some((size, eased))) => (Size(size), eased.work.in_lifts()),
@@ -67,45 +68,48 @@ pub(crate) fn warning(surveyor: Surveyor, totals: &Totals) -> Result<Option<Warn
     }))
 }
 
-fn trial(surveyor: Surveyor, size: u64) -> Result<Trial, Error> {
+fn roomy(surveyor: Surveyor) -> Result<Totals, Error> {
+    Ok(surveyor.within(AMPLE_BYTES).plan(Purpose::Trial)?.totals)
+}
+
+/// The totals in a budget of `size`, unless the run is refused in it.
+fn trial(surveyor: Surveyor, size: u64) -> Result<Option<Totals>, Error> {
     match surveyor.within(size).plan(Purpose::Trial) {
-        Ok(survey) => Ok(Trial::Suits(survey.totals)),
-        Err(Error::Fault(fault)) if size < AMPLE_BYTES => match *fault.cause() {
-            Cause::OverBudget { needed_bytes, .. } => Ok(Trial::Short(needed_bytes)),
-            // The squeeze may be what makes it so much work.
-            Cause::WorkLimit { .. } => {
-                surveyor.within(AMPLE_BYTES).plan(Purpose::Trial).map(|_| Trial::Short(0))
-            }
-            _ => Err(fault.into()),
-        },
+        Ok(survey) => Ok(Some(survey.totals)),
+        Err(Error::Fault(_)) if size < AMPLE_BYTES => Ok(None),
         Err(error) => Err(error),
     }
 }
 
-/// A round size above `short` that suits: an exponential search from `guess`, then bisection of the logarithm.
-fn least_size(
-    mut short: u64,
+/// A round size above `short` that suits, by an exponential search from `guess`. It ends since ample memory suits.
+fn above(
+    short: u64,
     guess: u64,
-    trial: impl Fn(u64) -> Result<Trial, Error>,
+    trial: impl Fn(u64) -> Result<Option<Totals>, Error>,
 ) -> Result<(u64, Totals), Error> {
-    let (mut size, mut stride) = (round_up(guess.max(short + 1)), 1.5_f64);
-    let mut totals = loop {
-        match trial(size)? {
-            Trial::Suits(totals) => break totals,
-            Trial::Short(needed) => {
-                let next = needed.max((size as f64 * stride) as u64).min(AMPLE_BYTES);
-                (short, size, stride) = (size, round_up(next), stride * 1.5);
-            }
+    let mut size = round_up(guess.max(short + 1));
+    loop {
+        if let Some(totals) = trial(size)? {
+            return Ok((size, totals));
         }
-    };
+        size = size.saturating_mul(2).min(AMPLE_BYTES);
+    }
+}
+
+/// A size that suits and is nearer to `short`, which does not, by bisection of the logarithm.
+fn narrowed(
+    mut short: u64,
+    (mut size, mut totals): (u64, Totals),
+    trial: impl Fn(u64) -> Result<Option<Totals>, Error>,
+) -> Result<(u64, Totals), Error> {
     for _ in 0..MOST_STEPS / totals.steps.max(1) {
         let middle = round_up((short as f64 * size as f64).sqrt() as u64 + 1);
         if middle >= size || size as f64 <= NEAR_ENOUGH * short as f64 {
             break;
         }
         match trial(middle)? {
-            Trial::Suits(suited) => (size, totals) = (middle, suited),
-            Trial::Short(_) => short = middle,
+            Some(suited) => (size, totals) = (middle, suited),
+            None => short = middle,
         }
     }
     Ok((size, totals))

@@ -26,6 +26,11 @@ pub(crate) fn can_be_planned(context: Context, planner: &Planner, graph: &WordGr
     planner.bulk(graph, roots) <= allowed_bytes(context) / UNIT_BYTES
 }
 
+/// Whether the bits that are carried leave so little that shorter windows would only put off the refusal.
+pub(crate) fn is_crowded(context: Context, carried_bits: u64) -> bool {
+    carried_bits * 4 > allowed_bytes(context) / UNIT_BYTES
+}
+
 pub(crate) fn refusal(context: Context, graph: &WordGraph) -> Fault {
     Fault::new(Box::new(Cause::TooLargeToPlan), context.program.locate(graph.latest_instruction() as usize))
 }

@@ -12,7 +12,7 @@ use crate::executions::Executions;
 use crate::forecast::{Excess, Forecast};
 use crate::snapshot::Snapshot;
 use crate::windows::{Planning, Window, Windows, refusal};
-use crate::{Cause, Error, Warning, budget};
+use crate::{Cause, Error, Warning, budget, bulk};
 
 /// Plans that wait to run may take one part in this many of the memory budget, on top of it,
 const KEPT_SHARE: u64 = 4;
@@ -254,6 +254,9 @@ impl Length {
             // Once what the program holds nearly fills the budget, ever smaller windows only put off the refusal.
             let is_crowded = next.carried_bits * BIT_BYTES > target.memory_bytes / 8 * 7;
             self.instructions = match fault.cause() {
+                Cause::TooLargeToPlan if bulk::is_crowded(next.context, next.carried_bits) => {
+                    return Err(fault.into());
+                }
                 // It is likely the last instruction that is huge, and then it is refused in a window of its own.
                 Cause::TooLargeToPlan if failures == 0 => next.instructions - 1,
                 Cause::TooLargeToPlan => next.instructions / 2,

@@ -102,10 +102,8 @@ impl<'a> Windows<'a> {
             (Ok(usual), Some(recording)) => {
                 self.grown(&recording, growth::wanted(&usual.window.plan, &usual.snapshot))?.unwrap_or(usual)
             }
-            (Err(fault), Some(recording)) if fault.is_over_budget() => {
-                self.outgrown(recording)?.ok_or(fault)?
-            }
-            (Err(fault), _) => return Err(fault.into()),
+            (Err(fault), Some(recording)) => self.outgrown(recording)?.ok_or(fault)?,
+            (Err(fault), None) => return Err(fault.into()),
         };
         (self.planner, self.snapshot) = (planned.planner, planned.snapshot);
         Ok(planned.window)

@@ -140,6 +140,11 @@ impl Planner {
             ),
         };
         let words: Vec<_> = lowered.roots.into_iter().map(settle).collect();
+        // What is kept stays in memory to the end, so no plan could do with less.
+        let needed_bytes = (self.stored_bits + ids.len() as u64) * BIT_BYTES;
+        if let Some(last) = ids.keys().next_back().filter(|_| needed_bytes > self.target.memory_bytes) {
+            return Err(OverBudget { needed_bytes, instruction: lowered.circuit.instruction(last.gate()) });
+        }
         let plan =
             self.plan(&lowered.circuit, &ids.into_iter().map(|(bit, id)| (id, bit)).collect::<Vec<_>>())?;
 
