@@ -19,6 +19,11 @@ fn the_models_hold_on_clear_bits() {
 }
 
 #[test]
+fn the_queries_hold_on_clear_bits() {
+    hold(&["payroll_filter", "payroll_groups", "email_intersection"]);
+}
+
+#[test]
 fn the_lookups_and_searches_hold_on_clear_bits() {
-    hold(&["lookup_65536", "lookup_million", "ledger_state", "text_search", "aes128"]);
+    hold(&["lookup_65536", "lookup_million", "ledger_state", "text_search", "text_distance", "aes128"]);
 }

@@ -211,8 +211,10 @@ struct Copy<'a> {
 impl Copy<'_> {
     fn emit(&mut self, index: usize) {
         let (from, step) = (self.from, self.from.step(index));
+        let first = self.to.steps().len();
         for read in step.operands().map(Operand::step) {
-            if self.moved[read].is_none() || is_load(from.step(read)) {
+            // A load that the step reads twice is made once. Nothing would read the first copy, or free it.
+            if self.moved[read].is_none_or(|copy| copy < first && is_load(from.step(read))) {
                 self.emit(read);
             }
         }

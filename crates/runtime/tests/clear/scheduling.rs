@@ -171,6 +171,27 @@ fn the_estimate_shares_independent_steps_among_threads() {
     }
 }
 
+/// So many selectors are made, and then each selects again in the same order.
+#[test]
+fn the_estimate_charges_for_memory_only_where_many_selectors_are_held() {
+    let seconds = |selectors: u64, timings: Timings| {
+        let mut plan = Plan::new(EngineKind::Cmux);
+        let (mut bit, mut held) = (plan.push(Step::Load(BitSource::Constant(true)), 0), Vec::new());
+        for _ in 0..selectors {
+            held.push(plan.push(Step::Lift(bit), 0));
+            bit = plan.push(Step::Cmux([held[held.len() - 1], bit, !bit]), 0);
+        }
+        held.into_iter().for_each(|selector| bit = plan.push(Step::Cmux([selector, bit, !bit]), 0));
+        plan.push(Step::Keep(0, bit), 0);
+        estimate_seconds(&plan, &Timings { batch_size: 8, ..timings }, 1)
+    };
+    let misses = Timings { cache_miss: 1.0, ..Timings::default() };
+    assert_eq!([seconds(20, misses), seconds(400, misses)], [0.0, 400.0]);
+    let faults =
+        Timings { fresh_byte: 1.0 / juliet_params::cmux::SELECTOR_BYTES as f64, ..Timings::default() };
+    assert!(seconds(20, faults) == 0.0 && (340.0..400.0).contains(&seconds(400, faults)));
+}
+
 /// Each of 200 siblings selects once, at the end of a chain of lifts.
 #[test]
 fn selectors_are_not_made_while_a_bootstrap_that_they_wait_for_could_run() {
