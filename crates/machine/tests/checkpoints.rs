@@ -134,12 +134,12 @@ fn a_finished_run_that_was_saved_resumes_with_no_work_left() {
     assert_eq!((numbers(&resumed.outputs), resumed.stats.work), (TANGLE_OUTPUTS.into(), 0.0));
 }
 
-/// The products hold hundreds of selectors, and the sum waits as its weights.
+/// Each word is a factor of two products that lie far apart, so hundreds of selectors are held between them.
 #[test]
 fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
     let program = program(
-        "next: eseek t1, t0|eaddw s0, s0, t1|emulw t2, t1, t1|eaddw s1, s1, t2|add t0, t0, 1|blt t0, 40, next|\
-         print s0|ret s1",
+        "next: eseek t1, t0|eaddw s0, s0, t1|add t3, t0, 19|mod t3, t3, 40|eseek t2, t3|emulw t2, t1, t2|\
+         eaddw s1, s1, t2|add t0, t0, 1|blt t0, 40, next|print s0|ret s1",
     );
     let tape: Vec<u64> = (1..=40).map(|word| word * 1601).collect();
     let tapes = [("secret", &tape[..])];
