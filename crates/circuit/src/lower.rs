@@ -10,9 +10,14 @@ use crate::rewrite::rewrite;
 use crate::settled::{BitSource, Expandable, Settled, TapeBit};
 use crate::simon::{BLOCK_BITS, KEY_BITS};
 use crate::usage::Usage;
+use crate::weighing::{TapeSum, offset_inputs};
 use crate::word_graph::{Node, Word, WordGraph};
 use juliet_params::{Costs, Sign, mask};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// A sum of so many words takes those that are [offset inputs](offset_inputs) straight from the tape.
+const LONG_SUM: usize = 8;
 
 /// A graph of bits, and where the roots are in it.
 #[derive(Debug)]
@@ -76,6 +81,7 @@ struct Lowering<'a> {
     graph: &'a WordGraph,
     usage: Usage,
     sums: Sums,
+    offset_inputs: FxHashMap<Word, Arc<TapeSum>>,
     builder: Builder,
     words: Vec<Vec<Wire>>,
     twins: FxHashMap<(Twin, Sign, Word, Word), [Vec<Wire>; 2]>,
@@ -88,11 +94,15 @@ impl<'a> Lowering<'a> {
         let usage = Usage::of(graph, roots);
         let sums = Sums::find(graph, &usage, &style.costs);
         let words = vec![Vec::new(); graph.len()];
+        let builder = Builder::new(style, tape.clone());
+        let offset_inputs =
+            offset_inputs(graph, usage.live().filter(|&word| usage.reads(word) > 1), &builder.tape);
         Self {
             graph,
             usage,
             sums,
-            builder: Builder::new(style, tape.clone()),
+            offset_inputs,
+            builder,
             words,
             twins: FxHashMap::default(),
             blocks: FxHashMap::default(),
@@ -132,9 +142,12 @@ impl<'a> Lowering<'a> {
         for (&atom, &coefficient) in &form.terms {
             let coefficient = (coefficient & mask(width)).into();
             match atom {
-                Atom::Word(word) => match graph.node(word) {
-                    Node::TapeSum(addend) if self.usage.reads(word) == 1 => {
-                        deferred.push((&**addend, coefficient as u64))
+                Atom::Word(word) => match (graph.node(word), self.offset_inputs.get(&word)) {
+                    (Node::TapeSum(addend), _) if self.usage.reads(word) == 1 => {
+                        deferred.push((addend.clone(), coefficient as u64))
+                    }
+                    (_, Some(addend)) if form.terms.len() >= LONG_SUM => {
+                        deferred.push((addend.clone(), coefficient as u64))
                     }
                     _ => self.add_word(&mut sum, word, coefficient),
                 },
@@ -172,7 +185,7 @@ impl<'a> Lowering<'a> {
                 .collect(),
             Node::TapeSum(ref deferred) => {
                 let mut sum = Sum::new(self.usage.low_bits(word).min(self.graph.range(word).bits()), 0);
-                builder.weigh_tape_terms(&mut sum, &[(deferred, 1)], self.graph.width());
+                builder.weigh_tape_terms(&mut sum, &[(deferred.clone(), 1)], self.graph.width());
                 builder.add_up(&sum)
             }
             Node::Keystream { tape, word } => self.keystream(tape, word),

@@ -103,6 +103,22 @@ fn a_sum_whose_bits_are_needed_is_not_weighed_again_in_later_windows() {
 }
 
 #[test]
+fn a_layer_costs_no_more_for_centring_its_inputs() {
+    let work = |offset: u64, window| {
+        let layer = program(&format!(
+            ".word 16|array v0, 100|fill: eread t1|eand t1, t1, 255|esubw t1, t1, {offset}|swx t1, v0, t0|add t0, t0, 1|\
+             blt t0, 100, fill|neuron: econst s0, 0|{}|esra s0, s0, 2|prints s0|add t4, t4, 1|blt t4, 5, neuron|halt",
+            weighted(100, "lwx t1, v0, t0")
+        ));
+        checked(&layer, window, &words(100, 16)).stats.work
+    };
+    for window in [450, u64::MAX] {
+        let [plain, centred] = [0, 33].map(|offset| work(offset, window));
+        assert!(centred < 1.1 * plain, "{window}: {plain} {centred}");
+    }
+}
+
+#[test]
 fn sums_past_the_bound_on_their_size_are_computed() {
     let totals = program(
         ".word 64|barrier|next: eread t1|emulw t1, t1, 0x5555555555555555|eaddw s0, s0, t1|print s0|add t0, t0, 1|blt t0, 130, next|halt",

@@ -46,7 +46,7 @@ pub(crate) struct Builder {
     pub style: Style,
     prices: Prices,
     /// The words whose bits can be weighed.
-    tape: Expandable,
+    pub tape: Expandable,
     /// How many sums so far have had many terms from the tape.
     long_sums: usize,
 }

@@ -9,6 +9,7 @@ use crate::settled::{BitSource, TapeBit};
 use crate::weighing::{Field, Part, TapeSum, split};
 use juliet_params::cmux::{COUNTER_BITS, SIBLINGS};
 use juliet_params::{Sign, Work};
+use std::sync::Arc;
 
 /// What a counted bit of the tape takes once its byte is expanded: its selector, and the last group of columns.
 const COUNTED_TERM_CMUXES: u64 = 6;
@@ -18,7 +19,7 @@ const FIRST_LIFTS_FOURTHS: [u64; 2] = [6, 5];
 
 impl Builder {
     /// Adds each of `deferred`, times the coefficient beside it, to `sum`, and weighs the terms from the tape if that pays.
-    pub fn weigh_tape_terms(&mut self, sum: &mut Sum, deferred: &[(&TapeSum, u64)], word_bits: u32) {
+    pub fn weigh_tape_terms(&mut self, sum: &mut Sum, deferred: &[(Arc<TapeSum>, u64)], word_bits: u32) {
         let (mut loose, mut fields, mut others) = (Vec::new(), Vec::new(), Heights::new(sum.width));
         for term in sum.terms() {
             match self.circuit.gates()[term.bit.gate()] {
@@ -31,7 +32,7 @@ impl Builder {
                 _ => others.add(term.weight as u64),
             }
         }
-        for &(addend, coefficient) in deferred {
+        for &(ref addend, coefficient) in deferred {
             let scaled = |field: &Field| Field { weight: field.weight.wrapping_mul(coefficient), ..*field };
             fields.extend(addend.fields().iter().map(scaled));
             sum.add_bit(Wire::TRUE, addend.constant().wrapping_mul(coefficient).into());

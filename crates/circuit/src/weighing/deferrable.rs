@@ -1,7 +1,8 @@
 //! Finds the live words that are weighted sums of the tape's bits, and so need no work at a window's end.
 //!
 //! Such a word stays a [`TapeSum`]. A later window adds to it or reads its digits, and one that is printed is weighed
-//! straight into the result. A sum whose bits this window needs anyway is not deferred, as they would be made again.
+//! straight into the result. A sum whose bits this window needs anyway is not deferred, as they would be made again,
+//! unless it only adds a constant to an input.
 
 use super::parts::TapeTerm;
 use super::tape_sum::{Field, TapeSum};
@@ -33,9 +34,7 @@ pub fn deferrable(
     tape: &Expandable,
     accepts: impl Fn(Word, &TapeSum) -> bool,
 ) -> Vec<Option<Arc<TapeSum>>> {
-    let mut finder =
-        Finder { graph, kinds: Vec::with_capacity(graph.len()), sums: FxHashMap::default(), spent: 0 };
-    graph.words().for_each(|word| finder.kinds.push(finder.kind(word, tape)));
+    let mut finder = Finder::new(graph, tape);
     let is_sum = |word: &Word| finder.kinds[word.index()] == Kind::Sum;
     let mut candidates: Vec<_> = roots.iter().copied().filter(is_sum).collect();
     if !candidates.is_empty() {
@@ -46,7 +45,7 @@ pub fn deferrable(
                 graph.node(word).operands().for_each(|operand| is_needed[operand.index()] = true);
             }
         }
-        candidates.retain(|root| !is_needed[root.index()]);
+        candidates.retain(|&root| !is_needed[root.index()] || finder.is_offset_input(root));
     }
     // Operands come first, so a sum builds on those that it holds.
     candidates.sort_unstable();
@@ -58,6 +57,17 @@ pub fn deferrable(
     roots.iter().map(|root| finder.sums.get(root).filter(|sum| accepts(*root, sum)).cloned()).collect()
 }
 
+/// The sums of those of `words` that are an input plus a constant. A long sum does better to take them than their bits.
+pub(crate) fn offset_inputs(
+    graph: &WordGraph,
+    words: impl Iterator<Item = Word>,
+    tape: &Expandable,
+) -> FxHashMap<Word, Arc<TapeSum>> {
+    let mut finder = Finder::new(graph, tape);
+    let offset: Vec<_> = words.filter(|&word| finder.is_offset_input(word)).collect();
+    offset.into_iter().filter_map(|word| Some((word, finder.gather(word)?))).collect()
+}
+
 struct Finder<'a> {
     graph: &'a WordGraph,
     kinds: Vec<Kind>,
@@ -65,7 +75,26 @@ struct Finder<'a> {
     spent: u64,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    fn new(graph: &'a WordGraph, tape: &Expandable) -> Self {
+        let mut finder =
+            Self { graph, kinds: Vec::with_capacity(graph.len()), sums: FxHashMap::default(), spent: 0 };
+        graph.words().for_each(|word| finder.kinds.push(finder.kind(word, tape)));
+        finder
+    }
+
+    /// Whether `word` is an input plus a constant, as when it has been centred. Its bits take no lift to make again.
+    fn is_offset_input(&self, word: Word) -> bool {
+        match *self.graph.node(word) {
+            Node::TapeSum(ref sum) => matches!(sum.fields(), [field] if sum.size() == field.bits.into()),
+            Node::Binary(Binary::Add | Binary::Sub, a, b) => matches!(
+                [a, b].map(|operand| self.kinds[operand.index()]),
+                [Kind::Wiring(_), Kind::Constant] | [Kind::Constant, Kind::Wiring(_)]
+            ),
+            _ => false,
+        }
+    }
+
     fn kind(&self, word: Word, tape: &Expandable) -> Kind {
         let (graph, of) = (self.graph, |word: Word| self.kinds[word.index()]);
         let is_wired = |source: &BitSource| match *source {

@@ -8,6 +8,7 @@ mod parts;
 mod tape_sum;
 
 pub use deferrable::deferrable;
+pub(crate) use deferrable::offset_inputs;
 pub(crate) use parts::split;
 pub use parts::{Part, Piece, Weight};
 pub use tape_sum::{Field, TapeSum};
