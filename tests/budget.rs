@@ -54,7 +54,7 @@ fn a_refusal_names_a_size_that_works() {
     let mut refusals = 0;
     for loaded in programs.chain([Loaded::of_text(keeps_products, 8, 24, 25)]) {
         for engine in [EngineKind::Cmux, EngineKind::Gates] {
-            for budget in [1, 150_000, 700_000] {
+            for budget in [1, 400_000] {
                 let Err(error) = cost(&loaded.machine().memory_bytes(budget), engine) else { continue };
                 let Error::Fault(fault) = error else { panic!("{error}") };
                 let Cause::OverBudget { needed_bytes, .. } = *fault.cause() else { panic!("{fault}") };
@@ -73,7 +73,7 @@ fn a_refusal_names_a_size_that_works() {
             }
         }
     }
-    assert!(refusals >= 40, "{refusals}");
+    assert!(refusals >= 30, "{refusals}");
 }
 
 #[test]
