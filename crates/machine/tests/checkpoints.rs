@@ -139,7 +139,7 @@ fn a_finished_run_that_was_saved_resumes_with_no_work_left() {
 fn a_resumed_run_keeps_to_a_smaller_budget_or_is_refused() {
     let program = program(
         "next: eseek t1, t0|eaddw s0, s0, t1|add t3, t0, 19|mod t3, t3, 40|eseek t2, t3|emulw t2, t1, t2|\
-         eaddw s1, s1, t2|add t0, t0, 1|blt t0, 40, next|print s0|ret s1",
+         exor s1, s1, t2|add t0, t0, 1|blt t0, 40, next|print s0|ret s1",
     );
     let tape: Vec<u64> = (1..=40).map(|word| word * 1601).collect();
     let tapes = [("secret", &tape[..])];
