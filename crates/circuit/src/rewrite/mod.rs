@@ -17,6 +17,7 @@ mod logic;
 mod lookups;
 mod piecewise;
 mod reconvergence;
+mod stretches;
 mod switches;
 mod tabulate;
 mod tournament;
@@ -30,6 +31,7 @@ use estimate::Estimates;
 use first_match::FirstMatches;
 use juliet_params::Costs;
 use logic::Logic;
+use stretches::Stretches;
 use switches::Switches;
 use tabulate::Tables;
 use tournament::Tournaments;
@@ -61,9 +63,11 @@ pub(crate) fn rewrite(
     let pass = Pass::new(&graph, &roots);
     let estimates = Estimates::of(&graph, &pass.usage, tape);
     let (coefficients, updates) = (Coefficients::find(&estimates), Updates::find(&estimates));
+    let stretches = Stretches::find(&estimates);
     let (graph, roots) = pass.copy(|word, new, renamed| {
         let form =
             updates.in_place(word, new, renamed).or_else(|| coefficients.as_products(word, new, renamed));
+        let form = form.or_else(|| stretches.as_stretches(word, new, renamed));
         form.or_else(|| hoist::shared_operation(&estimates, word, new, renamed))
     });
 
