@@ -202,6 +202,19 @@ impl WordGraph {
         self.weight > WINDOW_WEIGHT / share + self.carried
     }
 
+    /// Whether much of its work is tests of words against constants, with more than one test of some word.
+    pub fn is_mostly_cases(&self) -> bool {
+        let key = |word| match *self.node(word) {
+            Node::Binary(Binary::Equal, key, case) if self.value(case).is_some_and(|case| case > 1) => {
+                Some(key)
+            }
+            _ => None,
+        };
+        let keys: Vec<_> = self.words().filter_map(key).collect();
+        4 * keys.len() as u64 * u64::from(self.width) > self.weight
+            && keys.len() > FxHashSet::from_iter(&keys).len()
+    }
+
     /// Word `index` of the private tape.
     pub fn input(&mut self, index: u64) -> Word {
         self.push(Node::Input(index), Range::up_to(mask(self.width)), 1)

@@ -10,6 +10,7 @@ use juliet_plan::{Plan, Step};
 use rustc_hash::FxHashSet;
 
 use crate::snapshot::Snapshot;
+use crate::windows::Window;
 
 /// A window holds at most so many usual ones,
 pub(crate) const MOST: u64 = 64;
@@ -20,12 +21,14 @@ const SHARE: u64 = 48;
 /// unless that would be less than so many times, which is not worth planning twice.
 const LEAST: u64 = 4;
 
-/// How many times as long as `plan`'s the window should be, when it leaves the processor as `after`.
-pub(crate) fn wanted(plan: &Plan, after: &Snapshot) -> u64 {
+/// How many times as long the window should be, when it leaves the processor as `after`.
+pub(crate) fn wanted(Window { graph, plan, .. }: &Window, after: &Snapshot) -> u64 {
     if plan.engine() != EngineKind::Cmux {
         return 1;
     }
     let times = (price_of_end(plan, after) * SHARE).in_units_of(plan.work().max(Work::CMUX));
+    // Tests become a table only where one window has many on each key, and their plan does not show that.
+    let times = if graph.is_mostly_cases() { times.max(MOST) } else { times };
     let room = MOST_SIZE * 3 / 4 / plan.steps().len().max(1);
     if times < LEAST { 1 } else { times.min(room as u64) }
 }

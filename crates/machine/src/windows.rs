@@ -100,7 +100,7 @@ impl<'a> Windows<'a> {
         let planned = match (self.plan(recording, usize::MAX), unfinished) {
             (Ok(planned), None) => planned,
             (Ok(usual), Some(recording)) => {
-                self.grown(&recording, growth::wanted(&usual.window.plan, &usual.snapshot))?.unwrap_or(usual)
+                self.grown(&recording, growth::wanted(&usual.window, &usual.snapshot))?.unwrap_or(usual)
             }
             (Err(fault), Some(recording)) => self.outgrown(recording)?.ok_or(fault)?,
             (Err(fault), None) => return Err(fault.into()),

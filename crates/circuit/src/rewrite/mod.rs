@@ -63,15 +63,17 @@ pub(crate) fn rewrite(
     let pass = Pass::new(&graph, &roots);
     let estimates = Estimates::of(&graph, &pass.usage, tape);
     let (coefficients, updates) = (Coefficients::find(&estimates), Updates::find(&estimates));
-    let stretches = Stretches::find(&estimates);
     let (graph, roots) = pass.copy(|word, new, renamed| {
         let form =
             updates.in_place(word, new, renamed).or_else(|| coefficients.as_products(word, new, renamed));
-        let form = form.or_else(|| stretches.as_stretches(word, new, renamed));
         form.or_else(|| hoist::shared_operation(&estimates, word, new, renamed))
     });
 
     let (graph, roots) = Pass::new(&graph, &roots).regroup();
+
+    let pass = Pass::new(&graph, &roots);
+    let stretches = Stretches::find(&Estimates::of(&graph, &pass.usage, tape));
+    let (graph, roots) = pass.copy(|word, new, renamed| stretches.as_stretch(word, new, renamed));
 
     let pass = Pass::new(&graph, &roots);
     let (mut logic, factors) = (Logic::default(), lookups::factors(&graph, &pass.usage));

@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 const CMUXES_PER_REFRESH: u64 = 1500;
 /// Diagrams within diagrams may be this tall together. It bounds their noise, and the emitter's recursion.
 const MOST_NESTING: u16 = 320;
-/// The price of a diagram of no more than so many nodes takes in that of its variables,
+/// The price of a diagram takes in that of its variables, going by those of so many nodes,
 const FEW_NODES: usize = 16;
 /// down to this many diagrams within diagrams.
 const LOOKAHEAD: u32 = 2;
@@ -31,6 +31,8 @@ pub(super) struct Cover<'a> {
     pub needed: Vec<bool>,
     /// Which gates select with one CMUX. The others select through their diagrams.
     pub is_selector: Vec<bool>,
+    /// About the most CMUXes in a row in a selection by each gate, those in its variables' diagrams included.
+    pub heights: Vec<u16>,
     /// The counts that are needed, the last first.
     pub counts: Vec<Count<'a>>,
 }
@@ -57,8 +59,19 @@ impl<'a> Cover<'a> {
     ) -> Self {
         let (functions, forms) = choose(circuit, readers, tape, strategy);
         let is_selector = circuit.gates().iter().map(|&gate| is_ready_to_select(gate, tape)).collect();
-        let mut cover =
-            Self { functions, needed: vec![false; forms.len()], forms, is_selector, counts: Vec::new() };
+        let mut cover = Self {
+            functions,
+            needed: vec![false; forms.len()],
+            forms,
+            is_selector,
+            heights: vec![1; circuit.gates().len()],
+            counts: Vec::new(),
+        };
+        for gate in readers.live_gates() {
+            if cover.functions.is_variable(gate) {
+                cover.heights[gate] = cover.likely_height(gate, readers.may_select(gate));
+            }
+        }
         outputs.for_each(|bit| cover.needed[bit.gate()] = true);
         let mut walk = Walk {
             circuit,
@@ -77,7 +90,29 @@ impl<'a> Cover<'a> {
                 walk.latest_needed = gate;
             }
         }
-        walk.cover
+        let Walk { mut cover, demands, .. } = walk;
+        for gate in readers.live_gates().filter(|&gate| demands[gate].cmuxes > 0) {
+            cover.heights[gate] = cover.likely_height(gate, 1);
+        }
+        cover
+    }
+
+    /// That of a gate that selects so many times, or 1 if it is likely to be lifted for them.
+    fn likely_height(&mut self, gate: usize, selections: u32) -> u16 {
+        let Some(root) = self.functions.built(gate).filter(|_| !self.is_selector[gate]) else { return 1 };
+        let most = (LIFT / selections.max(1)) as usize;
+        let nodes = self.functions.diagrams.walk(root, Leaves::Arms, most, |_| false);
+        Some(self.nested_height(root, &nodes))
+            .filter(|&height| nodes.len() <= most && height <= MOST_NESTING)
+            .unwrap_or(1)
+    }
+
+    /// The height of a diagram, were each node on its longest path to ask an average variable.
+    fn nested_height(&self, root: Edge, nodes: &[Edge]) -> u16 {
+        let diagrams = &self.functions.diagrams;
+        let all: usize =
+            nodes.iter().map(|&edge| usize::from(self.heights[diagrams.variable(edge).gate as usize])).sum();
+        (usize::from(diagrams.height(root)) * all / nodes.len().max(1)).clamp(1, u16::MAX.into()) as u16
     }
 
     /// The selector and `[if_true, if_false]` of a conjunction or multiplexer, as it is written.
@@ -114,8 +149,9 @@ impl Walk<'_, '_> {
         if let Some(root) = self.cover.functions.built(gate) {
             let (diagrams, lift) = (&mut self.cover.functions.diagrams, u64::from(LIFT));
             let nodes = diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
-            let noise = (cmuxes + lanes) * u64::from(diagrams.height(root)) * lift / CMUXES_PER_REFRESH;
             let nesting = nesting + diagrams.height(root);
+            let height = u64::from(self.cover.nested_height(root, &nodes));
+            let noise = (cmuxes + lanes) * height * lift / CMUXES_PER_REFRESH;
             let data = if self.readers.is_control(gate) { self.lone_expansions(&nodes) } else { 0 };
             let [passed_on, lifted] = [cmuxes, 1].map(|times| self.price_below(&nodes, times, LOOKAHEAD));
             let through = nodes.len() as u64 * cmuxes + lanes + noise + data + passed_on;
@@ -130,21 +166,19 @@ impl Walk<'_, '_> {
     /// several tests it is the outcome that is lifted, and not each test.
     fn price_below(&mut self, nodes: &[Edge], times: u64, depth: u32) -> u64 {
         let mut price = 0;
-        for &edge in nodes.iter().filter(|_| depth > 0) {
+        for &edge in nodes.iter().take(FEW_NODES).filter(|_| depth > 0) {
             let gate = self.cover.functions.diagrams.variable(edge).gate as usize;
             let is_own = !self.cover.is_selector[gate]
                 && self.readers.fanout[gate] == 1
                 && self.readers.selects[gate] == 0;
-            if let Some(root) =
-                self.cover.functions.built(gate).filter(|_| is_own && nodes.len() <= FEW_NODES)
-            {
+            if let Some(root) = self.cover.functions.built(gate).filter(|_| is_own) {
                 let below = self.cover.functions.diagrams.walk(root, Leaves::Arms, LIFT as usize, |_| false);
                 let [through, once] = [times, 1]
                     .map(|times| below.len() as u64 * times + self.price_below(&below, times, depth - 1));
                 price += through.min(u64::from(LIFT) + once);
             }
         }
-        price
+        price * nodes.len().max(FEW_NODES) as u64 / FEW_NODES as u64
     }
 
     /// The price of the bytes of which `nodes` ask just one bit. Under a flag those are likely cells of a table,

@@ -240,7 +240,10 @@ impl<'a> Emitter<'a> {
     pub fn height(&self, selector: Wire) -> u16 {
         match self.cover.is_selector[selector.gate()] {
             true => 1,
-            false => self.cover.functions.diagrams.height(self.diagram(selector.gate())),
+            false => {
+                let own = self.cover.functions.diagrams.height(self.diagram(selector.gate()));
+                own.max(self.cover.heights[selector.gate()])
+            }
         }
     }
 

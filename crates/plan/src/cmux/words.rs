@@ -9,7 +9,7 @@ use super::functions::expandable_bit;
 use super::variables::Form;
 use crate::step::{PackedSource, Turned};
 use juliet_circuit::{BitGraph, Page, Selection, Wire};
-use juliet_params::cmux::lane;
+use juliet_params::cmux::{SIBLINGS, lane};
 use rustc_hash::FxHashMap;
 
 pub(super) struct PackedWords<'a> {
@@ -56,6 +56,7 @@ impl<'a> Emitter<'a> {
             _ => 1,
         };
         let height = self.height(selector);
+        let cmuxes = cmuxes.max(height.into());
         let mut packed = arms.each_ref().map(|arm| self.packed_already(arm, height));
         let mut packing = 0;
         for (arm, _) in arms.iter().zip(packed).filter(|(_, packed)| packed.is_none()) {
@@ -83,7 +84,11 @@ impl<'a> Emitter<'a> {
 
     fn packed_already(&mut self, word: &[Wire], room: u16) -> Option<Turned> {
         if let Some(&packed) = self.words.packed.get(word) {
-            return self.writer.noise(packed.packed).has_room_for(room + 1, room).then_some(packed);
+            return self
+                .writer
+                .noise(packed.packed)
+                .has_room_for(room + 1, room.min(SIBLINGS as u16))
+                .then_some(packed);
         }
         let of_tape = |(place, bit): (usize, &Wire)| {
             let (index, at) = expandable_bit(self.circuit.gates()[bit.gate()], self.tape)?;

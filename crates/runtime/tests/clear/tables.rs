@@ -245,3 +245,28 @@ fn a_few_tests_of_a_wide_key_stay() {
     having(["table", "equal"], [0, 4])(&Listed::of(&run, &roots, EngineKind::Cmux), 32);
     assert_eq!(run.check(&mut roots).bootstraps(), 0);
 }
+
+/// The values rise or fall, and stand in either arm. One text has no match, and one has several.
+#[test]
+fn a_search_of_a_text_lifts_one_bit_for_many_positions() {
+    for (pattern, step, is_negated) in [(3, 1, false), (99, 1, false), (5, u64::MAX, true)] {
+        let mut run = Recorder::new(16, CMUX);
+        let (text, pattern) =
+            (run.inputs((0..104).map(|place| place % 37)), run.inputs(pattern..pattern + 4));
+        let mut found = [run.constant(u64::MAX)];
+        for (place, stretch) in (0u64..).zip(text.windows(4)) {
+            let tests: Vec<_> =
+                stretch.iter().zip(&pattern).map(|(&a, &b)| run.binary(Binary::Equal, a, b)).collect();
+            let matches = tests[1..].iter().fold(tests[0], |all, &test| run.binary(Binary::And, all, test));
+            let (differs, place) =
+                (run.with(Binary::Xor, matches, 1), run.constant(place.wrapping_mul(step)));
+            found[0] = if is_negated {
+                run.select(differs, found[0], place)
+            } else {
+                run.select(matches, place, found[0])
+            };
+        }
+        let lifts = run.check(&mut found).bootstraps();
+        assert!(lifts <= 30, "{lifts}");
+    }
+}
