@@ -359,7 +359,9 @@ impl BitGraph {
         let first = self.gates.len();
         let chosen: Vec<_> = if_true.iter().zip(if_false).map(|(&a, &b)| self.mux(selector, a, b)).collect();
         let gates = first..self.gates.len();
-        if gates.len() >= Selection::LEAST_GATES {
+        // Among constants, many bits of a word may be the same few gates.
+        let is_secret = |bit: &&Wire| gates.contains(&bit.gate());
+        if gates.len() >= 2 && chosen.iter().filter(is_secret).count() >= Selection::LEAST_GATES {
             let arms = [if_true, if_false].map(|arm| arm[..chosen.len()].to_vec());
             self.selections.push(Selection { selector, arms, chosen: chosen.clone(), gates });
         }

@@ -1,8 +1,8 @@
 //! Splits a long chain of choices among constants into stretches, so that one bit of each is lifted, and not every bit.
 //!
 //! In `at = matches[i] ? i : at` the word passes through the whole diagram of each condition, and all its bits must be
-//! refreshed every few links. So each *stretch* starts afresh, from a constant that differs from all its values in one
-//! bit. That bit tells at no cost whether any condition held, and it alone selects between the stretch and those before.
+//! refreshed every few links. So each *stretch* starts afresh, from the complement of its first value. A bit in which
+//! all its values agree then tells whether any condition held, and it alone selects between the stretch and those before.
 
 use super::Renamed;
 use super::estimate::Estimates;
@@ -70,8 +70,7 @@ impl Stretches {
     /// Records what replaces `word`, if it starts or ends a stretch.
     pub fn as_stretch(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
         let &(link, Stretch { first, last, mark }) = self.0.get(&word)?;
-        let [value, start, mark_bit] =
-            [link.value, first.value ^ mark, mark].map(|value| new.constant(value));
+        let [value, start, mark_bit] = [link.value, !first.value, mark].map(|value| new.constant(value));
         let earlier = if word == first.word { start } else { renamed(link.earlier) };
         let [if_true, if_false] = if link.condition.is_set { [value, earlier] } else { [earlier, value] };
         let chosen = new.select(renamed(link.condition.word), if_true, if_false);
