@@ -41,6 +41,8 @@ pub(super) struct Functions<'a> {
     growth: u32,
     /// The most nodes in all, so that planning stays a small part of a run.
     allowance: usize,
+    /// New diagrams do not look into the gates before this one.
+    horizon: usize,
 }
 
 /// The word and the place of a gate that the tape gives a selector for.
@@ -90,6 +92,7 @@ impl<'a> Functions<'a> {
             tiers,
             growth,
             allowance: FIRST_ALLOWANCE,
+            horizon: 0,
         }
     }
 
@@ -100,6 +103,15 @@ impl<'a> Functions<'a> {
     /// Makes a variable of `gate`. It keeps its own diagram, and so do the gates that have one already.
     pub fn cut(&mut self, gate: usize) {
         self.is_variable[gate] = true;
+    }
+
+    /// Has later diagrams take the gates before `gate` for opaque, as they would be in the next window.
+    pub fn set_horizon(&mut self, gate: usize) {
+        self.horizon = gate;
+    }
+
+    pub fn is_beyond_horizon(&self, gate: usize) -> bool {
+        (1..self.horizon).contains(&gate) && !self.is_variable[gate]
     }
 
     /// Notes that the plan will have this much more work.
@@ -122,7 +134,7 @@ impl<'a> Functions<'a> {
         if self.is_variable[gate] {
             return Some(1);
         }
-        let root = self.build(gate)?;
+        let root = self.build(gate).filter(|_| !self.is_beyond_horizon(gate))?;
         Some(self.diagrams.walk(root, Leaves::Arms, most as usize, |_| false).len() as u32)
     }
 
@@ -135,7 +147,9 @@ impl<'a> Functions<'a> {
                 continue;
             }
             let operands = self.circuit.gates()[next].operands().map(Wire::gate);
-            let mut missing = operands.filter(|&read| !self.is_variable[read] && self.built(read).is_none());
+            let mut missing = operands.filter(|&read| {
+                self.is_beyond_horizon(read) || (!self.is_variable[read] && self.built(read).is_none())
+            });
             if let Some(opaque) = missing.clone().find(|&read| self.is_settled(read)) {
                 self.known[next] = Known::Blocked(opaque as u32);
                 pending.pop();
@@ -150,12 +164,18 @@ impl<'a> Functions<'a> {
 
     /// Whether building `gate` would find nothing new.
     fn is_settled(&self, mut gate: usize) -> bool {
+        if self.is_beyond_horizon(gate) {
+            return true;
+        }
         if matches!(self.known[gate], Known::Not) {
             return false;
         }
         for _ in 0..SECOND_LOOK {
             let Known::Blocked(operand) = self.known[gate] else { break };
             gate = operand as usize;
+            if self.is_beyond_horizon(gate) {
+                break;
+            }
             if self.is_variable[gate] || matches!(self.known[gate], Known::Not | Known::Diagram(_)) {
                 return false;
             }

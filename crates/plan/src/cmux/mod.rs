@@ -53,7 +53,8 @@ pub(crate) fn plan(
 ) -> Result<Plan, OverBudget> {
     let bits = || outputs.iter().map(|&(_, bit)| bit);
     let readers = Readers::of(circuit, circuit.live(bits()));
-    let best = strategy::cheapest(|strategy| {
+    let flags = readers.live_gates().filter(|&gate| readers.is_control(gate)).count();
+    let best = strategy::cheapest(flags, |strategy| {
         let cover = Cover::of(circuit, &readers, bits(), tape, strategy);
         let nodes = cover.functions.diagrams.len();
         let draft =

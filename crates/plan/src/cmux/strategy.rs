@@ -32,6 +32,8 @@ pub(super) struct Strategy {
     pub cuts_both: bool,
     /// About how many times its weight a bit brings back when the sums that take it in meet again.
     pub spread: u16,
+    /// After so many flags, diagrams start afresh from the words as they then are.
+    pub flags: u32,
 }
 
 impl Strategy {
@@ -43,7 +45,11 @@ impl Strategy {
         counts_abreast: true,
         cuts_both: false,
         spread: 6,
+        flags: u32::MAX,
     };
+    /// A word that is chosen again and again has a diagram that grows until each of its bits is cut on its own. It is
+    /// cheaper to lift all such words together from time to time.
+    const FORGETFUL: Self = Self { flags: 40, ..Self::FIRST };
     /// Next to no diagrams, which holds the least and adds the least noise.
     const LEAN: Self = Self {
         growth: 8,
@@ -87,9 +93,15 @@ impl Attempt {
     }
 }
 
-/// The cheapest plan of the strategies that are worth trying.
-pub(super) fn cheapest(attempt: impl Fn(Strategy) -> Attempt) -> Result<Draft, OverBudget> {
+/// The cheapest plan of the strategies that are worth trying, where so many `flags` choose between words.
+pub(super) fn cheapest(flags: usize, attempt: impl Fn(Strategy) -> Attempt) -> Result<Draft, OverBudget> {
     let (mut strategy, mut best) = (Strategy::FIRST, attempt(Strategy::FIRST));
+    if flags > 2 * Strategy::FORGETFUL.flags as usize && best.nodes > best.gates_and_steps {
+        let next = attempt(Strategy::FORGETFUL);
+        if next.price() < best.price() {
+            (strategy, best) = (Strategy::FORGETFUL, next);
+        }
+    }
     let lifts = best.draft.as_ref().map_or(0, |draft| draft.plan.bootstraps());
     // The lean strategy's effort is set aside first, as it is the guard against a bad cover.
     let allowed = (lifts * u64::from(LIFT) * EFFORT_PER_CMUX).saturating_sub(best.least_effort());

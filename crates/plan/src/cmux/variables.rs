@@ -67,6 +67,7 @@ pub(super) fn choose<'a>(
         noise: vec![0; count],
         diagrammed: vec![false; count],
         paid_for: Vec::new(),
+        flags: 0,
     };
     chooser.want_hubs_and_shared_addends();
     readers.live_gates().for_each(|gate| chooser.visit(gate));
@@ -93,6 +94,8 @@ struct Chooser<'a, 'b> {
     diagrammed: Vec<bool>,
     /// The nodes of those diagrams.
     paid_for: Vec<bool>,
+    /// How many bits that choose between words have been cut since the horizon.
+    flags: u32,
 }
 
 impl Chooser<'_, '_> {
@@ -112,6 +115,12 @@ impl Chooser<'_, '_> {
     /// Its operands have been visited.
     fn visit(&mut self, gate: usize) {
         let node = self.circuit.gates()[gate];
+        // The fewest words are under way where a new input comes in.
+        let is_input = matches!(node, Gate::Source(_));
+        if self.flags / (2 - u32::from(is_input)) >= self.strategy.flags {
+            self.functions.set_horizon(gate);
+            self.flags = 0;
+        }
         match (node, self.readers.selection[gate]) {
             (Gate::Source(_) | Gate::Weighed { .. }, _) => {}
             (Gate::Xor(a, b), _) => self.visit_sum(gate, a.gate(), b.gate()),
@@ -128,6 +137,7 @@ impl Chooser<'_, '_> {
         self.rank(gate);
         if self.is_worth_cutting(gate) {
             self.cut(gate);
+            self.flags += u32::from(self.readers.is_control(gate));
         } else if self.readers.conjunctions.degree(gate) > 0 && self.can_select(gate) {
             self.cover(gate);
         }
@@ -224,7 +234,7 @@ impl Chooser<'_, '_> {
     /// and gives all between them small diagrams again.
     fn cut_for(&mut self, selector: usize) {
         let (mut path, mut size, uses) = (vec![selector], 1, self.readers.may_select(selector));
-        while let Some(&gate) = path.last() {
+        while let Some(&gate) = path.last().filter(|&&gate| !self.functions.is_beyond_horizon(gate)) {
             let mut dear = Vec::new();
             for bit in self.circuit.gates()[gate].operands() {
                 match self.functions.size(bit.gate(), SMALL).filter(|&size| size <= SMALL) {

@@ -175,7 +175,22 @@ fn a_small_budget_is_kept_by_expanding_again() {
         steps(&plan, |step| matches!(step, Step::Expand { .. }))
     };
     assert_eq!(expansions(1 << 30), 16);
-    assert!(expansions(24 << 20) > 16);
+    assert!(expansions(18 << 20) > 16);
+}
+
+#[test]
+fn words_that_are_chosen_again_and_again_are_lifted_together() {
+    let (mut run, rows) = (Recorder::new(32, CMUX), 32);
+    let mut top = [run.constant(0); 5];
+    for (value, _) in scattered(rows) {
+        let mut word = run.input(value << 20);
+        for held in &mut top {
+            let is_greater = run.binary(Binary::Less(Sign::Unsigned), *held, word);
+            (*held, word) = (run.select(is_greater, word, *held), run.select(is_greater, *held, word));
+        }
+    }
+    let lifts = run.check(&mut top).bootstraps();
+    assert!(lifts < 32 * rows, "{lifts}");
 }
 
 #[test]
