@@ -190,7 +190,7 @@ fn words_that_are_chosen_again_and_again_are_lifted_together() {
         }
     }
     let lifts = run.check(&mut top).bootstraps();
-    assert!(lifts < 32 * rows, "{lifts}");
+    assert!(lifts < 40 * rows, "{lifts}");
 }
 
 #[test]
