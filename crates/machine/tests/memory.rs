@@ -67,3 +67,12 @@ fn clear_words_that_are_too_wide_are_refused() {
     let public = Machine::new(&program).public_tape("table", &[u64::MAX]).simulate(&[]);
     assert!(matches!(public, Err(Error::WordTooWide { name, .. }) if name == "table"));
 }
+
+#[test]
+fn a_long_public_table_holds_negative_entries_and_may_gain_a_secret_one() {
+    let text = ".word 16|.int 32|array s0, 300|fill: mul t1, t0, t0|srl t1, t1, 2|sub t1, t1, 900|swx t1, s0, t0|\
+        add t0, t0, 1|blt t0, 300, fill|eread t0|elookup t1, s0, t0|prints t1|eswx t0, s0, 299|elookup t1, s0, t0|ret t1";
+    assert_eq!(outputs(text, &[10]), [-875, 65536 - 875]);
+    assert_eq!(outputs(text, &[299]), [21450, 299]);
+    assert_eq!(outputs(text, &[300]), [0, 0]);
+}

@@ -21,6 +21,9 @@
 //! 3. For a conjunction of opaque bits, the end with the most uncovered edges is cut. Then the pendant rule applies: a
 //!    vertex with one uncovered edge is never a better choice than the vertex at that edge's other end.
 //!
+//! A strategy may also set a *horizon* after every few dozen flags. Later diagrams do not look past it, so the words that
+//! the flags have chosen are cut as a whole.
+//!
 //! Any choice gives right answers, since a bit with no diagram is always lifted. Only the cost is at stake.
 
 use super::diagram::Leaves;
