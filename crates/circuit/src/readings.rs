@@ -84,7 +84,8 @@ impl Finder<'_> {
                 (mux([of(a), of(b), Page::default()]), fewer)
             }
             Gate::Entry { table, place } => {
-                let table = &self.circuit.tables()[table as usize];
+                // The words of the tape are secrets of their own, and so no function of the total.
+                let table = Some(&self.circuit.tables()[table as usize]).filter(|table| !table.is_of_tape)?;
                 let address: Vec<_> = table.address.iter().map(|&bit| of(bit)).collect();
                 let at = |total| address.iter().rfold(0, |at, bit| at << 1 | u128::from(bit.get(total)));
                 let function = Page::from_fn(|total| table.entries.run_at(at(total)).0 >> place & 1 == 1);
