@@ -48,9 +48,12 @@ impl<'a> Choices<'a> {
 
     /// The multiple by the words that `word` is made of.
     fn opened(&mut self, word: Word, scale: u128, depth: usize) -> Option<Tree> {
-        if depth > MOST_DEPTH || (self.usage.reads(word) > 1 && !self.bits(word).is_empty()) {
+        let is_shared = self.usage.reads(word) > 1;
+        if depth > MOST_DEPTH || (is_shared && !self.bits(word).is_empty()) {
             return None;
         }
+        // A shared multiple is opened for each of its readers. Stopping at its operand keeps the tree linear in the graph.
+        let depth = if is_shared { MOST_DEPTH } else { depth };
         match *self.graph.node(word) {
             Node::Select { condition, if_true, if_false } => {
                 let arms = [self.multiple(if_true, scale, depth)?, self.multiple(if_false, scale, depth)?];

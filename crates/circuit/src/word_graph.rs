@@ -18,6 +18,8 @@ const KEYSTREAM_BIT_WEIGHT: u64 = 32;
 const TABLE_BITS_IN_A_WEIGHT: u64 = 256;
 /// A longer lookup among constants is recorded as a table, so that no pass has to visit each entry.
 const LONGEST_CONSTANT_LOOKUP: usize = 128;
+/// A condition is followed through so many negations, or a flag that a loop toggles would take quadratic time.
+pub(crate) const MOST_NEGATIONS: u32 = 64;
 
 /// A handle to an encrypted word of one [`WordGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -276,7 +278,8 @@ impl WordGraph {
 
     /// Records `condition != 0 ? if_true : if_false`.
     pub fn select(&mut self, mut condition: Word, mut if_true: Word, mut if_false: Word) -> Word {
-        while let Some(opposite) = self.opposite(condition) {
+        for _ in 0..MOST_NEGATIONS {
+            let Some(opposite) = self.opposite(condition) else { break };
             (condition, if_true, if_false) = (opposite, if_false, if_true);
         }
         // An arm that asks the same question again already knows the answer.

@@ -3,21 +3,27 @@
 use std::sync::Arc;
 
 use juliet_circuit::{Part, Settled, TapeSum, Word, WordGraph, deferrable};
+use juliet_params::Work;
 use juliet_plan::Planner;
 use juliet_runtime::Engine;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::backend::Backend;
 use crate::processor::Context;
 use crate::state::State;
 
-/// Whether a printed sum may go into the result with no bootstrap. Nothing else decides that.
+/// Whether a printed sum may go into the result with no bootstrap. Nothing else allows that.
 ///
 /// Parts that overlap show the carries between them, which only matters if the key holder does not know the inputs.
 pub(crate) fn may_be_output(context: Context, sum: &TapeSum) -> bool {
     !sum.fields().iter().any(|field| context.private.is_contributed(field.word))
         || Part::show_only_their_sum(&sum.parts())
+}
+
+/// Each print weighs the sum again. Its bits are computed once, for about two lifts each, and are then only packed.
+fn is_cheaper_weighed(sum: &TapeSum, prints: u64, word_bits: u32) -> bool {
+    prints == 1 || sum.work() * (prints - 1) <= (Work::LIFT * 2 + Work::PACK * prints) * word_bits.into()
 }
 
 /// For each of a window's live words, its sum if that is put off.
@@ -32,11 +38,14 @@ impl Deferred {
         roots: &mut Vec<Word>,
         state: &State<u32>,
     ) -> Self {
-        let printed: FxHashSet<_> = state.printed_words().map(|index| roots[index as usize]).collect();
+        let mut prints = FxHashMap::<Word, u64>::default();
+        state.printed_words().for_each(|index| *prints.entry(roots[index as usize]).or_default() += 1);
         // A saved stack holds bits.
         let may_wait = |word, sum: &TapeSum| {
             !(context.machine.keeps_stack && state.control.halted)
-                && (!printed.contains(&word) || may_be_output(context, sum))
+                && prints.get(&word).is_none_or(|&prints| {
+                    is_cheaper_weighed(sum, prints, graph.width()) && may_be_output(context, sum)
+                })
         };
         let sums = deferrable(graph, roots, &planner.weighable(), may_wait);
         let mut waits = sums.iter().map(Option::is_some);

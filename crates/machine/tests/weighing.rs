@@ -103,6 +103,17 @@ fn a_sum_whose_bits_are_needed_is_not_weighed_again_in_later_windows() {
 }
 
 #[test]
+fn a_long_sum_that_is_printed_many_times_is_computed_once() {
+    let work = |prints: u64| {
+        let report = format!("mov t0, 0|again: print s0|add t0, t0, 1|blt t0, {prints}, again|halt");
+        let program = program(&format!(".word 16|{}|{report}", weighted(300, "eand t1, t1, 255")));
+        checked(&program, u64::MAX, &words(300, 16)).stats.work
+    };
+    let [few, many] = [3, 2000].map(work);
+    assert!(few < 2.0 && many < 60.0, "{few} {many}");
+}
+
+#[test]
 fn a_layer_costs_no_more_for_centring_its_inputs() {
     let work = |offset: u64, window| {
         let layer = program(&format!(

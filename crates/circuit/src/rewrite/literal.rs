@@ -1,10 +1,10 @@
 //! Sees the negations and conjunctions in conditions, however they are spelt.
 
 use crate::operation::Binary;
-use crate::word_graph::{Node, Word, WordGraph};
+use crate::word_graph::{MOST_NEGATIONS, Node, Word, WordGraph};
 use std::ops::Not;
 
-/// That a word is not zero, or that it is. The word is no negation.
+/// That a word is not zero, or that it is. The word is no negation, unless it ends a long chain of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Literal {
     pub word: Word,
@@ -15,7 +15,7 @@ impl Literal {
     /// That `word` is not zero.
     pub fn of(graph: &WordGraph, mut word: Word) -> Self {
         let mut is_set = true;
-        loop {
+        for _ in 0..MOST_NEGATIONS {
             (word, is_set) = match *graph.node(word) {
                 Node::Binary(op, a, b) => match (op, graph.value(b), graph.range(a).max) {
                     (Binary::Equal, Some(0), _) | (Binary::Xor, Some(1), 1) => (a, !is_set),

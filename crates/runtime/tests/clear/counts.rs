@@ -246,3 +246,39 @@ fn sums_over_the_same_rows_go_abreast() {
     assert!(long.peak_bytes() < 100 * SELECTOR_BYTES, "{}", long.peak_bytes());
     assert!(long.bootstraps() < 2 * rows, "{}", long.bootstraps());
 }
+
+#[test]
+fn a_count_may_index_a_long_array_of_inputs() {
+    for rows in [12, 30, 60] {
+        let mut sums = Sums::new(64, 0);
+        let cells = sums.run.inputs((0..8192u64).map(|cell| cell.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 7));
+        let total = sums.total(rows, |sums| sums.guarded_field(2));
+        let centred = sums.run.with(Binary::Sub, total, rows);
+        let index = sums.run.with(Binary::And, centred, 8191);
+        let found = sums.run.lookup(index, &cells);
+        let low = sums.run.with(Binary::And, found, 15);
+        sums.plan(vec![low]);
+    }
+}
+
+/// Each round's multiple is read by 16 arms, so following it into the rounds before would never end.
+#[test]
+fn a_tree_of_choices_ends_at_a_multiple_that_its_arms_share() {
+    let mut sums = Sums::new(8, 0);
+    let mut word = sums.field(8);
+    for _ in 0..8 {
+        let multiple = sums.run.with(Binary::Mul, word, 3);
+        let mut arm = || {
+            let (first, last) = (sums.field(2), sums.field(2));
+            let difference = sums.run.binary(Binary::Sub, first, multiple);
+            sums.run.binary(Binary::Add, difference, last)
+        };
+        let mut arms: Vec<_> = (0..16).map(|_| arm()).collect();
+        while arms.len() > 1 {
+            let (flag, yes, no) = (sums.field(1), arms.remove(0), arms.remove(0));
+            arms.push(sums.run.select(flag, yes, no));
+        }
+        word = arms[0];
+    }
+    sums.plan(vec![word]);
+}

@@ -270,3 +270,13 @@ fn a_search_of_a_text_lifts_one_bit_for_many_positions() {
         assert!(lifts <= 30, "{lifts}");
     }
 }
+
+#[test]
+fn a_flag_that_is_toggled_in_a_long_loop_is_followed_only_so_far() {
+    let mut run = Recorder::new(8, CMUX);
+    let (a, b) = (run.input(3), run.input(5));
+    let less = run.binary(Binary::Less(Sign::Unsigned), a, b);
+    let flag = (0..100_001).fold(less, |flag, _| run.with(Binary::Xor, flag, 1));
+    let mut roots = [run.select(flag, a, b)];
+    assert_eq!(run.check(&mut roots).bootstraps(), 0);
+}
