@@ -40,6 +40,7 @@ pub fn fold(operation: Operation, a: i64, b: i64, bits: u32) -> Option<i64> {
         ReverseBits => (unsigned.reverse_bits() >> (64 - bits)).into(),
         ReverseBytes => (unsigned.swap_bytes() >> (64 - bits)).into(),
         CountOnes => unsigned.count_ones().into(),
+        SignExtend => wrap(a, bits.min(b as u32)).into(),
         Equal => (a == b).into(),
         NotEqual => (a != b).into(),
         LessSigned => (a < b).into(),

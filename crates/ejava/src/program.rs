@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use juliet_diagnostic::Span;
+use juliet_interface::Interface;
 use juliet_jal::Opcode;
+use rustc_hash::FxHashMap;
 
 pub use crate::syntax::tree::{FirstTest, Yields};
 use crate::types::Type;
@@ -25,9 +27,30 @@ entity_impl!(Label, "L");
 
 pub struct Program {
     pub methods: PrimaryMap<MethodId, Method>,
+    /// `main`, or the entry of plain Java.
     pub main: MethodId,
+    /// Only plain Java has one.
+    pub entry: Option<Entry>,
     /// The words at the start of memory: null, then the static fields.
     pub static_words: u32,
+}
+
+/// How inputs become the arguments of an entry method, and its result becomes outputs.
+pub struct Entry {
+    pub interface: Interface,
+    /// Where each parameter is declared.
+    pub parameters: Vec<Span>,
+    /// Each record of the interface, by name.
+    pub objects: FxHashMap<String, ObjectLayout>,
+}
+
+pub struct ObjectLayout {
+    pub tag: u32,
+    pub words: u32,
+    /// That of each field of the interface.
+    pub offsets: Vec<u32>,
+    /// A record's canonical constructor, if the source has code in it. The entry uses it.
+    pub constructor: Option<MethodId>,
 }
 
 pub struct Method {
@@ -43,6 +66,8 @@ pub struct Method {
     /// The methods that it calls, and the initialisers of the classes that it needs.
     pub uses: Vec<MethodId>,
     pub start: Start,
+    /// From `@MaxRounds`, or else from the options.
+    pub max_rounds: Option<u32>,
 }
 
 /// When a method runs.
@@ -72,6 +97,15 @@ pub enum Statement {
     Jump(Label, Span),
     Return(Option<Expr>, Span),
     Trap(&'static str, Span),
+    Throw(Exception, Span),
+}
+
+#[derive(Clone)]
+pub struct Exception {
+    /// Its simple name.
+    pub class: String,
+    /// Empty unless it is constant.
+    pub message: String,
 }
 
 pub struct If {

@@ -279,6 +279,9 @@ fn check_field(
             Err(mnemonic
                 .mistake(format!("a word of {bits} bits has no field of {width} bits from bit {low}")))
         }
+        (Operation::SignExtend, &[.., Operand::Immediate(width)]) if width == 0 || width > bits.into() => {
+            Err(mnemonic.mistake(format!("a word of {bits} bits has no field of {width} bits")))
+        }
         _ => Ok(()),
     }
 }

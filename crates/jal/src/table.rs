@@ -202,6 +202,7 @@ instructions! {
             ReverseBits "rbit" (Dest, Value) Unsigned Bits "`a` with its bits in reverse order";
             ReverseBytes "rev" (Dest, Value) Unsigned Bits "`a` with its bytes in reverse order";
             CountOnes "popcnt" (Dest, Value) Unsigned Bits "The number of set bits in `a`";
+            SignExtend "sext" (Dest, Value, Width) Signed Bits "The lowest `width` bits of `a`, as a signed number";
             ClearField "bfc" (Dest, LowBit, Width) Unsigned Bits
                 "`d` with `width` bits cleared, from bit `low` up";
             InsertField "bfi" (Dest, Value, LowBit, Width) Unsigned Bits

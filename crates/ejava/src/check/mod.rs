@@ -72,7 +72,7 @@ pub fn check<'a>(
         crate::effects::check(&methods, checker.report);
     }
     let main = checker.main.filter(|_| checker.report.errors() == 0)?;
-    Some(Program { methods, main, static_words: checker.table.static_fields + 1 })
+    Some(Program { methods, main, entry: None, static_words: checker.table.static_fields + 1 })
 }
 
 impl<'a> Checker<'a, '_> {
@@ -152,6 +152,7 @@ impl<'a> Checker<'a, '_> {
             body,
             uses: std::mem::take(&mut self.frame.uses),
             start,
+            max_rounds: None,
         }
     }
 

@@ -209,7 +209,8 @@ impl Analysis {
                 let value = self.expr(unit, value);
                 self.flow.add(unit.summary.returned, Rule::Copy(value));
             }
-            Statement::Return(None, _) | Statement::Label(_) | Statement::Jump(..) | Statement::Trap(..) => {}
+            Statement::Return(None, _) | Statement::Label(_) | Statement::Jump(..) => {}
+            Statement::Trap(..) | Statement::Throw(..) => {}
         }
     }
 

@@ -92,6 +92,7 @@ impl Lowering<'_> {
                 let value = value.as_ref().map(|value| self.root(value));
                 self.perform(Kind::Return, value.as_slice(), *span);
             }
+            Statement::Throw(..) => unreachable!("the checker makes none"),
             Statement::Trap(message, span) => self.perform(Kind::Trap(message), &[], *span),
         }
     }

@@ -25,6 +25,10 @@ impl<A: Alu> Processor<'_, A> {
                 let word = self.word(dest, Rule::Wraps(sign))?;
                 return Ok(self.alu.binary(Binary::And, word, kept));
             }
+            Op::SignExtend => {
+                let (word, width) = (self.word(left, Rule::Wraps(sign))?, self.plain(right)? as u32);
+                return Ok(sign_extend(&mut self.alu, word, self.word_bits - width));
+            }
             Op::InsertField => {
                 let (low, width) = (self.plain(right)?, self.plain(last)?);
                 let (word, field) =
@@ -133,7 +137,9 @@ pub(super) fn compose<A: Alu>(
         Op::AddCarry | Op::AddOverflow => (Binary::AddOverflows(sign), a, b),
         Op::SubCarry | Op::SubOverflow => (Binary::SubOverflows(sign), a, b),
         Op::MulCarry | Op::MulOverflow => (Binary::MulOverflows(sign), a, b),
-        Op::ClearField | Op::InsertField => unreachable!("bit fields have operands of their own"),
+        Op::ClearField | Op::InsertField | Op::SignExtend => {
+            unreachable!("bit fields have operands of their own")
+        }
     };
     let result = alu.binary(binary, a, b);
     match operation {
@@ -156,6 +162,12 @@ pub(super) fn compose<A: Alu>(
 pub(super) fn with_constant<A: Alu>(alu: &mut A, op: Binary, a: A::Word, constant: u64) -> A::Word {
     let constant = alu.constant(constant);
     alu.binary(op, a, constant)
+}
+
+/// Fills the top `unused` bits with the one below them.
+pub(super) fn sign_extend<A: Alu>(alu: &mut A, word: A::Word, unused: u32) -> A::Word {
+    let raised = with_constant(alu, Binary::ShiftLeft, word, unused.into());
+    with_constant(alu, Binary::ShiftRight(Sign::Signed), raised, unused.into())
 }
 
 fn top_bit<A: Alu>(alu: &mut A, word: A::Word, bits: u32) -> A::Word {

@@ -34,6 +34,7 @@ impl<A: Alu> Processor<'_, A> {
             Op::ShiftLeft | Op::ShiftLeftSigned | Op::ShiftLeftWrapping => a << count(),
             Op::ShiftRight | Op::ShiftRightWrapping => (a & self.int_mask) >> count(),
             Op::ShiftRightSigned => (self.signed(a) >> count()) as u64,
+            Op::SignExtend => Sign::Signed.read(a, b as u32) as u64,
             Op::Equal | Op::EqualSigned => (a == b).into(),
             Op::NotEqual | Op::NotEqualSigned => (a != b).into(),
             Op::Less
