@@ -10,7 +10,7 @@ use super::{build, seeds, simulate, simulate_every_way};
 
 const ENGINES: [EngineKind; 2] = [EngineKind::Cmux, EngineKind::Gates];
 
-fn options(seed: u64) -> Options {
+fn options(seed: u64) -> Options<'static> {
     Options { word_size: juliet_params::WordSize::ALL[seed as usize % 4], ..Options::default() }
 }
 

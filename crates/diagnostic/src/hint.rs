@@ -17,6 +17,8 @@ pub enum Setting {
     WorkLimit,
     MemoryBudget,
     Cycles,
+    Entry,
+    SecretParameters,
     TopModule,
     Clock,
     Hiding,

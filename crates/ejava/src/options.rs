@@ -36,7 +36,7 @@ pub enum Emit {
 
 /// The settings of one compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
+pub struct Options<'a> {
     /// Bits in an encrypted word.
     pub word_size: WordSize,
     /// Bits in an `int`; by default 32, or 64 beside 64-bit words.
@@ -49,15 +49,21 @@ pub struct Options {
     pub dialect: Dialect,
     /// What to write.
     pub emit: Emit,
+    /// The entry of plain Java, as `method` or `Class.method`.
+    pub entry: Option<&'a str>,
+    /// Parameters of the entry that are secret though the source does not say so.
+    pub secret: &'a [String],
+    /// The bound for methods that have no `@MaxRounds`.
+    pub max_rounds: Option<u32>,
 }
 
-impl Options {
+impl Options<'_> {
     pub(crate) fn int_size(&self) -> WordSize {
         self.int_size.unwrap_or(self.word_size.max(WordSize::INT))
     }
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     fn default() -> Self {
         Self {
             word_size: WordSize::DEFAULT,
@@ -66,6 +72,9 @@ impl Default for Options {
             optimisation: Optimisation::default(),
             dialect: Dialect::default(),
             emit: Emit::default(),
+            entry: None,
+            secret: &[],
+            max_rounds: None,
         }
     }
 }

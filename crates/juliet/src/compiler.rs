@@ -40,6 +40,9 @@ pub struct Compiler {
     public_ports: Vec<String>,
     top: Option<String>,
     clocks: Vec<String>,
+    entry: Option<String>,
+    secret: Vec<String>,
+    max_rounds: Option<u32>,
 }
 
 impl Compiler {
@@ -61,6 +64,22 @@ impl Compiler {
     /// Bounds the registers that a program may use.
     pub fn registers(self, count: impl Into<Option<u32>>) -> Self {
         Self { registers: count.into(), ..self }
+    }
+
+    /// Names the static method of plain Java to run, as `method` or `Class.method`. By default it is the only public
+    /// one with a `@Secret` parameter.
+    pub fn entry<'a>(self, method: impl Into<Option<&'a str>>) -> Self {
+        Self { entry: method.into().map(str::to_owned), ..self }
+    }
+
+    /// Makes parameters of the entry secret, as `@Secret` does.
+    pub fn secret(self, parameters: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { secret: parameters.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Bounds the loops and recursions that a secret ends, in methods that have no `@MaxRounds`.
+    pub fn max_rounds(self, rounds: impl Into<Option<u32>>) -> Self {
+        Self { max_rounds: rounds.into(), ..self }
     }
 
     /// Turns eJava's optimiser off.
@@ -154,6 +173,9 @@ impl Compiler {
                 (false, false) => Dialect::Strict,
             },
             emit,
+            entry: self.entry.as_deref(),
+            secret: &self.secret,
+            max_rounds: self.max_rounds,
         };
         juliet_ejava::compile(source, &options).map_err(faulty)
     }

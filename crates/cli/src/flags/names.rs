@@ -25,6 +25,8 @@ fn flag(setting: Setting) -> &'static str {
         Setting::WorkLimit => "--max-work LIFTS",
         Setting::MemoryBudget => "--memory SIZE",
         Setting::Cycles => "--cycles N",
+        Setting::Entry => "--entry NAME",
+        Setting::SecretParameters => "--secret NAMES",
         Setting::TopModule => "--top MODULE",
         Setting::Clock => "--clock PORT",
         Setting::Hiding => "--hide-program",
