@@ -5,6 +5,7 @@
 //! A machine records words in a [`WordGraph`]; [`lower`] rewrites it and turns it into a [`BitGraph`].
 
 mod bit_graph;
+mod bounds;
 mod bulk;
 mod choices;
 mod counter;
@@ -30,6 +31,7 @@ pub use counter::{Addend, Counter, Pass, Row, TYPICAL_PASSES};
 pub use entries::{Entries, last_address, page_address_bits};
 pub use library::{Carry, Style};
 pub use lower::{Lowered, Root, lower};
+pub use bounds::Bounds;
 pub use operation::{Binary, Unary};
 pub use page::Page;
 pub use settled::{BitSource, Expandable, Settled, TapeBit};

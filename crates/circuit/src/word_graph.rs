@@ -1,5 +1,6 @@
 //! The graph of word operations that a machine records, with constants folded and equal nodes shared.
 
+use crate::bounds::Bounds;
 use crate::entries::Entries;
 use crate::operation::{Binary, Unary};
 use crate::range::{Extreme, Range};
@@ -220,6 +221,17 @@ impl WordGraph {
     /// Word `index` of the private tape.
     pub fn input(&mut self, index: u64) -> Word {
         self.push(Node::Input(index), Range::up_to(mask(self.width)), 1)
+    }
+
+    /// The low bits of `word`, as a number that is known to lie within `bounds`.
+    pub fn within(&mut self, word: Word, bounds: Bounds) -> Word {
+        if bounds.sign() == Sign::Unsigned {
+            let kept = self.constant(mask(bounds.bits()));
+            return self.binary(Binary::And, word, kept);
+        }
+        let unused = self.constant((self.width - bounds.bits()).into());
+        let raised = self.binary(Binary::ShiftLeft, word, unused);
+        self.binary(Binary::ShiftRight(Sign::Signed), raised, unused)
     }
 
     /// What masks word `word` of a tape under [Simon](crate::simon), whose first word is input `tape`.

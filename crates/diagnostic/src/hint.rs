@@ -25,6 +25,7 @@ pub enum Setting {
     RomSize,
     RamSize,
     KeptState,
+    MaxRounds,
 }
 
 /// What to do about a diagnostic.

@@ -44,6 +44,7 @@ fn every_operation_agrees_with_the_machine() {
             let rests: &[&str] = match row.operands[1..] {
                 [OperandKind::Value] => &["t0"],
                 [OperandKind::Value, OperandKind::Value] => &["t0, t1", "t0, 4", "t2, t2"],
+                [OperandKind::Value, OperandKind::Width] => &["t0, 3", "t2, 8"],
                 [_, _] => &["2, 3"],
                 _ => &["t0, 2, 3"],
             };

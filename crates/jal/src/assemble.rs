@@ -8,7 +8,7 @@ use juliet_params::WordSize;
 use crate::operands::{self, Written};
 use crate::token::{self, Mistake, Token};
 use crate::{
-    Definition, Header, Instruction, Label, Opcode, Operand, OperandKind, Operation, Program, Register,
+    Definition, Header, Instruction, Label, Opcode, Operand, OperandKind, Operation, Origin, Program, Register, Section,
 };
 
 /// The longest text that the assembler takes.
@@ -56,7 +56,7 @@ struct Draft<'a> {
     definition: &'static Definition,
     mnemonic: Token<'a>,
     operands: Vec<Written<'a>>,
-    origin: Option<u32>,
+    origin: Option<Origin>,
     line: u32,
 }
 
@@ -67,9 +67,14 @@ struct Assembler<'a> {
     int_size: Option<WordSize>,
     signed: bool,
     watch: bool,
+    mixed: bool,
+    interface: Option<String>,
     reserved: Option<u32>,
-    file: Option<String>,
-    origin: Option<u32>,
+    files: Vec<String>,
+    file_indexes: HashMap<String, u32>,
+    /// The one that `.line` speaks of.
+    file: Option<u32>,
+    origin: Option<Origin>,
     drafts: Vec<Draft<'a>>,
     labels: Vec<Label>,
     label_indexes: HashMap<&'a str, u32>,
@@ -131,23 +136,26 @@ impl<'a> Assembler<'a> {
                 set_once(&mut self.int_size, size, name)
             }
             ".reserve" => set_once(&mut self.reserved, argument()?.count()?, name),
-            ".file" => set_once(&mut self.file, argument()?.string()?, name),
-            ".line" if self.file.is_none() => Err(name.mistake("`.line` needs a `.file` before it")),
-            ".line" => {
-                self.origin = Some(argument()?.count()?).filter(|&line| line > 0);
+            ".interface" => set_once(&mut self.interface, argument()?.string()?, name),
+            ".file" => {
+                let index = self.file_indexes.entry(argument()?.string()?).or_insert_with_key(|file| {
+                    self.files.push(file.clone());
+                    self.files.len() as u32 - 1
+                });
+                self.file = Some(*index);
                 Ok(())
             }
-            ".watch" => {
-                self.watch = true;
-                rest.first().map_or(Ok(()), |extra| Err(extra.mistake("`.watch` takes no operand")))
+            ".line" => {
+                let file = self.file.ok_or_else(|| name.mistake("`.line` needs a `.file` before it"))?;
+                self.origin = Some(argument()?.count()?).filter(|&line| line > 0).map(|line| Origin { file, line });
+                Ok(())
             }
-            ".signed" => {
-                self.signed = true;
-                rest.first().map_or(Ok(()), |extra| Err(extra.mistake("`.signed` takes no operand")))
-            }
+            ".watch" => switch_on(&mut self.watch, name, rest),
+            ".signed" => switch_on(&mut self.signed, name, rest),
+            ".mixed" => switch_on(&mut self.mixed, name, rest),
             _ => Err(name
                 .mistake(format!("there is no directive `{}`", name.text))
-                .hint("the directives are .word, .int, .signed, .watch, .reserve, .file and .line")),
+                .hint("the directives are .word, .int, .signed, .watch, .mixed, .interface, .reserve, .file and .line")),
         }
     }
 
@@ -160,8 +168,11 @@ impl<'a> Assembler<'a> {
                 signed: self.signed,
                 watch: self.watch,
                 reserved: self.reserved.unwrap_or(0).into(),
-                file: self.file.take(),
+                mixed: self.mixed,
+                interface: self.interface.take(),
+                file: self.files.first().cloned(),
             },
+            files: std::mem::take(&mut self.files),
             instructions: Vec::with_capacity(self.drafts.len()),
             labels: std::mem::take(&mut self.labels),
             messages: Vec::new(),
@@ -180,12 +191,19 @@ impl<'a> Assembler<'a> {
                 hint: None,
             });
         }
+        if self.mixed && program.header.word_size != program.header.int_size {
+            let message = "`.mixed` needs plaintext and encrypted words of one size".into();
+            self.report(Mistake { span: 0..0, message, hint: None });
+        }
         self.mistakes.sort_by_key(|mistake| mistake.span.start);
         if self.mistakes.is_empty() { Ok(program) } else { Err(self.mistakes) }
     }
 
     fn resolve(&mut self, draft: Draft, program: &mut Program) -> Result<Instruction, Mistake> {
         let Draft { definition, mnemonic, origin, .. } = draft;
+        if definition.section == Section::Mixed && !self.mixed {
+            return Err(mnemonic.mistake(format!("`{}` needs the directive `.mixed`", mnemonic.text)));
+        }
         let jumps = definition.operands.last() == Some(&OperandKind::Target);
         let mut operands = Vec::with_capacity(draft.operands.len());
         for written in draft.operands {
@@ -255,6 +273,11 @@ fn size(argument: Token, asked: Option<WordSize>, setting: Setting) -> Result<Wo
             ))
             .hint(Hint::about([setting], "ask for no size, or compile the program again with it"))),
     }
+}
+
+fn switch_on(setting: &mut bool, name: Token, rest: &[Token]) -> Result<(), Mistake> {
+    *setting = true;
+    rest.first().map_or(Ok(()), |extra| Err(extra.mistake(format!("`{}` takes no operand", name.text))))
 }
 
 fn set_once<T: PartialEq>(setting: &mut Option<T>, value: T, name: Token) -> Result<(), Mistake> {

@@ -65,13 +65,14 @@ macro_rules! put {
 /// The text of a program, as it is being written.
 pub struct Builder {
     text: String,
+    file: Option<String>,
     origin: u32,
 }
 
 impl Builder {
     /// A program with no instructions yet.
     pub fn new(header: &Header) -> Self {
-        Self { text: header.to_string(), origin: 0 }
+        Self { text: header.to_string(), file: header.file.clone(), origin: 0 }
     }
 
     /// Names the next instruction.
@@ -84,7 +85,16 @@ impl Builder {
         self.text.push('\n');
     }
 
-    /// Says which line of the header's file the next instructions stem from, or with 0 that none does. A `comment` is
+    /// Has [`origin`](Self::origin) speak of this file from now on. At first it is the header's.
+    pub fn file(&mut self, name: &str) {
+        if self.file.as_deref() != Some(name) {
+            self.write(format_args!(".file {}\n", Quoted(name)));
+            // No line has this number, so the next one is written out.
+            (self.file, self.origin) = (Some(name.to_owned()), u32::MAX);
+        }
+    }
+
+    /// Says which line of the file the next instructions stem from, or with 0 that none does. A `comment` is
     /// asked for only where the line changes.
     pub fn origin<'c>(&mut self, line: u32, comment: impl FnOnce() -> Option<&'c str>) {
         if std::mem::replace(&mut self.origin, line) != line {
@@ -132,6 +142,10 @@ impl Display for Header {
         if self.watch {
             writeln!(out, ".watch")?;
         }
+        if self.mixed {
+            writeln!(out, ".mixed")?;
+        }
+        self.interface.iter().try_for_each(|text| writeln!(out, ".interface {}", Quoted(text)))?;
         if self.reserved > 0 {
             writeln!(out, ".reserve {}", self.reserved)?;
         }

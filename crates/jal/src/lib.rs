@@ -14,6 +14,6 @@ mod token;
 pub use assemble::{MAX_SOURCE_BYTES, Settings, assemble};
 pub use builder::{Argument, Builder, Quoted};
 pub use print::reference;
-pub use program::{Header, Instruction, Label, Operand, Program};
+pub use program::{Header, Instruction, Label, Operand, Origin, Program};
 pub use register::Register;
 pub use table::{Definition, Effect, Opcode, OperandKind, Operation, Reading, Section, definitions};

@@ -13,11 +13,13 @@ impl fmt::Display for Program {
             Operand::Message(index) => Argument::Message(&self.messages[index as usize]),
         };
         let (mut builder, mut labels) = (Builder::new(&self.header), self.labels.iter().peekable());
+        self.files.iter().for_each(|file| builder.file(file));
         for (instruction, position) in self.instructions.iter().zip(0..) {
             while let Some(label) = labels.next_if(|label| label.position == position) {
                 builder.label(&label.name);
             }
-            builder.origin(instruction.origin.unwrap_or(0), || None);
+            instruction.origin.iter().for_each(|origin| builder.file(&self.files[origin.file as usize]));
+            builder.origin(instruction.origin.map_or(0, |origin| origin.line), || None);
             builder.put(instruction.opcode, &instruction.operands.iter().map(argument).collect::<Vec<_>>());
         }
         labels.for_each(|label| builder.label(&label.name));

@@ -24,8 +24,17 @@ pub struct Instruction {
     pub opcode: Opcode,
     /// What it does it to.
     pub operands: Vec<Operand>,
-    /// The line of [`Header::file`] that it was compiled from.
-    pub origin: Option<u32>,
+    /// What it was compiled from.
+    pub origin: Option<Origin>,
+}
+
+/// A line of a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin {
+    /// An index into [`Program::files`].
+    pub file: u32,
+    /// From 1.
+    pub line: u32,
 }
 
 /// A name for a place in the code.
@@ -48,16 +57,20 @@ pub struct Header {
     pub signed: bool,
     /// Whether to warn of negative numbers read as unsigned, and of bits lost in left shifts (`.watch`).
     pub watch: bool,
+    /// Whether plaintext instructions take secrets too (`.mixed`).
+    pub mixed: bool,
+    /// The names and types of its inputs and result (`.interface`).
+    pub interface: Option<String>,
     /// The words of memory that lie below the heap (`.reserve`).
     pub reserved: u64,
-    /// The file that it was compiled from (`.file`).
+    /// The first file that it was compiled from (`.file`).
     pub file: Option<String>,
 }
 
 impl Header {
     /// These sizes, and no other directive.
     pub fn new(word_size: WordSize, int_size: WordSize) -> Self {
-        Self { word_size, int_size, signed: false, watch: false, reserved: 0, file: None }
+        Self { word_size, int_size, signed: false, watch: false, mixed: false, interface: None, reserved: 0, file: None }
     }
 }
 
@@ -70,7 +83,9 @@ pub struct Program {
     pub instructions: Vec<Instruction>,
     /// The labels, in the order of the text.
     pub labels: Vec<Label>,
-    /// The messages of `trap` instructions.
+    /// Every file that it was compiled from, the header's first.
+    pub files: Vec<String>,
+    /// The texts among its operands.
     pub messages: Vec<String>,
     /// The line of the JAL text that each instruction stands on. Equality ignores it.
     pub lines: Vec<u32>,
@@ -78,9 +93,9 @@ pub struct Program {
 
 impl PartialEq for Program {
     fn eq(&self, other: &Self) -> bool {
-        let Self { header, instructions, labels, messages, lines: _ } = self;
-        (header, instructions, labels, messages)
-            == (&other.header, &other.instructions, &other.labels, &other.messages)
+        let Self { header, instructions, labels, files, messages, lines: _ } = self;
+        (header, instructions, labels, files, messages)
+            == (&other.header, &other.instructions, &other.labels, &other.files, &other.messages)
     }
 }
 

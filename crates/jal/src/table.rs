@@ -78,6 +78,8 @@ pub enum Section {
     Guards,
     /// Tapes and outputs.
     InputOutput,
+    /// Paths, picks and exceptions, which need `.mixed`.
+    Mixed,
 }
 
 /// One row of the table.
@@ -334,6 +336,24 @@ instructions! {
             Else "eelse" () Internal "Invert the innermost guard";
             End "eend" () Internal "Close the innermost guard";
             GuardedMove "emov" (Dest, Word) Internal "`d = a` if every open guard holds; `d` becomes encrypted";
+        }
+        Mixed {
+            Input "input" (Dest, Value, Value, Message) Input
+                "`d` = the next private word, known to lie from `a` to `b`; errors call it by the message";
+            Keep "keep" (Value) Output "Add `a` to the state that is kept for the next run";
+            Show "show" (Value) Internal "Stop with an error if `a`, or whether this is reached, is secret";
+            Join "join" (Count, Count) Internal
+                "Paths meet here. The first `n` has a bit for each dead register from `t0`, and the second counts the stack words to merge";
+            Parked "parked" (Dest) Internal "`d` = the step at which the newest waiting path was parked, or 0";
+            IfPlain "ifplain" (Dest, Value, Value, Value) Internal "`d = b` if `a` is plaintext, else `c`";
+            Unbounded "unbounded" () Stop "Stop with an error: a secret decides when this loop or recursion ends";
+            Narrow "narrow" (Dest, Value, Value, Value) Internal
+                "`d = a`, known to be null or an object whose first word is at least `b` and less than `c`";
+            Capacity "capacity" (Dest, Value) Internal "`d` = the greatest length that array `a` may have; 0 for null";
+            Throw "throw" (Message) Internal "End this path with an exception, written as `Class` or `Class: message`";
+            Catch "catch" (Dest) Internal "`d = 0`; once every path has thrown, go on from here again with `d = 1`";
+            Thrown "thrown" (Dest) Internal "`d` = whether there was an exception";
+            Exception "exception" (Dest) Internal "`d` = the number of the first exception, from 1, or 0";
         }
         InputOutput {
             ReadPublic "pread" | "read" | "pubread" (Dest) Input "`d` = the next word of the public tape";

@@ -52,7 +52,7 @@ pub use inputs::Inputs;
 pub use juliet_machine::{
     Adder, Cause, CheckpointError, Checkpoints, Cipher, ClearTape, Cost, EncryptedTape, EngineKind,
     EvaluationKey, FileError, FileInfo, FileKind, KeyId, Limits, LineCost, Mismatch, Output, Progress,
-    PublicKey, SecretKey, Stats, TapeError, TapeRole, TapeShape, TapeWarning, Warning, WarningKind,
+    PublicKey, SecretKey, Shown, Stats, TapeError, TapeRole, TapeShape, TapeWarning, Warning, WarningKind,
 };
 #[cfg(feature = "gpu")]
 pub use juliet_machine::{Device, DeviceChoice, DeviceError, DeviceInfo};

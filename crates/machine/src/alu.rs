@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use juliet_circuit::{Binary, Unary, Word, WordGraph};
+use juliet_circuit::{Binary, Bounds, Unary, Word, WordGraph};
 use juliet_params::mask;
 
 use crate::executions::Executions;
@@ -21,6 +21,14 @@ pub(crate) trait Alu {
     fn select(&mut self, condition: Self::Word, if_true: Self::Word, if_false: Self::Word) -> Self::Word;
     fn lookup(&mut self, index: Self::Word, entries: &[Self::Word]) -> Self::Word;
     fn store(&mut self, guard: Self::Word, index: Self::Word, value: Self::Word, cells: &mut [Self::Word]);
+
+    /// The low bits of an input, as a number that is known to lie within `bounds`.
+    fn within(&mut self, input: Self::Word, bounds: Bounds) -> Self::Word;
+
+    /// Whether two words are surely equal. It may only save work: every ALU must take the same path through a program.
+    fn is_same(_a: Self::Word, _b: Self::Word) -> bool {
+        false
+    }
 
     /// A lookup among plaintext entries, if this ALU can do it without a word for each.
     fn public_lookup(
@@ -85,6 +93,10 @@ impl Alu for Clear {
         self.tape[index as usize]
     }
 
+    fn within(&mut self, input: ClearWord, bounds: Bounds) -> ClearWord {
+        self.constant(bounds.read(input.bits))
+    }
+
     #[inline]
     fn constant(&mut self, value: u64) -> ClearWord {
         (value & mask(self.bits)).into()
@@ -145,6 +157,10 @@ impl Alu for Dry {
     type Word = Option<Mark>;
 
     fn input(&mut self, _: u64) -> Self::Word {
+        None
+    }
+
+    fn within(&mut self, _: Self::Word, _: Bounds) -> Self::Word {
         None
     }
 
@@ -232,6 +248,14 @@ impl Alu for Recorder {
 
     fn input(&mut self, index: u64) -> Word {
         self.graph.input(index)
+    }
+
+    fn within(&mut self, input: Word, bounds: Bounds) -> Word {
+        self.graph.within(input, bounds)
+    }
+
+    fn is_same(a: Word, b: Word) -> bool {
+        a == b
     }
 
     fn enciphered_input(&mut self, part: Range<u64>, index: u64, _: u64) -> Word {

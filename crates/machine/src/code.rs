@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use juliet_jal::{Header, Opcode, Operand, OperandKind, Register};
 use juliet_params::mask;
 
+use crate::exception::Exceptions;
+
 /// An index into the processor's registers and constants.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Slot(u32);
@@ -37,6 +39,7 @@ pub(crate) struct Code {
     pub instructions: Vec<Decoded>,
     pub constants: Vec<Constant>,
     pub has_barriers: bool,
+    pub exceptions: Exceptions,
 }
 
 impl Code {
@@ -68,7 +71,7 @@ impl Code {
         let instructions = program.instructions.iter().map(decode).collect();
         let has_barriers =
             program.instructions.iter().any(|instruction| instruction.opcode == Opcode::Barrier);
-        Self { instructions, constants, has_barriers }
+        Self { instructions, constants, has_barriers, exceptions: Exceptions::of(program) }
     }
 }
 

@@ -14,12 +14,18 @@ use crate::size::Size;
 pub struct Fault {
     cause: Box<Cause>,
     location: Location,
+    notes: Vec<(Location, &'static str)>,
     pub(crate) outputs: Vec<Output>,
 }
 
 impl Fault {
     pub(crate) fn new(cause: Box<Cause>, location: Location) -> Self {
-        Self { cause, location, outputs: Vec::new() }
+        Self { cause, location, notes: Vec::new(), outputs: Vec::new() }
+    }
+
+    pub(crate) fn noting(mut self, location: Location, note: &'static str) -> Self {
+        self.notes.push((location, note));
+        self
     }
 
     pub(crate) fn because(self, cause: Cause) -> Self {
@@ -54,6 +60,7 @@ impl Fault {
 impl Diagnose for Fault {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let error = Diagnostic::error(self.cause.to_string()).at(self.location.clone());
+        let error = self.notes.iter().fold(error, |error, (at, note)| error.note_at(at.clone(), *note));
         vec![Diagnostic { hint: self.cause.hint(), ..error }]
     }
 }
@@ -198,12 +205,61 @@ pub enum Cause {
     /// `reveal` ran outside a simulation.
     #[error("this would reveal a private value, which only a simulation can do")]
     Reveal,
+    /// Under `.mixed`, something that the server can see depends on a secret.
+    #[error("{} depends on {}, which the server must not see", what.subject(), secret(input.as_deref()))]
+    #[non_exhaustive]
+    ShowsSecret {
+        /// What that is.
+        what: Shown,
+        /// The name of the input that the secret came from.
+        input: Option<String>,
+    },
+    /// Under `.mixed`, paths part where they cannot meet again.
+    #[error("a branch on a secret needs a `join` that each path reaches, in its own call and with the same stack")]
+    UnmatchedPath,
     /// It ran past its last instruction.
     #[error("the program ended without an answer")]
     NoAnswer,
     /// It ran `trap`, with this message.
     #[error("{0}")]
     Trap(String),
+}
+
+/// What a server can see of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shown {
+    /// The length of a new array.
+    Length,
+    /// A print.
+    Print,
+    /// How often a loop or recursion goes round.
+    Rounds,
+}
+
+impl Shown {
+    fn subject(self) -> &'static str {
+        match self {
+            Self::Length => "the length of this array",
+            Self::Print => "this print",
+            Self::Rounds => "this loop or recursion needs `@MaxRounds`: when it ends",
+        }
+    }
+
+    fn hint(self) -> Hint {
+        match self {
+            Self::Length => "allocate the greatest length that can occur, and count how much of it is in use".into(),
+            Self::Print => "return the value instead, and the key holder alone will see it".into(),
+            Self::Rounds => Hint::about(
+                [Setting::MaxRounds],
+                "write `@MaxRounds(n)` on the method, test a public counter too, or bound all such loops",
+            ),
+        }
+    }
+}
+
+fn secret(input: Option<&str>) -> String {
+    input.map_or("a secret".into(), |name| format!("the secret `{name}`"))
 }
 
 pub(crate) fn amount(is_estimate: bool) -> &'static str {
@@ -272,6 +328,7 @@ impl Cause {
             }
             Self::NotPlaintext { .. } => "use an encrypted instruction, and choose with `emux` or `eif`",
             Self::ObservableUnderGuard { .. } => "move it after `eend`; `esw` stores plaintext as encrypted",
+            Self::ShowsSecret { what, .. } => return Some(what.hint()),
             Self::NoAnswer => "end it with `ret` or `halt`",
             _ => return None,
         }))

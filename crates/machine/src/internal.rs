@@ -6,10 +6,11 @@ pub use juliet_runtime::Timings;
 
 pub use crate::clear_bits::ClearRun;
 pub use crate::cost::Scenario;
+pub use crate::exception::Exception;
 pub use crate::snapshot::SavedStack;
 pub use crate::view::{Form, WindowView};
 use crate::{
-    Cost, EncryptedTape, EngineKind, Error, Evaluation, EvaluationKey, Machine, clear_bits, cost, run, view,
+    Cost, EncryptedTape, EngineKind, Error, Evaluation, EvaluationKey, Machine, Program, clear_bits, cost, run, view,
 };
 
 /// The further ways to run a [`Machine`].
@@ -103,4 +104,14 @@ impl<'a> Internal<'a> for Machine<'a> {
 pub trait Diagnose {
     /// One for each place.
     fn diagnostics(&self) -> Vec<Diagnostic>;
+}
+
+/// The text of a program's `.interface`.
+pub fn interface(program: &Program) -> Option<&str> {
+    program.jal().header.interface.as_deref()
+}
+
+/// All that a program under `.mixed` may throw. Number k, as `exception` gives it, is entry k − 1.
+pub fn exceptions(program: &Program) -> Vec<Exception> {
+    program.code().exceptions.describe(program)
 }

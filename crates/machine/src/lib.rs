@@ -38,6 +38,7 @@ mod cost;
 mod deferral;
 mod error;
 mod evaluate;
+mod exception;
 mod executions;
 mod fault;
 mod forecast;
@@ -63,6 +64,7 @@ mod state;
 mod stats;
 mod survey;
 mod tapes;
+mod trail;
 mod view;
 mod warning;
 mod windows;
@@ -70,7 +72,7 @@ mod windows;
 pub use checkpoint::Checkpoints;
 pub use cost::{Cost, LineCost};
 pub use error::{CheckpointError, Error};
-pub use fault::{Cause, Fault, TapeRole};
+pub use fault::{Cause, Fault, Shown, TapeRole};
 #[cfg(feature = "gpu")]
 pub use juliet_fhe::device::{Device, DeviceChoice, DeviceError, DeviceInfo};
 pub use juliet_fhe::{

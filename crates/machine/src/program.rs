@@ -1,10 +1,11 @@
 //! Assembled programs, and the places in them that errors name.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use juliet_diagnostic::{Diagnostic, Location, Source};
-use juliet_jal::Settings;
+use juliet_jal::{Origin, Settings};
 use juliet_params::WordSize;
 
 use crate::code::Code;
@@ -52,7 +53,7 @@ impl Assembler {
         let settings = Settings { word_size, int_size, registers: self.registers };
         let jal = juliet_jal::assemble(&text, settings).map_err(AssemblyError)?;
         let code = Code::new(&jal);
-        Ok(Program { assembled: Arc::new(Assembled { text, jal, code }), source: None })
+        Ok(Program { assembled: Arc::new(Assembled { text, jal, code }), sources: Arc::default() })
     }
 }
 
@@ -98,14 +99,22 @@ struct Assembled {
 #[derive(Clone)]
 pub struct Program {
     assembled: Arc<Assembled>,
-    source: Option<Arc<Source>>,
+    /// The text of each file that it was compiled from, where that is at hand.
+    sources: Arc<[Option<Source>]>,
 }
 
 /// A line of the JAL text, or of the file that it was compiled from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Line {
-    Origin(u32),
+    Origin(Origin),
     Text(u32),
+}
+
+impl Line {
+    pub fn number(self) -> u32 {
+        let (Self::Origin(Origin { line, .. }) | Self::Text(line)) = self;
+        line
+    }
 }
 
 impl Program {
@@ -117,8 +126,16 @@ impl Program {
     /// Supplies the text that the program was compiled from, so that reports can quote its lines.
     #[must_use]
     pub fn with_source(self, text: &str) -> Self {
-        let source = self.jal().header.file.as_ref().map(|file| Arc::new(Source::new(file, text)));
-        Self { source, ..self }
+        let first = self.jal().header.file.clone();
+        self.with_sources(first.as_deref().map(|file| (file, text)))
+    }
+
+    /// The same for any number of files, each after its name.
+    #[must_use]
+    pub fn with_sources<'a>(self, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let texts: HashMap<_, _> = files.into_iter().collect();
+        let source = |file: &String| texts.get(file.as_str()).map(|&text| Source::new(file, text));
+        Self { sources: self.jal().files.iter().map(source).collect(), ..self }
     }
 
     /// K, the bits in an encrypted word.
@@ -137,7 +154,7 @@ impl Program {
 
     /// Another compilation of the same source.
     pub(crate) fn with_source_of(self, other: &Self) -> Self {
-        Self { source: other.source.clone(), ..self }
+        self.with_sources(other.sources.iter().flatten().map(|source| (source.name(), source.text())))
     }
 
     pub(crate) fn jal(&self) -> &juliet_jal::Program {
@@ -163,9 +180,9 @@ impl Program {
     pub(crate) fn describe(&self, line: Line) -> (&str, u32, Option<&str>) {
         match line {
             Line::Text(number) => (self.text().name(), number, self.text().line_text(number)),
-            Line::Origin(number) => {
-                let text = self.source.as_ref().and_then(|source| source.line_text(number));
-                (self.jal().header.file.as_deref().unwrap_or_default(), number, text)
+            Line::Origin(Origin { file, line }) => {
+                let source = self.sources.get(file as usize).and_then(Option::as_ref);
+                (&self.jal().files[file as usize], line, source.and_then(|source| source.line_text(line)))
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::liveness::LastReads;
 use crate::processor::{Context, Processor};
 use crate::snapshot::Snapshot;
 use crate::state::State;
-use crate::{Error, Warning};
+use crate::{Error, Warning, trail};
 
 /// What a dry pass finds.
 pub(crate) struct Rehearsal {
@@ -20,7 +20,7 @@ pub(crate) struct Rehearsal {
 }
 
 pub(crate) fn rehearse(context: Context) -> Result<Rehearsal, Error> {
-    rehearse_from(context, Snapshot::start(context.machine).state.map(drop))
+    rehearse_from(context, Snapshot::start(context.machine).state.map(drop)).map_err(|error| trail::explain(context, error))
 }
 
 pub(crate) fn rehearse_from(context: Context, state: State<()>) -> Result<Rehearsal, Error> {

@@ -8,7 +8,7 @@ use crate::mark::{ClearWord, Doubt, Mark};
 use crate::processor::Processor;
 use crate::state::{Printed, State, Value, output};
 use crate::tapes::Layout;
-use crate::{ClearTape, Error, Machine, TapeRole, Warning};
+use crate::{ClearTape, Error, Machine, TapeRole, Warning, trail};
 
 /// What a run in the clear gives.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ use crate::{ClearTape, Error, Machine, TapeRole, Warning};
 pub struct Simulation {
     /// Each print in order, then the answer.
     pub outputs: Vec<Output>,
+    /// The words that the program keeps for its next run.
+    pub kept: Vec<u64>,
     /// Likely mistakes, in the order met.
     pub warnings: Vec<Warning>,
     /// The steps taken, as [`Limits::steps`](crate::Limits::steps) counts them.
@@ -51,16 +53,24 @@ impl Machine<'_> {
 
     fn simulate_words(&self, layout: &Layout, tape: Vec<ClearWord>) -> Result<Simulation, Error> {
         let alu = Clear { bits: self.program.word_bits(), tape };
-        let mut processor = Processor::new(self.context(layout)?, alu, State::start(self.program.jal()));
+        let context = self.context(layout)?;
+        let mut processor = Processor::new(context, alu, State::start(self.program.jal()));
         let outcome = processor.run().map(|()| processor.take_warnings().concat());
         let (_, state) = processor.finish();
-        let show = |printed: Printed<ClearWord>| match printed.parts() {
-            (sign, Value::Plain(plain)) => output(sign, plain, self.program.int_bits()),
-            (sign, Value::Encrypted(word)) => output(sign, word.bits, self.program.word_bits()),
-        };
-        let outputs = state.printed.into_iter().map(show).collect();
-        match outcome {
-            Ok(warnings) => Ok(Simulation { outputs, warnings, steps: state.control.steps }),
+        let (mut outputs, mut kept) = (Vec::new(), Vec::new());
+        for printed in state.printed {
+            let (sign, value) = printed.parts();
+            let (word, bits) = match value {
+                Value::Plain(plain) | Value::Reference(plain) => (plain, self.program.int_bits()),
+                Value::Encrypted(word) => (word.bits, self.program.word_bits()),
+            };
+            match printed {
+                Printed::Kept(_) => kept.push(word),
+                _ => outputs.push(output(sign, word, bits)),
+            }
+        }
+        match outcome.map_err(|error| trail::explain(context, error)) {
+            Ok(warnings) => Ok(Simulation { outputs, kept, warnings, steps: state.control.steps }),
             Err(Error::Fault(mut fault)) => {
                 fault.outputs = outputs;
                 Err(fault.into())

@@ -34,6 +34,7 @@ pub fn expected(mnemonic: &str, a: u64, b: u64, bits: u32) -> i128 {
         "rev" => gather(&|bit| width - 8 - bit / 8 * 8 + bit % 8),
         "popcnt" => a.count_ones().into(),
         "bfc" => a & !0b111_1000,
+        "sext" => (a & 7) - (a & 8),
         "bfi" => a & !0b111_1000 | (b & 15) << 3,
         "add" | "adds" | "addw" => a + b,
         "sub" | "subs" | "subw" => a - b,
@@ -82,6 +83,7 @@ pub fn operations() -> impl Iterator<Item = (&'static str, &'static str)> + Clon
     definitions().iter().filter(|row| matches!(row.opcode, Opcode::Plain(_))).map(|row| {
         let operands = match row.operands {
             [_, OperandKind::LowBit, _] => "t0, 3, 4",
+            [_, _, OperandKind::Width] => "t0, t0, 4",
             [_, _, _, _] => "t0, t1, 3, 4",
             [_, _] => "t0, t0",
             _ => "t0, t0, t1",

@@ -7,7 +7,7 @@ mod routines;
 mod select;
 
 use juliet_diagnostic::{Diagnostic, Hint, Location, Setting, Source};
-use juliet_jal::{Opcode, Operand, Program};
+use juliet_jal::{Opcode, Operand, Origin, Program};
 
 use self::code::{Code, Label, ZERO};
 use self::select::Selector;
@@ -30,6 +30,9 @@ pub struct Tapes<'a> {
 pub fn translate(program: &Program, text: &Source, tapes: Tapes, shape: Shape) -> Result<Image, Diagnostic> {
     let (word_bits, end) = (program.header.word_size.bits(), program.instructions.len());
     assert_eq!(word_bits, shape.word_bits());
+    if program.header.mixed {
+        return Err(Diagnostic::error(format!("{}: a program under `.mixed` cannot be hidden", text.name())));
+    }
     if program.header.int_size != program.header.word_size {
         let message = format!(
             "{}: its plaintext words have {} bits, but in a hidden program all words have {word_bits}",
@@ -41,12 +44,15 @@ pub fn translate(program: &Program, text: &Source, tapes: Tapes, shape: Shape) -
             "compile it as hidden, and leave the plaintext word size unset",
         )));
     }
-    let locate = |position: usize| match (program.instructions[position].origin, &program.header.file) {
-        (Some(line), Some(file)) => match text.line_text(line).filter(|_| file == text.name()) {
+    let locate = |position: usize| {
+        let Some(Origin { file, line }) = program.instructions[position].origin else {
+            return text.locate_line(program.lines[position]);
+        };
+        let file = &program.files[file as usize];
+        match text.line_text(line).filter(|_| file == text.name()) {
             Some(quoted) => Location::with_text(file, line, quoted),
             None => Location::new(file, line),
-        },
-        _ => text.locate_line(program.lines[position]),
+        }
     };
 
     let mut selector = Selector::new(program, Code::new(word_bits));

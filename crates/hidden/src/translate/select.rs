@@ -73,6 +73,11 @@ impl<'a> Selector<'a> {
             Jal::Plain(InsertField) | Jal::Encrypted(InsertField) => {
                 code.insert_field(a, b, numbers[2], numbers[3])
             }
+            Jal::Plain(SignExtend) | Jal::Encrypted(SignExtend) => {
+                let unused = code.constant(u64::from(code.word_bits) - numbers[2]);
+                code.operate(ShiftLeft, X, b, unused);
+                code.operate(ShiftRightSigned, a, X, unused);
+            }
             Jal::Plain(operation @ (Div | DivSigned | Rem | RemSigned))
                 if !matches!(c, Cell::Constant(1..)) =>
             {
@@ -139,6 +144,11 @@ impl<'a> Selector<'a> {
             }
             Jal::End => code.emit(Op::Restore, Cell::Shield, UNUSED, UNUSED),
             Jal::GuardedMove => code.unless(NotEqual, Cell::Shield, ZERO, |code| code.copy(a, b)),
+
+            Jal::Input | Jal::Keep | Jal::Show | Jal::Join | Jal::Parked | Jal::IfPlain | Jal::Unbounded
+            | Jal::Narrow | Jal::Capacity | Jal::Throw | Jal::Catch | Jal::Thrown | Jal::Exception => {
+                unreachable!("a program under `.mixed` is refused")
+            }
 
             Jal::ReadPublic | Jal::ReadPrivate => {
                 let tape = if opcode == Jal::ReadPublic { Table::PublicTape } else { Table::PrivateTape };

@@ -45,9 +45,11 @@ pub(super) struct Head {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Value {
+pub(super) enum Value {
     Plain(u64),
     Encrypted(u32),
+    /// From format 3.
+    Reference(u64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +65,8 @@ struct Guard {
 enum Printed {
     Unsigned(Value),
     Signed(Value),
+    /// From format 3.
+    Kept(Value),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,6 +159,7 @@ impl Head {
             stack: convert(&self.stack),
             guards: convert(&self.guards),
             printed: convert(&self.printed),
+            mixed: state::Mixed::default(),
         };
         let plan = plan::Plan::new(match self.engine {
             Engine::Cmux => EngineKind::Cmux,
@@ -174,7 +179,7 @@ impl Head {
     }
 }
 
-fn convert<'a, A, B: From<&'a A>>(items: &'a [A]) -> Vec<B> {
+pub(super) fn convert<'a, A, B: From<&'a A>>(items: &'a [A]) -> Vec<B> {
     items.iter().map(B::from).collect()
 }
 
@@ -183,6 +188,7 @@ impl From<&Value> for state::Value<u32> {
         match *value {
             Value::Plain(plain) => Self::Plain(plain),
             Value::Encrypted(index) => Self::Encrypted(index),
+            Value::Reference(address) => Self::Reference(address),
         }
     }
 }
@@ -192,6 +198,7 @@ impl From<&state::Value<u32>> for Value {
         match *value {
             state::Value::Plain(plain) => Self::Plain(plain),
             state::Value::Encrypted(index) => Self::Encrypted(index),
+            state::Value::Reference(address) => Self::Reference(address),
         }
     }
 }
@@ -215,6 +222,7 @@ impl From<&Printed> for state::Printed<u32> {
         match printed {
             Printed::Unsigned(value) => Self::Unsigned(value.into()),
             Printed::Signed(value) => Self::Signed(value.into()),
+            Printed::Kept(value) => Self::Kept(value.into()),
         }
     }
 }
@@ -224,6 +232,7 @@ impl From<&state::Printed<u32>> for Printed {
         match printed {
             state::Printed::Unsigned(value) => Self::Unsigned(value.into()),
             state::Printed::Signed(value) => Self::Signed(value.into()),
+            state::Printed::Kept(value) => Self::Kept(value.into()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Saves a run in the middle of a window, and takes it up again. `docs/checkpoints.md` gives the format.
 
 mod frozen;
+mod paths;
 mod version_1;
 mod version_2;
 
@@ -148,6 +149,9 @@ pub(crate) fn save<B: Backend>(
     let (stored, packed) = (store.iter().map(|(id, _)| id), store.iter_packed().map(|(id, _)| id));
     let head = frozen::Head::new(identity, program, snapshot, plan.engine());
     let mut body = version_2::write(head, plan, stored.collect(), packed.collect())?;
+    if program.jal().header.mixed {
+        paths::write(&snapshot.state.mixed, &mut body)?;
+    }
     body.reserve(store.iter().len() * B::Engine::SAVED_BIT_BYTES);
     store.iter().for_each(|(_, bit)| engine.write_bit(bit, &mut body));
     if let Some(steps) = engine.selector_steps() {
@@ -166,7 +170,7 @@ pub(crate) fn restore<B: Backend>(
     let (version, body) = backend.unseal(file)?;
     let mut rest = body.as_slice();
     let read = if version == 1 { version_1::read } else { version_2::read };
-    let saved = read(&mut rest, context.program.word_bits()).ok_or(CheckpointError::Inconsistent)?;
+    let mut saved = read(&mut rest, context.program.word_bits()).ok_or(CheckpointError::Inconsistent)?;
     let given = context.program;
     if (saved.identity.program, saved.int_bits) != (identity.program, given.int_bits()) {
         return Err(CheckpointError::OtherProgram);
@@ -178,6 +182,9 @@ pub(crate) fn restore<B: Backend>(
         return Err(CheckpointError::OtherPrivateInput);
     }
 
+    if given.jal().header.mixed {
+        saved.snapshot.state.mixed = paths::read(&mut rest).ok_or(CheckpointError::Inconsistent)?;
+    }
     let assembler = Assembler::new().word_bits(given.word_bits()).int_bits(given.int_bits());
     let program = assembler.assemble(given.text().name(), saved.text.as_bytes()).ok();
     let store = saved.read_store(backend.engine(), &mut rest);

@@ -79,7 +79,7 @@ impl<A: Alu> Processor<'_, A> {
 
     pub(super) fn reveal(&mut self, dest: Slot, source: Slot, sign: Sign) -> Step {
         let plain = match self.get(source) {
-            Value::Plain(plain) => plain,
+            Value::Plain(plain) | Value::Reference(plain) => plain,
             Value::Encrypted(word) => {
                 if self.int_bits > self.word_bits {
                     self.watch_reading(word, sign, "conversion to `int`");

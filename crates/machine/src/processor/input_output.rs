@@ -56,19 +56,23 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     pub(super) fn print(&mut self, source: Slot, sign: Sign) -> Step {
+        if let Value::Encrypted(word) = self.get(source) {
+            self.watch_output(word, sign);
+        }
+        self.output(match sign {
+            Sign::Unsigned => Printed::Unsigned(self.get(source)),
+            Sign::Signed => Printed::Signed(self.get(source)),
+        })
+    }
+
+    pub(super) fn output(&mut self, printed: Printed<A::Word>) -> Step {
         self.expect_no_guard()?;
         let limit = self.context.machine.limits.outputs;
         if self.state.control.outputs >= limit {
             return fail(Cause::OutputLimit(limit));
         }
         self.state.control.outputs += 1;
-        if let Value::Encrypted(word) = self.get(source) {
-            self.watch_output(word, sign);
-        }
-        self.state.printed.push(match sign {
-            Sign::Unsigned => Printed::Unsigned(self.get(source)),
-            Sign::Signed => Printed::Signed(self.get(source)),
-        });
+        self.state.printed.push(printed);
         Ok(())
     }
 

@@ -62,7 +62,7 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn mark_entry(&self, word: A::Word, first: u64, length: usize) -> A::Word {
         let is_bits = |entry: &Value<A::Word>| match *entry {
             Value::Plain(plain) => self.looks_like_bits(self.signed(plain).into()),
-            Value::Encrypted(_) => false,
+            Value::Encrypted(_) | Value::Reference(_) => false,
         };
         let holds_bits = || self.state.memory.iter().skip(first as usize).take(length).any(is_bits);
         A::marked(word, A::mark(word).filter(|_| !holds_bits()).map(Mark::derived))

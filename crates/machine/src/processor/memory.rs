@@ -14,7 +14,7 @@ use crate::state::Value;
 impl<A: Alu> Processor<'_, A> {
     /// Checks that memory may reach up to `end` beside a stack of `stack` words.
     #[inline(always)]
-    fn check_room(&self, end: u64, stack: u64) -> Step {
+    pub(super) fn check_room(&self, end: u64, stack: u64) -> Step {
         let limit = self.context.machine.limits.memory_words;
         if end.checked_add(stack).is_some_and(|words| words <= limit) { Ok(()) } else { self.no_room() }
     }
@@ -49,7 +49,7 @@ impl<A: Alu> Processor<'_, A> {
 
     /// Reads a word that must be plaintext.
     #[inline(always)]
-    fn glance(&self, address: u64) -> Value<A::Word> {
+    pub(super) fn glance(&self, address: u64) -> Value<A::Word> {
         match self.state.memory.get(address as usize) {
             Some(&value) => value,
             None => Value::ZERO,
@@ -57,7 +57,7 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     #[inline(always)]
-    fn write(&mut self, address: u64, value: Value<A::Word>) -> Step {
+    pub(super) fn write(&mut self, address: u64, value: Value<A::Word>) -> Step {
         if address >= self.state.memory.len() as u64 {
             self.grow(address + 1)?;
         }
@@ -86,9 +86,7 @@ impl<A: Alu> Processor<'_, A> {
         }
         self.alu.attribute_to(self.state.control.position);
         self.store_encrypted(address, source)?;
-        if self.alu.is_full() {
-            self.pause_at = 0;
-        }
+        self.pause_if_full();
         Ok(())
     }
 
@@ -103,15 +101,19 @@ impl<A: Alu> Processor<'_, A> {
 
     pub(super) fn allocate_words(&mut self, dest: Slot, size: Slot) -> Step {
         let address = self.allocate(self.size(size)?)?;
-        self.set(dest, Value::Plain(address));
+        self.set(dest, self.new_reference(address));
         Ok(())
     }
 
     pub(super) fn allocate_array(&mut self, dest: Slot, length: Slot) -> Step {
         let length = self.size(length)?;
         let address = self.allocate(length + 1)?;
-        self.set(dest, Value::Plain(address));
+        self.set(dest, self.new_reference(address));
         self.write(address, Value::Plain(length))
+    }
+
+    fn new_reference(&self, address: u64) -> Value<A::Word> {
+        if self.is_mixed { Value::Reference(address) } else { Value::Plain(address) }
     }
 
     fn size(&self, slot: Slot) -> Step<u64> {
@@ -119,7 +121,7 @@ impl<A: Alu> Processor<'_, A> {
         u64::try_from(size).or_else(|_| fail(Cause::NegativeSize(size)))
     }
 
-    fn allocate(&mut self, words: u64) -> Step<u64> {
+    pub(super) fn allocate(&mut self, words: u64) -> Step<u64> {
         // Even an empty object has an address of its own.
         let start = self.state.control.heap_end;
         let end = start.saturating_add(words.max(1));
@@ -207,7 +209,7 @@ impl<A: Alu> Processor<'_, A> {
         let (sign, word_bits) = (self.plain_sign(Sign::Unsigned), self.word_bits);
         let entry = |address: u64| match memory.get(address as usize).copied().unwrap_or(Value::ZERO) {
             Value::Plain(plain) => Some(fitting(plain, bits, sign, word_bits) as u64),
-            Value::Encrypted(_) => None,
+            Value::Encrypted(_) | Value::Reference(_) => None,
         };
         self.alu.public_lookup(index, addresses.map(entry))
     }

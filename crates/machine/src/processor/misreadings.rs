@@ -8,7 +8,6 @@ use super::marks::Operand;
 use crate::WarningKind;
 use crate::alu::Alu;
 use crate::mark::{Doubt, Mark};
-use crate::program::Line;
 use crate::state::Value;
 
 impl<A: Alu> Processor<'_, A> {
@@ -21,7 +20,7 @@ impl<A: Alu> Processor<'_, A> {
             let is_shifted = matches!(doubt, Doubt::ShiftedOut { .. });
             let beside = match self.get(other.slot) {
                 Value::Plain(_) => self.meant(other, sign),
-                Value::Encrypted(_) => None,
+                Value::Encrypted(_) | Value::Reference(_) => None,
             };
             let reader = match operation {
                 Less | LessOrEqual | Greater | GreaterOrEqual | LessSigned | LessOrEqualSigned
@@ -65,7 +64,7 @@ impl<A: Alu> Processor<'_, A> {
         if known.is_none() && !self.state.guards.is_empty() {
             return;
         }
-        let (Line::Origin(line) | Line::Text(line)) = self.context.program.line_of(mark.origin as usize);
+        let line = self.context.program.line_of(mark.origin as usize).number();
         let (kind, hint) = match mark.doubt {
             Doubt::NegativePlaintext | Doubt::Negative => (
                 WarningKind::NegativeAsUnsigned,

@@ -1,12 +1,16 @@
 //! The processor: it runs plaintext instructions at once, and hands encrypted ones to an [`Alu`].
 
 mod encrypted;
+mod exceptions;
 mod guards;
 mod input_output;
 mod marks;
 mod memory;
 mod misreadings;
+mod mixed;
 mod operands;
+mod paths;
+mod picks;
 mod plain;
 mod warnings;
 
@@ -18,9 +22,10 @@ use self::operands::Rule;
 use self::warnings::Warnings;
 use crate::alu::Alu;
 use crate::code::{Decoded, Slot};
-use crate::state::{State, Value};
+use crate::exception::Reason;
+use crate::state::{Printed, State, Value};
 use crate::tapes::{Layout, Sought};
-use crate::{Cause, Error, Fault, Machine, Program, Warning};
+use crate::{Cause, Error, Fault, Machine, Program, Shown, Warning};
 
 /// How often a cancellation is looked for.
 const STEPS_PER_POLL: u64 = 1 << 18;
@@ -54,6 +59,10 @@ pub(crate) struct Processor<'a, A: Alu> {
     word_bits: u32,
     /// Whether words get marks.
     watches: bool,
+    /// Whether plaintext instructions take secrets too.
+    is_mixed: bool,
+    /// The secret that the run was refused for showing.
+    culprit: Option<A::Word>,
     /// The instruction loop runs while the steps are fewer than this, so 0 interrupts it.
     pause_at: u64,
     public_sought: Sought,
@@ -74,6 +83,8 @@ impl<'a, A: Alu> Processor<'a, A> {
             int_mask: mask(program.int_bits()),
             word_bits: program.word_bits(),
             watches: program.jal().header.watch,
+            is_mixed: program.jal().header.mixed,
+            culprit: None,
             pause_at: 0,
             public_sought: Sought::default(),
             private_sought: Sought::default(),
@@ -121,6 +132,10 @@ impl<'a, A: Alu> Processor<'a, A> {
         &self.alu
     }
 
+    pub fn culprit(&self) -> Option<A::Word> {
+        self.culprit
+    }
+
     /// How long the private tape had to be.
     pub fn private_words(&self) -> u64 {
         self.state.control.private_cursor.max(self.private_sought.end())
@@ -141,7 +156,11 @@ impl<'a, A: Alu> Processor<'a, A> {
             let Some(instruction) = code.get(position) else { return fail(Cause::NoAnswer) };
             self.state.control.position = position;
             self.state.control.steps += 1;
-            position = self.execute(instruction, position + 1)?;
+            position = match self.execute(instruction, position + 1) {
+                Ok(next) => next,
+                Err(cause) if self.is_mixed => self.recover(cause, instruction, position + 1)?,
+                Err(cause) => return Err(cause),
+            };
         }
         self.state.control.position = position;
         Ok(())
@@ -173,12 +192,21 @@ impl<'a, A: Alu> Processor<'a, A> {
                 return self.target(c);
             }
             Opcode::JumpIf | Opcode::Branch(_) => {}
+            Opcode::Join if self.state.mixed.parked.is_empty() => {}
+            Opcode::Join => return self.join(next),
+            Opcode::Parked => self.set(a, Value::Plain(self.latest_parking())),
+            Opcode::IfPlain => {
+                let is_plain = self.known(self.get(b)).is_some();
+                self.set(a, self.get(if is_plain { c } else { instruction.slots[3] }));
+            }
+            Opcode::Throw => return self.throw(Reason::Throw),
             Opcode::Call => return self.call(a, next),
             Opcode::Return => return self.go_back(),
             Opcode::Load => {
                 let value = self.load(self.address(b, c)?);
                 self.set(a, value);
             }
+            Opcode::Store | Opcode::StoreElement if self.is_mixed => self.store_mixed(instruction)?,
             Opcode::Store => self.store(self.address(b, c)?, a)?,
             Opcode::LoadElement => {
                 let value = self.load(self.element(b, c)?);
@@ -218,6 +246,10 @@ impl<'a, A: Alu> Processor<'a, A> {
                 let word = self.word(b, Rule::Fits)?;
                 self.set(a, Value::Encrypted(word));
             }
+            Opcode::Select if self.is_mixed => {
+                let chosen = self.choose(self.get(b), self.get(c), self.get(d))?;
+                self.set(a, chosen);
+            }
             Opcode::Select => {
                 let (condition, if_true) = (self.condition(b), self.word(c, Rule::Fits)?);
                 let if_false = self.word(d, Rule::Fits)?;
@@ -248,6 +280,15 @@ impl<'a, A: Alu> Processor<'a, A> {
             Opcode::AnswerSigned => self.answer(a, Signed)?,
             Opcode::AnswerIf => self.plain(a).and_then(|_| self.answer_if(a, b))?,
             Opcode::AnswerEncryptedIf => self.answer_if(a, b)?,
+            Opcode::Input => self.read_input(a, b, c)?,
+            Opcode::Keep => self.output(Printed::Kept(self.get(a)))?,
+            Opcode::Show => self.show(a)?,
+            Opcode::Unbounded => return self.refuse(Shown::Rounds, None),
+            Opcode::Narrow => self.narrow(a, b, c, d)?,
+            Opcode::Capacity => self.capacity(a, b)?,
+            Opcode::Catch => self.catch(a)?,
+            Opcode::Thrown => self.set(a, self.state.mixed.thrown),
+            Opcode::Exception => self.set(a, self.state.mixed.exception),
             Opcode::Barrier => self.alu.barrier(),
             Opcode::Halt => self.halt()?,
             Opcode::Trap => {
@@ -257,10 +298,15 @@ impl<'a, A: Alu> Processor<'a, A> {
             }
             opcode => unreachable!("`execute` runs {opcode:?}"),
         }
+        self.pause_if_full();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pause_if_full(&mut self) {
         if self.alu.is_full() {
             self.pause_at = 0;
         }
-        Ok(())
     }
 
     #[inline(always)]
@@ -287,6 +333,9 @@ impl<'a, A: Alu> Processor<'a, A> {
         let Some(position) = self.state.control.returns.pop() else { return fail(Cause::UnmatchedReturn) };
         if self.state.guards.last().is_some_and(|guard| guard.call_depth > self.call_depth()) {
             return self.observable();
+        }
+        if self.state.mixed.parked.last().is_some_and(|parked| parked.path.call_depth > self.call_depth()) {
+            return fail(Cause::UnmatchedPath);
         }
         Ok(position as usize)
     }

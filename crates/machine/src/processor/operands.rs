@@ -6,7 +6,7 @@ use super::{Processor, Step, fail};
 use crate::Cause;
 use crate::alu::Alu;
 use crate::code::Slot;
-use crate::state::Value;
+use crate::state::{PICK, Value};
 
 /// What an encrypted instruction asks of a plaintext operand.
 #[derive(Clone, Copy)]
@@ -37,9 +37,15 @@ impl<A: Alu> Processor<'_, A> {
 
     #[inline(always)]
     pub(super) fn expect_plain(&self, value: Value<A::Word>) -> Step<u64> {
+        self.known(value).ok_or_else(|| self.not_plaintext())
+    }
+
+    /// The number or address, if the server knows it.
+    #[inline(always)]
+    pub(super) fn known(&self, value: Value<A::Word>) -> Option<u64> {
         match value {
-            Value::Plain(plain) => Ok(plain),
-            Value::Encrypted(_) => Err(self.not_plaintext()),
+            Value::Plain(plain) | Value::Reference(plain @ ..PICK) => Some(plain),
+            Value::Encrypted(_) | Value::Reference(_) => None,
         }
     }
 
@@ -80,7 +86,7 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn word(&mut self, slot: Slot, rule: Rule) -> Step<A::Word> {
         match self.get(slot) {
             Value::Encrypted(word) => Ok(word),
-            Value::Plain(plain) => self.encode(plain, self.bits_of(slot), rule),
+            Value::Plain(plain) | Value::Reference(plain) => self.encode(plain, self.bits_of(slot), rule),
         }
     }
 
@@ -89,7 +95,7 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn word_at(&mut self, address: u64) -> Step<A::Word> {
         match self.load(address) {
             Value::Encrypted(word) => Ok(word),
-            Value::Plain(plain) => self.encode(plain, self.int_bits, Rule::Fits),
+            Value::Plain(plain) | Value::Reference(plain) => self.encode(plain, self.int_bits, Rule::Fits),
         }
     }
 
@@ -97,7 +103,7 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn condition(&mut self, slot: Slot) -> A::Word {
         match self.get(slot) {
             Value::Encrypted(word) => word,
-            Value::Plain(plain) => self.alu.constant((plain != 0).into()),
+            Value::Plain(plain) | Value::Reference(plain) => self.alu.constant((plain != 0).into()),
         }
     }
 
