@@ -27,11 +27,11 @@ mod weighing;
 mod word_graph;
 
 pub use bit_graph::{BitGraph, Gate, Selection, Table, Wire};
+pub use bounds::Bounds;
 pub use counter::{Addend, Counter, Pass, Row, TYPICAL_PASSES};
 pub use entries::{Entries, last_address, page_address_bits};
 pub use library::{Carry, Style};
 pub use lower::{Lowered, Root, lower};
-pub use bounds::Bounds;
 pub use operation::{Binary, Unary};
 pub use page::Page;
 pub use settled::{BitSource, Expandable, Settled, TapeBit};

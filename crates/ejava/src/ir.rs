@@ -41,6 +41,10 @@ pub enum Kind {
     Call(MethodId),
     Return,
     Trap(&'static str),
+    /// With the index of its text.
+    Throw(u32),
+    /// Reads a private word within its operands, under the name at this index of the texts.
+    Input(u32),
     Spill(Slot),
     Reload(Slot),
 }
@@ -62,6 +66,7 @@ impl Kind {
             Self::Jump(_)
                 | Self::Return
                 | Self::Trap(_)
+                | Self::Throw(_)
                 | Self::Machine(Opcode::Answer | Opcode::AnswerSigned)
         )
     }
@@ -117,12 +122,20 @@ pub struct Function {
     /// How many values and labels there may be.
     pub values: u32,
     pub labels: u32,
+    /// With `this`, and those that only count a recursion.
+    pub parameters: u32,
+    pub texts: Vec<String>,
 }
 
 impl Function {
     pub fn new_value(&mut self) -> Value {
         self.values += 1;
         Value(self.values - 1)
+    }
+
+    pub fn new_text(&mut self, text: String) -> u32 {
+        self.texts.push(text);
+        self.texts.len() as u32 - 1
     }
 
     pub fn new_label(&mut self) -> Label {

@@ -25,11 +25,13 @@ use std::{panic, thread};
 
 use juliet_diagnostic::{Diagnostic, Hint, Setting, Source};
 use juliet_jal::Header;
+use juliet_params::WordSize;
 pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_SOURCE_BYTES, MIN_REGISTERS};
 pub use options::{Dialect, Emit, Optimisation, Options};
 
 use crate::emit::Lowered;
 use crate::limits::{MAX_REGISTERS, STACK_BYTES};
+use crate::lower::Recursions;
 use crate::program::{Body, Program};
 use crate::report::Report;
 use crate::types::Widths;
@@ -51,9 +53,12 @@ pub fn compile(source: &Source, options: &Options) -> Result<Compiled, Vec<Diagn
     let widths = Widths { word: options.word_size.bits(), int: options.int_size().bits() };
     let work = || {
         let mut report = Report::new(source);
-        let Some(program) = analyse(widths, options.dialect, &mut report) else {
+        let Some(mut program) = analyse(widths, options.dialect, &mut report) else {
             return Err(report.finish());
         };
+        if program.entry.is_some() {
+            lower::add_wrapper(&mut program);
+        }
         Ok(Compiled { text: generate(source, &program, options), warnings: report.finish() })
     };
     thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
@@ -83,24 +88,35 @@ fn analyse(widths: Widths, dialect: Dialect, report: &mut Report) -> Option<Prog
 }
 
 fn generate(source: &Source, program: &Program, options: &Options) -> String {
+    let mixed = program.entry.as_ref().map(|entry| (entry, Recursions::of(program)));
+    let (word_size, int_size) = if mixed.is_some() {
+        (WordSize::holding(64), WordSize::holding(64))
+    } else {
+        (options.word_size, options.int_size())
+    };
     let header = Header {
         signed: true,
-        watch: options.dialect != Dialect::Hidden,
+        watch: options.dialect != Dialect::Hidden && mixed.is_none(),
+        mixed: mixed.is_some(),
+        interface: program.entry.as_ref().map(|entry| entry.interface.to_json()),
         reserved: if program.static_words > 1 { program.static_words.into() } else { 0 },
         file: Some(source.name().to_owned()),
-        ..Header::new(options.word_size, options.int_size())
+        ..Header::new(word_size, int_size)
     };
     let mut methods = program.reachable();
     // The machine starts at the first instruction.
     methods.sort_by_key(|&id| (id != program.main, program.methods[id].span));
     let functions = methods.into_iter().map(|id| {
         let method = &program.methods[id];
-        let body = match &method.body {
-            Body::Code(body) => body,
-            Body::Dispatch(targets) => return (id, Lowered::Dispatch(targets)),
+        let mut function = match (&mixed, &method.body) {
+            (Some((entry, recursions)), _) if id == program.main => lower::wrapper(source, recursions, entry),
+            (Some((_, recursions)), _) => lower::lower_mixed(source, recursions, id),
+            (None, Body::Dispatch(targets)) => return (id, Lowered::Dispatch(targets)),
+            (None, Body::Code(body)) => {
+                let start_up = if id == program.main { program.start_up() } else { Vec::new() };
+                lower::lower(source, method, body, &start_up)
+            }
         };
-        let start_up = if id == program.main { program.start_up() } else { Vec::new() };
-        let mut function = lower::lower(source, method, body, &start_up);
         if options.optimisation == Optimisation::On {
             optimise::optimise(&mut function, header.int_size.bits());
         }

@@ -44,12 +44,12 @@ pub struct Liveness<'f> {
 
 impl<'f> Liveness<'f> {
     /// The `ignored` values are never found live.
-    pub fn new(function: &'f Function, ignored: EntitySet<Value>) -> Self {
-        let mut blocks = split_blocks(&function.code);
+    pub fn new(code: &'f [Instruction], ignored: EntitySet<Value>) -> Self {
+        let mut blocks = split_blocks(code);
         let mut written_in = SecondaryMap::<Value, usize>::with_default(usize::MAX);
         let (mut exposed, mut writes) = (Vec::new(), Vec::new());
         for (index, block) in blocks.iter().enumerate() {
-            for instruction in &function.code[block.positions.clone()] {
+            for instruction in &code[block.positions.clone()] {
                 let from_before = instruction
                     .uses()
                     .filter(|&value| written_in[value] != index && !ignored.contains(value));
@@ -83,7 +83,7 @@ impl<'f> Liveness<'f> {
                 }
             }
         }
-        Self { code: &function.code, ignored, blocks }
+        Self { code, ignored, blocks }
     }
 
     /// Visits each instruction, last first, with its position and the values live after it.

@@ -127,6 +127,14 @@ impl Primitive {
 }
 
 impl Type {
+    /// An element of a text.
+    pub const BYTE: Self = Self::Integer(Integer {
+        primitive: Primitive::Byte,
+        min: i8::MIN as i64,
+        max: i8::MAX as i64,
+        form: Form::Whole,
+    });
+
     /// The least and greatest word that stands for an input of this type on a tape, if it is one word.
     pub fn bounds(&self) -> Option<(i64, i64)> {
         match self {
@@ -142,7 +150,10 @@ impl Interface {
     /// The parameters in the order that the tapes hold them, each after its place in the signature: the kept ones first.
     pub fn in_tape_order(&self) -> impl Iterator<Item = (usize, &Parameter)> {
         let those = |is_kept| {
-            self.parameters.iter().enumerate().filter(move |(_, parameter)| (parameter.role == Role::Kept) == is_kept)
+            self.parameters
+                .iter()
+                .enumerate()
+                .filter(move |(_, parameter)| (parameter.role == Role::Kept) == is_kept)
         };
         those(true).chain(those(false))
     }

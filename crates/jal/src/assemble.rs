@@ -8,7 +8,8 @@ use juliet_params::WordSize;
 use crate::operands::{self, Written};
 use crate::token::{self, Mistake, Token};
 use crate::{
-    Definition, Header, Instruction, Label, Opcode, Operand, OperandKind, Operation, Origin, Program, Register, Section,
+    Definition, Header, Instruction, Label, Opcode, Operand, OperandKind, Operation, Origin, Program,
+    Register, Section,
 };
 
 /// The longest text that the assembler takes.

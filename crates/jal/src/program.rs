@@ -70,7 +70,16 @@ pub struct Header {
 impl Header {
     /// These sizes, and no other directive.
     pub fn new(word_size: WordSize, int_size: WordSize) -> Self {
-        Self { word_size, int_size, signed: false, watch: false, mixed: false, interface: None, reserved: 0, file: None }
+        Self {
+            word_size,
+            int_size,
+            signed: false,
+            watch: false,
+            mixed: false,
+            interface: None,
+            reserved: 0,
+            file: None,
+        }
     }
 }
 

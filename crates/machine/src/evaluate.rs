@@ -215,7 +215,9 @@ fn computed<B: Backend>(
         sources.into_par_iter().map(|source| fetch(backend.engine(), source, backend.tape(), store)).collect()
     };
     let compute = |printed: &Printed<u32>| match printed.parts() {
-        (sign, Value::Plain(plain) | Value::Reference(plain)) => Computed::Plain(output(sign, plain, context.program.int_bits())),
+        (sign, Value::Plain(plain) | Value::Reference(plain)) => {
+            Computed::Plain(output(sign, plain, context.program.int_bits()))
+        }
         (sign, Value::Encrypted(index)) => match (&words[index as usize], sign) {
             (Settled::Sum(sum), _) => Computed::Parts(sign, deferral::weigh(backend, sum)),
             (_, Sign::Unsigned) => Computed::Unsigned(bits(index)),

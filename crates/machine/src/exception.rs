@@ -75,7 +75,9 @@ pub(crate) struct Exceptions {
 impl Exceptions {
     pub fn of(program: &juliet_jal::Program) -> Self {
         let (mut all, mut known) = (Self::default(), FxHashMap::default());
-        for (position, instruction) in program.instructions.iter().enumerate().filter(|_| program.header.mixed) {
+        for (position, instruction) in
+            program.instructions.iter().enumerate().filter(|_| program.header.mixed)
+        {
             let line = instruction.origin.ok_or(program.lines[position]);
             for &reason in Reason::all_of(instruction) {
                 let number = *known.entry((line, reason.text(program, position))).or_insert_with(|| {

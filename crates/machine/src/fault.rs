@@ -215,7 +215,9 @@ pub enum Cause {
         input: Option<String>,
     },
     /// Under `.mixed`, paths part where they cannot meet again.
-    #[error("a branch on a secret needs a `join` that each path reaches, in its own call and with the same stack")]
+    #[error(
+        "a branch on a secret needs a `join` that each path reaches, in its own call and with the same stack"
+    )]
     UnmatchedPath,
     /// It ran past its last instruction.
     #[error("the program ended without an answer")]
@@ -248,7 +250,9 @@ impl Shown {
 
     fn hint(self) -> Hint {
         match self {
-            Self::Length => "allocate the greatest length that can occur, and count how much of it is in use".into(),
+            Self::Length => {
+                "allocate the greatest length that can occur, and count how much of it is in use".into()
+            }
             Self::Print => "return the value instead, and the key holder alone will see it".into(),
             Self::Rounds => Hint::about(
                 [Setting::MaxRounds],

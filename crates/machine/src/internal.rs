@@ -10,7 +10,8 @@ pub use crate::exception::Exception;
 pub use crate::snapshot::SavedStack;
 pub use crate::view::{Form, WindowView};
 use crate::{
-    Cost, EncryptedTape, EngineKind, Error, Evaluation, EvaluationKey, Machine, Program, clear_bits, cost, run, view,
+    Cost, EncryptedTape, EngineKind, Error, Evaluation, EvaluationKey, Machine, Program, clear_bits, cost,
+    run, view,
 };
 
 /// The further ways to run a [`Machine`].

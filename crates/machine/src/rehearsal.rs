@@ -20,7 +20,8 @@ pub(crate) struct Rehearsal {
 }
 
 pub(crate) fn rehearse(context: Context) -> Result<Rehearsal, Error> {
-    rehearse_from(context, Snapshot::start(context.machine).state.map(drop)).map_err(|error| trail::explain(context, error))
+    rehearse_from(context, Snapshot::start(context.machine).state.map(drop))
+        .map_err(|error| trail::explain(context, error))
 }
 
 pub(crate) fn rehearse_from(context: Context, state: State<()>) -> Result<Rehearsal, Error> {

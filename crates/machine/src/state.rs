@@ -82,7 +82,14 @@ pub(crate) struct Mixed<W> {
 
 impl<W> Default for Mixed<W> {
     fn default() -> Self {
-        Self { parked: vec![], handler: None, thrown: Value::ZERO, exception: Value::ZERO, newest_pick: 0, epoch: 0 }
+        Self {
+            parked: vec![],
+            handler: None,
+            thrown: Value::ZERO,
+            exception: Value::ZERO,
+            newest_pick: 0,
+            epoch: 0,
+        }
     }
 }
 
@@ -179,7 +186,15 @@ impl<W> State<W> {
     pub fn start(program: &juliet_jal::Program) -> Self {
         // Address 0 is null, so it is never allocated.
         let control = Control { heap_end: program.header.reserved.max(1), ..Control::default() };
-        Self { control, registers: vec![], memory: vec![], stack: vec![], guards: vec![], printed: vec![], mixed: Mixed::default() }
+        Self {
+            control,
+            registers: vec![],
+            memory: vec![],
+            stack: vec![],
+            guards: vec![],
+            printed: vec![],
+            mixed: Mixed::default(),
+        }
     }
 
     /// Drops all but the outputs once the program has stopped, so that no work is done for the rest.
@@ -205,7 +220,9 @@ impl<W> State<W> {
     {
         let values = self.registers.iter().chain(&self.memory).chain(&self.stack);
         let words = values.filter_map(|value| value.encrypted());
-        words.chain(self.guards.iter().flat_map(|guard| [guard.condition, guard.chosen])).chain(self.mixed.words())
+        words
+            .chain(self.guards.iter().flat_map(|guard| [guard.condition, guard.chosen]))
+            .chain(self.mixed.words())
     }
 
     /// The encrypted words among its outputs.
@@ -238,6 +255,14 @@ impl<W> State<W> {
                 }
             });
         let guards = guards.collect();
-        State { control: self.control, registers, memory, stack, guards, printed, mixed: self.mixed.map(replace) }
+        State {
+            control: self.control,
+            registers,
+            memory,
+            stack,
+            guards,
+            printed,
+            mixed: self.mixed.map(replace),
+        }
     }
 }

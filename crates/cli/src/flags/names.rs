@@ -32,6 +32,7 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Hiding => "--hide-program",
         Setting::RomSize => "--rom SIZE",
         Setting::RamSize => "--ram SIZE",
+        Setting::MaxRounds => "--max-rounds N",
         Setting::KeptState => "--state FILE",
     }
 }

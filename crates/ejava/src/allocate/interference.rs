@@ -18,7 +18,7 @@ impl Graph {
     pub fn new(function: &Function) -> Self {
         let mut graph = Self { neighbours: SecondaryMap::new(), merged_into: SecondaryMap::new() };
         graph.neighbours.resize(function.values as usize);
-        Liveness::new(function, EntitySet::new()).walk(|position, live| {
+        Liveness::new(&function.code, EntitySet::new()).walk(|position, live| {
             let instruction = &function.code[position];
             if let Some(written) = instruction.result {
                 let copied = instruction.as_copy().map(|(_, source)| source);

@@ -47,6 +47,8 @@ pub fn ir<'p>(
                 Kind::Call(callee) => format!("call {}", names[callee]),
                 Kind::Return => "return".into(),
                 Kind::Trap(message) => format!("trap {}", Quoted(message)),
+                Kind::Throw(text) => format!("throw {}", Quoted(&function.texts[text as usize])),
+                Kind::Input(text) => format!("input {}", Quoted(&function.texts[text as usize])),
                 Kind::Spill(slot) => format!("spill {slot}"),
                 Kind::Reload(slot) => format!("reload {slot}"),
             };

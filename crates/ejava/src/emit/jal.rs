@@ -6,10 +6,12 @@
 use cranelift_entity::SecondaryMap;
 use juliet_diagnostic::Source;
 use juliet_jal::{Argument, Builder, Header, Opcode, Operation, Register, put};
+use rustc_hash::FxHashMap;
 
+use super::joins::joins;
 use super::{Lowered, method_names, quoted};
-use crate::allocate::{Allocated, allocate};
-use crate::ir::{Instruction, Kind, Operand};
+use crate::allocate::allocate;
+use crate::ir::{Function, Instruction, Kind, Operand};
 use crate::program::{MethodId, Program};
 
 pub fn jal<'p>(
@@ -26,10 +28,7 @@ pub fn jal<'p>(
         writer.jal.label(&writer.names[id]);
         writer.mark_line(source.line_of(program.methods[id].span.start));
         match method {
-            Lowered::Code(function) => {
-                let labels = function.labels;
-                writer.method(id, &allocate(function, registers), labels);
-            }
+            Lowered::Code(function) => writer.method(id, function, registers),
             Lowered::Dispatch(targets) => writer.dispatcher(id, targets),
         }
     }
@@ -88,15 +87,21 @@ impl Writer<'_> {
         }
     }
 
-    fn method(&mut self, id: MethodId, allocated: &Allocated, labels: u32) {
+    fn method(&mut self, id: MethodId, mut function: Function, registers: u32) {
+        let (labels, parameters, texts) =
+            (function.labels, function.parameters, std::mem::take(&mut function.texts));
+        let allocated = allocate(function, registers);
+        let joins = if self.program.entry.is_some() { joins(&allocated) } else { FxHashMap::default() };
         let saved = if id == self.program.main { 0 } else { allocated.registers };
-        let parameters = self.program.methods[id].parameters;
         let mut frame = Frame { pushed: 0, slots: allocated.slots, saved, parameters };
         (0..saved).for_each(|number| put!(self.jal, Opcode::Push, register(number)));
         self.adjust_stack(Opcode::Enter, frame.slots);
         let (exit, mut jumps_to_exit) = (self.label(labels), false);
         for (position, instruction) in allocated.code.iter().enumerate() {
-            self.instruction(instruction, &mut frame);
+            self.instruction(instruction, &mut frame, &texts);
+            if let Some(&dead) = joins.get(&position) {
+                put!(self.jal, Opcode::Join, dead, frame.slots);
+            }
             if instruction.kind == Kind::Return && position + 1 < allocated.code.len() {
                 put!(self.jal, Opcode::Jump, &*exit);
                 jumps_to_exit = true;
@@ -113,7 +118,7 @@ impl Writer<'_> {
         self.first_label += labels + 1;
     }
 
-    fn instruction(&mut self, instruction: &Instruction, frame: &mut Frame) {
+    fn instruction(&mut self, instruction: &Instruction, frame: &mut Frame, texts: &[String]) {
         if let Kind::Label(label) = instruction.kind {
             return self.jal.label(&self.label(label.as_u32()));
         }
@@ -148,6 +153,12 @@ impl Writer<'_> {
             (Kind::Return, &[value]) => put!(self.jal, Opcode::Poke, value, frame.parameter(0)),
             (Kind::Return, []) => {}
             (Kind::Trap(message), []) => put!(self.jal, Opcode::Trap, Argument::Message(message)),
+            (Kind::Throw(text), []) => {
+                put!(self.jal, Opcode::Throw, Argument::Message(&texts[text as usize]))
+            }
+            (Kind::Input(text), &[to, min, max]) => {
+                put!(self.jal, Opcode::Input, to, min, max, Argument::Message(&texts[text as usize]))
+            }
             _ => unreachable!("malformed IR: {instruction:?}"),
         }
     }

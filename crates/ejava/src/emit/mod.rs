@@ -2,6 +2,7 @@
 
 mod ir;
 mod jal;
+mod joins;
 
 use cranelift_entity::SecondaryMap;
 use juliet_diagnostic::Source;

@@ -27,6 +27,12 @@ impl Lowering<'_> {
 
     /// An expression with no value gives zero.
     pub(super) fn expr(&mut self, expr: &Expr) -> Operand {
+        let value = self.unwatched(expr);
+        self.watch(expr, value);
+        value
+    }
+
+    fn unwatched(&mut self, expr: &Expr) -> Operand {
         let Expr { ref kind, ty, span } = *expr;
         match kind {
             ExprKind::Constant(value) => Operand::Constant(*value),
@@ -53,9 +59,9 @@ impl Lowering<'_> {
                 if *receiver == Receiver::FirstArgument && self.may_be_null(&arguments[0]) {
                     self.perform(Kind::Machine(Opcode::CheckNotNull), &values[..1], span);
                 }
-                self.call(*method, &values, ty, span)
+                self.call(*method, &values, Some(expr), ty, span)
             }
-            ExprKind::New(new) => self.new_object(new, span),
+            ExprKind::New(new) => self.new_object(new, expr),
             ExprKind::NewArray(lengths) => {
                 let lengths = self.all(lengths);
                 self.new_array(&lengths, span)
@@ -199,21 +205,30 @@ impl Lowering<'_> {
         self.compute(Kind::Machine(Opcode::Select), &[condition, if_true, if_false], span)
     }
 
-    fn call(&mut self, method: MethodId, arguments: &[Operand], ty: Type, span: Span) -> Operand {
-        for &argument in arguments {
+    /// `site` is the call in the checked program, if it has one there.
+    pub(super) fn call(
+        &mut self,
+        method: MethodId,
+        arguments: &[Operand],
+        site: Option<&Expr>,
+        ty: Type,
+        span: Span,
+    ) -> Operand {
+        let counters = self.descend(method, arguments, site, span);
+        for &argument in arguments.iter().chain(counters.iter().flatten()) {
             self.perform(Kind::Argument, &[argument], span);
         }
         self.produce(Kind::Call(method), &[], ty, span)
     }
 
-    fn new_object(&mut self, new: &New, span: Span) -> Operand {
-        let mut arguments = self.all(&new.arguments);
+    fn new_object(&mut self, new: &New, site: &Expr) -> Operand {
+        let (mut arguments, span) = (self.all(&new.arguments), site.span);
         let object =
             self.compute(Kind::Machine(Opcode::Allocate), &[Operand::Constant(new.words.into())], span);
         self.perform(Kind::Memory(Opcode::Store, 0), &[Operand::Constant(new.tag.into()), object], span);
         if let Some(constructor) = new.constructor {
             arguments.insert(0, object);
-            self.call(constructor, &arguments, Type::VOID, span);
+            self.call(constructor, &arguments, Some(site), Type::VOID, span);
         }
         object
     }
@@ -276,8 +291,13 @@ impl Lowering<'_> {
         self.jump_unless_tagged(object, tags, wrong, span);
         self.perform(Kind::Jump(end), &[], span);
         self.place_label(wrong);
-        self.perform(Kind::Trap("this object is not of the class that it is cast to"), &[], span);
+        if self.rounds.is_none() {
+            self.perform(Kind::Trap("this object is not of the class that it is cast to"), &[], span);
+            self.place_label(end);
+            return object;
+        }
+        self.throw("ClassCastException".into(), span);
         self.place_label(end);
-        object
+        self.narrow(object, tags.clone(), span)
     }
 }

@@ -1,14 +1,23 @@
 //! Lowers the statements of a checked method to IR.
 
+mod counters;
+mod dispatch;
+mod entry;
 mod expression;
+mod recursion;
+mod rounds;
 
 use juliet_diagnostic::{Source, Span};
 use juliet_jal::{Opcode, Operation};
 
+pub use self::entry::{add_wrapper, wrapper};
+pub use self::recursion::Recursions;
+use self::rounds::Rounds;
 use crate::fold::opposite;
 use crate::ir::{Function, Instruction, Kind, Label, Operand, Value};
 use crate::program::{
-    Expr, ExprKind, FirstTest, If, Local, Loop, Method, MethodId, Place, Region, Statement, Switch,
+    Body, Exception, Expr, ExprKind, FirstTest, If, Local, Loop, Method, MethodId, Place, Region, Statement,
+    Switch,
 };
 use crate::types::Type;
 
@@ -21,19 +30,36 @@ struct Lowering<'p> {
     copies_reads: bool,
     /// What the places of the open updates held.
     current: Vec<Operand>,
+    /// Only in plain Java, where any test may turn out to be secret.
+    rounds: Option<Rounds<'p>>,
+    /// There, the one place to return from, at which all paths have met, and the value to return.
+    exit: Option<(Label, Option<Value>)>,
 }
 
-/// `start_up` lists methods to call before the body.
+/// A method of eJava. `start_up` lists methods to call before the body.
 pub fn lower(source: &Source, method: &Method, body: &[Statement], start_up: &[MethodId]) -> Function {
-    let function = Function { code: Vec::new(), values: method.locals, labels: method.labels };
-    let mut lowering = Lowering { source, method, function, copies_reads: false, current: Vec::new() };
-    for index in 0..method.parameters {
-        lowering.push(Kind::Parameter(index), Some(Value::from_u32(index)), &[], method.span);
-    }
+    let mut lowering = Lowering::new(source, method);
     for &initialiser in start_up {
         lowering.perform(Kind::Call(initialiser), &[], method.span);
     }
     body.iter().for_each(|statement| lowering.statement(statement));
+    lowering.function
+}
+
+/// A method of plain Java.
+pub fn lower_mixed(source: &Source, recursions: &Recursions, id: MethodId) -> Function {
+    let method = &recursions.program.methods[id];
+    let mut lowering = Lowering::new(source, method);
+    lowering.exit = Some((lowering.function.new_label(), None));
+    lowering.count_rounds(recursions, id);
+    match &method.body {
+        Body::Code(body) => body.iter().for_each(|statement| lowering.statement(statement)),
+        Body::Dispatch(targets) => lowering.dispatch(targets),
+    }
+    if let Some((exit, result)) = lowering.exit {
+        lowering.place_label(exit);
+        lowering.perform(Kind::Return, result.map(Operand::Value).as_slice(), method.span);
+    }
     lowering.function
 }
 
@@ -46,7 +72,25 @@ fn writes_variable(expr: &Expr) -> bool {
         || expr.children().any(writes_variable)
 }
 
-impl Lowering<'_> {
+impl<'p> Lowering<'p> {
+    fn new(source: &'p Source, method: &'p Method) -> Self {
+        let Method { locals: values, labels, parameters, .. } = *method;
+        let function = Function { code: Vec::new(), values, labels, parameters, texts: Vec::new() };
+        let mut lowering = Self {
+            source,
+            method,
+            function,
+            copies_reads: false,
+            current: Vec::new(),
+            rounds: None,
+            exit: None,
+        };
+        for index in 0..parameters {
+            lowering.push(Kind::Parameter(index), Some(Value::from_u32(index)), &[], method.span);
+        }
+        lowering
+    }
+
     fn push(&mut self, kind: Kind, result: Option<Value>, operands: &[Operand], span: Span) {
         self.function.code.push(Instruction::new(kind, result, operands, self.source.line_of(span.start)));
     }
@@ -59,6 +103,42 @@ impl Lowering<'_> {
         let result = self.function.new_value();
         self.push(kind, Some(result), operands, span);
         Operand::Value(result)
+    }
+
+    fn operate(&mut self, operation: Operation, operands: &[Operand], span: Span) -> Operand {
+        self.compute(Kind::Machine(Opcode::Plain(operation)), operands, span)
+    }
+
+    /// A new variable with this value.
+    fn declare(&mut self, value: Operand, span: Span) -> Value {
+        let variable = self.function.new_value();
+        self.push(Kind::MOVE, Some(variable), &[value], span);
+        variable
+    }
+
+    /// Runs what `body` lowers only if the comparison fails.
+    fn unless(&mut self, test: Operation, operands: [Operand; 2], span: Span, body: impl FnOnce(&mut Self)) {
+        let skip = self.function.new_label();
+        self.perform(Kind::Branch(test, skip), &operands, span);
+        body(self);
+        self.place_label(skip);
+    }
+
+    fn throw(&mut self, text: String, span: Span) {
+        let text = self.function.new_text(text);
+        self.perform(Kind::Throw(text), &[], span);
+    }
+
+    fn give_back(&mut self, value: Option<Operand>, span: Span) {
+        let Some((exit, result)) = self.exit else {
+            return self.perform(Kind::Return, value.as_slice(), span);
+        };
+        if let Some(value) = value {
+            let result = result.unwrap_or_else(|| self.function.new_value());
+            self.exit = Some((exit, Some(result)));
+            self.push(Kind::MOVE, Some(result), &[value], span);
+        }
+        self.perform(Kind::Jump(exit), &[], span);
     }
 
     fn place_label(&mut self, label: Label) {
@@ -84,15 +164,17 @@ impl Lowering<'_> {
             }
             Statement::If(branches) => self.branches(branches),
             Statement::Oblivious(branches, region) => self.oblivious(branches, region),
+            Statement::Loop(repeat) if self.rounds.is_some() => self.repeat_in_rounds(repeat),
             Statement::Loop(repeat) => self.repeat(repeat),
             Statement::Switch(switch) => self.switch(switch),
             Statement::Label(label) => self.place_label(*label),
             Statement::Jump(label, span) => self.perform(Kind::Jump(*label), &[], *span),
             Statement::Return(value, span) => {
                 let value = value.as_ref().map(|value| self.root(value));
-                self.perform(Kind::Return, value.as_slice(), *span);
+                self.give_back(value, *span);
             }
-            Statement::Throw(..) => unreachable!("the checker makes none"),
+            Statement::Throw(Exception { class, message }, span) => self
+                .throw(if message.is_empty() { class.clone() } else { format!("{class}: {message}") }, *span),
             Statement::Trap(message, span) => self.perform(Kind::Trap(message), &[], *span),
         }
     }
@@ -181,6 +263,7 @@ impl Lowering<'_> {
     fn branch(&mut self, condition: &Expr, when: bool, target: Label) {
         let span = condition.span;
         match &condition.kind {
+            _ if self.is_watched(condition) => self.branch_on_value(condition, when, target),
             ExprKind::Constant(value) if (*value != 0) == when => self.perform(Kind::Jump(target), &[], span),
             ExprKind::Constant(_) => {}
             ExprKind::Apply(Opcode::Plain(Operation::Equal), operands)
@@ -207,11 +290,13 @@ impl Lowering<'_> {
                 self.branch(rest, when, target);
                 self.place_label(skip);
             }
-            _ => {
-                let test = if when { Operation::NotEqual } else { Operation::Equal };
-                let value = self.expr(condition);
-                self.perform(Kind::Branch(test, target), &[value, Operand::Constant(0)], span);
-            }
+            _ => self.branch_on_value(condition, when, target),
         }
+    }
+
+    fn branch_on_value(&mut self, condition: &Expr, when: bool, target: Label) {
+        let test = if when { Operation::NotEqual } else { Operation::Equal };
+        let value = self.expr(condition);
+        self.perform(Kind::Branch(test, target), &[value, Operand::Constant(0)], condition.span);
     }
 }

@@ -54,7 +54,7 @@ pub fn drop_unneeded(function: &mut Function) {
 pub fn drop_overwritten(function: &mut Function) {
     let untracked = crowd(function, TRACKED_VALUES);
     let mut kept = vec![true; function.code.len()];
-    Liveness::new(function, untracked.clone()).walk(|position, live| {
+    Liveness::new(&function.code, untracked.clone()).walk(|position, live| {
         let instruction = &function.code[position];
         let is_read =
             instruction.result.is_none_or(|result| live.contains_key(result) || untracked.contains(result));

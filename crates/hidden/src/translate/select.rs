@@ -145,8 +145,19 @@ impl<'a> Selector<'a> {
             Jal::End => code.emit(Op::Restore, Cell::Shield, UNUSED, UNUSED),
             Jal::GuardedMove => code.unless(NotEqual, Cell::Shield, ZERO, |code| code.copy(a, b)),
 
-            Jal::Input | Jal::Keep | Jal::Show | Jal::Join | Jal::Parked | Jal::IfPlain | Jal::Unbounded
-            | Jal::Narrow | Jal::Capacity | Jal::Throw | Jal::Catch | Jal::Thrown | Jal::Exception => {
+            Jal::Input
+            | Jal::Keep
+            | Jal::Show
+            | Jal::Join
+            | Jal::Parked
+            | Jal::IfPlain
+            | Jal::Unbounded
+            | Jal::Narrow
+            | Jal::Capacity
+            | Jal::Throw
+            | Jal::Catch
+            | Jal::Thrown
+            | Jal::Exception => {
                 unreachable!("a program under `.mixed` is refused")
             }
 

@@ -50,7 +50,14 @@ pub(super) fn read(body: &mut &[u8]) -> Option<state::Mixed<u32>> {
         step: parked.step,
     });
     let (thrown, exception) = ((&thrown).into(), (&exception).into());
-    Some(state::Mixed { parked: parked.collect(), handler: handler.map(path), thrown, exception, newest_pick, epoch })
+    Some(state::Mixed {
+        parked: parked.collect(),
+        handler: handler.map(path),
+        thrown,
+        exception,
+        newest_pick,
+        epoch,
+    })
 }
 
 pub(super) fn write(mixed: &state::Mixed<u32>, body: &mut Vec<u8>) -> io::Result<()> {

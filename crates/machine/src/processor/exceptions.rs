@@ -51,16 +51,20 @@ impl<A: Alu> Processor<'_, A> {
         let number = self.context.program.code().exceptions.number(self.state.control.position, reason);
         let (number, is_running) = (Value::Plain(number.unwrap_or(0)), self.is_running(0));
         let (thrown, exception) = (self.state.mixed.thrown, self.state.mixed.exception);
-        (self.state.mixed.thrown, self.state.mixed.exception) = match (self.both(is_running, condition), thrown) {
-            (None, _) => (Value::Plain(1), self.choose(thrown, exception, number)?),
-            (Some(_), Value::Plain(1)) => (thrown, exception),
-            (Some(throws), _) => {
-                let thrown = self.word_of(thrown);
-                let is_clean = with_constant(&mut self.alu, Binary::Xor, thrown, 1);
-                let is_first = Value::Encrypted(self.alu.binary(Binary::And, is_clean, throws));
-                (Value::Encrypted(self.alu.binary(Binary::Or, thrown, throws)), self.choose(is_first, number, exception)?)
-            }
-        };
+        (self.state.mixed.thrown, self.state.mixed.exception) =
+            match (self.both(is_running, condition), thrown) {
+                (None, _) => (Value::Plain(1), self.choose(thrown, exception, number)?),
+                (Some(_), Value::Plain(1)) => (thrown, exception),
+                (Some(throws), _) => {
+                    let thrown = self.word_of(thrown);
+                    let is_clean = with_constant(&mut self.alu, Binary::Xor, thrown, 1);
+                    let is_first = Value::Encrypted(self.alu.binary(Binary::And, is_clean, throws));
+                    (
+                        Value::Encrypted(self.alu.binary(Binary::Or, thrown, throws)),
+                        self.choose(is_first, number, exception)?,
+                    )
+                }
+            };
         Ok(())
     }
 }

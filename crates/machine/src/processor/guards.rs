@@ -62,7 +62,11 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     pub(super) fn expect_no_guard(&self) -> Step {
-        if self.state.guards.is_empty() && self.state.mixed.parked.is_empty() { Ok(()) } else { self.observable() }
+        if self.state.guards.is_empty() && self.state.mixed.parked.is_empty() {
+            Ok(())
+        } else {
+            self.observable()
+        }
     }
 
     #[cold]

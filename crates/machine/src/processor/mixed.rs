@@ -43,14 +43,18 @@ impl<A: Alu> Processor<'_, A> {
                 let (word, width) = (self.word_of(self.get(b)), self.plain(c)? as u32);
                 Value::Encrypted(sign_extend(&mut self.alu, word, self.word_bits - width))
             }
-            Opcode::Plain(operation @ (Operation::Div | Operation::DivSigned | Operation::Rem | Operation::RemSigned)) => {
+            Opcode::Plain(
+                operation @ (Operation::Div | Operation::DivSigned | Operation::Rem | Operation::RemSigned),
+            ) => {
                 let is_zero = self.apply(Operation::Equal, self.get(c), Value::ZERO)?;
                 self.throw_if(is_zero, Cause::DivisionByZero)?;
                 self.apply(operation, self.get(b), self.get(c))?
             }
             Opcode::Plain(operation) => self.apply(operation, self.get(b), self.get(c))?,
             Opcode::Branch(test) => return self.fork(test, self.get(a), self.get(b), self.target(c)?, next),
-            Opcode::JumpIf => return self.fork(Operation::NotEqual, self.get(a), Value::ZERO, self.target(b)?, next),
+            Opcode::JumpIf => {
+                return self.fork(Operation::NotEqual, self.get(a), Value::ZERO, self.target(b)?, next);
+            }
             Opcode::CheckNotNull => return self.check_not_null(self.get(a)).map(|()| next),
             Opcode::Length => self.length(self.get(b))?,
             Opcode::Load => self.load_field(self.get(c), self.plain(b)?)?,
@@ -63,7 +67,12 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     /// Any operation but one on bit fields. Of two public operands it can only be a comparison.
-    pub(super) fn apply(&mut self, operation: Operation, a: Value<A::Word>, b: Value<A::Word>) -> Step<Value<A::Word>> {
+    pub(super) fn apply(
+        &mut self,
+        operation: Operation,
+        a: Value<A::Word>,
+        b: Value<A::Word>,
+    ) -> Step<Value<A::Word>> {
         let is_reference = |value| matches!(value, Value::Reference(_));
         match (operation, self.known(a), self.known(b)) {
             (_, Some(a), Some(b)) => Ok(Value::Plain(self.compare(operation, a, b).into())),
@@ -98,7 +107,11 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn read_input(&mut self, dest: Slot, min: Slot, max: Slot) -> Step {
         let (min, max) = (self.signed(self.plain(min)?), self.signed(self.plain(max)?));
         if min > max {
-            return fail(Cause::OperandOutOfRange { value: min.into(), min: Sign::Signed.read(1 << (self.int_bits - 1), self.int_bits), max: max.into() });
+            return fail(Cause::OperandOutOfRange {
+                value: min.into(),
+                min: Sign::Signed.read(1 << (self.int_bits - 1), self.int_bits),
+                max: max.into(),
+            });
         }
         self.read_private(dest)?;
         let word = self.word_of(self.get(dest));

@@ -1,5 +1,6 @@
 //! The processor: it runs plaintext instructions at once, and hands encrypted ones to an [`Alu`].
 
+mod access;
 mod encrypted;
 mod exceptions;
 mod guards;

@@ -25,8 +25,16 @@ const MOST_PARKED: usize = 64;
 
 impl<A: Alu> Processor<'_, A> {
     /// A branch to `target`. Of its two ways, the one that lies later in the code is parked.
-    pub(super) fn fork(&mut self, test: Operation, a: Value<A::Word>, b: Value<A::Word>, target: usize, next: usize) -> Step<usize> {
-        let (test, early, late) = if target < next { (test, target, next) } else { (opposite(test), next, target) };
+    pub(super) fn fork(
+        &mut self,
+        test: Operation,
+        a: Value<A::Word>,
+        b: Value<A::Word>,
+        target: usize,
+        next: usize,
+    ) -> Step<usize> {
+        let (test, early, late) =
+            if target < next { (test, target, next) } else { (opposite(test), next, target) };
         let is_passed = match self.apply(test, a, b)? {
             Value::Encrypted(word) => word,
             known => return Ok(if self.known(known) == Some(0) { late } else { early }),
@@ -74,21 +82,32 @@ impl<A: Alu> Processor<'_, A> {
     pub(super) fn is_running(&mut self, address: u64) -> Option<A::Word> {
         let parked = &self.state.mixed.parked;
         let first = parked.iter().position(|parked| parked.heap_end > address)?;
-        parked[first..].iter().map(|parked| parked.is_passed).reduce(|a, b| self.alu.binary(Binary::And, a, b))
+        parked[first..]
+            .iter()
+            .map(|parked| parked.is_passed)
+            .reduce(|a, b| self.alu.binary(Binary::And, a, b))
     }
 
     /// The running path, as it would stand at `position` with so many words of the stack its own.
     pub(super) fn path_to(&self, position: usize, stack_words: u64) -> Step<Path<A::Word>> {
         let registers = &self.state.registers[Register::nth(0).index()..][..REGISTERS];
         let values = [registers, &self.state.stack[self.below_top(stack_words)?..]].concat();
-        Ok(Path { position, call_depth: self.call_depth(), stack_height: self.state.stack.len() as u64, values })
+        Ok(Path {
+            position,
+            call_depth: self.call_depth(),
+            stack_height: self.state.stack.len() as u64,
+            values,
+        })
     }
 
     /// Makes a path the running one, and gives its position. It may lie in a call around this one.
     pub(super) fn resume(&mut self, path: Path<A::Word>) -> Step<usize> {
         let state = &mut self.state;
-        let Some((registers, stack)) = path.values.split_at_checked(REGISTERS) else { return fail(Cause::UnmatchedPath) };
-        let kept = (path.stack_height as usize).checked_sub(stack.len()).filter(|&kept| kept <= state.stack.len());
+        let Some((registers, stack)) = path.values.split_at_checked(REGISTERS) else {
+            return fail(Cause::UnmatchedPath);
+        };
+        let kept =
+            (path.stack_height as usize).checked_sub(stack.len()).filter(|&kept| kept <= state.stack.len());
         let Some(kept) = kept else { return fail(Cause::UnmatchedPath) };
         state.registers[Register::nth(0).index()..][..REGISTERS].copy_from_slice(registers);
         state.stack.truncate(kept);
@@ -98,8 +117,11 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     fn path_to_join(&self, position: usize) -> Step<Path<A::Word>> {
-        let join = self.context.program.code().instructions.get(position).filter(|join| join.opcode == Opcode::Join);
-        let Some(&[dead, stack_words, ..]) = join.map(|join| &join.slots) else { return fail(Cause::UnmatchedPath) };
+        let join =
+            self.context.program.code().instructions.get(position).filter(|join| join.opcode == Opcode::Join);
+        let Some(&[dead, stack_words, ..]) = join.map(|join| &join.slots) else {
+            return fail(Cause::UnmatchedPath);
+        };
         let (dead, mut path) = (self.plain(dead)?, self.path_to(position, self.plain(stack_words)?)?);
         for register in (0..REGISTERS).filter(|register| dead >> register & 1 == 1) {
             path.values[register] = Value::ZERO;
@@ -110,7 +132,12 @@ impl<A: Alu> Processor<'_, A> {
     fn park(&mut self, path: Path<A::Word>, is_passed: A::Word) {
         let control = &mut self.state.control;
         control.steps += path.values.len() as u64 / REGISTERS as u64;
-        self.state.mixed.parked.push(Parked { path, is_passed, heap_end: control.heap_end, step: control.steps });
+        self.state.mixed.parked.push(Parked {
+            path,
+            is_passed,
+            heap_end: control.heap_end,
+            step: control.steps,
+        });
     }
 
     /// Takes the paths of this call that wait at `position` out of the list. Those behind them must then exclude them.
@@ -156,9 +183,18 @@ impl<A: Alu> Processor<'_, A> {
             return fail(Cause::UnmatchedPath);
         }
         for (index, value) in path.values.iter_mut().enumerate() {
+            // A dead word of the stack may hold a number on one path and a reference on another. How many picks
+            // that takes must not depend on which numbers an ALU knows to be equal.
+            let is_reference = |value: Value<A::Word>| matches!(value, Value::Reference(_));
+            let is_pick =
+                is_reference(*value) || waiting.iter().any(|parked| is_reference(parked.path.values[index]));
+            let of = |parked: &Parked<A::Word>| match parked.path.values[index] {
+                value if is_pick && !is_reference(value) => Value::ZERO,
+                value => value,
+            };
             // Neighbours with the same value share one selection, so that `a && b` selects by a conjunction.
-            for alike in waiting.chunk_by(|a, b| Self::is_same(a.path.values[index], b.path.values[index])).rev() {
-                let other = alike[0].path.values[index];
+            for alike in waiting.chunk_by(|a, b| Self::is_same(of(a), of(b))).rev() {
+                let other = of(&alike[0]);
                 if !Self::is_same(*value, other) {
                     let flags = alike.iter().map(|parked| parked.is_passed);
                     let all_passed = flags.reduce(|a, b| self.alu.binary(Binary::And, a, b));

@@ -1,4 +1,4 @@
-//! Under `.mixed`, references that a secret has chosen, and memory that is reached through secrets.
+//! Under `.mixed`, references that a secret has chosen.
 //!
 //! A *pick* is an encrypted index with the references that it chooses among, which may be older picks. It lies on the heap. A
 //! load through it reads every object that it may name and selects; a store writes to each under a condition.
@@ -7,17 +7,13 @@
 //! the earlier rows again for each new one.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use juliet_circuit::Binary;
-use juliet_jal::{Opcode, Operation};
 use rustc_hash::FxHashMap;
 
 use super::encrypted::with_constant;
 use super::{Processor, Step};
-use crate::Cause;
 use crate::alu::Alu;
-use crate::code::{Decoded, Slot};
 use crate::state::{PICK, Value};
 
 // The words of a pick. `NOTES` starts a list of what was read through it, and the references follow `COUNT`.
@@ -48,7 +44,12 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     /// `flag ? if_true : if_false`, of numbers or references.
-    pub(super) fn choose(&mut self, flag: Value<A::Word>, if_true: Value<A::Word>, if_false: Value<A::Word>) -> Step<Value<A::Word>> {
+    pub(super) fn choose(
+        &mut self,
+        flag: Value<A::Word>,
+        if_true: Value<A::Word>,
+        if_false: Value<A::Word>,
+    ) -> Step<Value<A::Word>> {
         match flag {
             Value::Encrypted(flag) => self.choose_among(flag, &[if_false, if_true], Index::Flag),
             Value::Plain(0) => Ok(if_false),
@@ -56,7 +57,12 @@ impl<A: Alu> Processor<'_, A> {
         }
     }
 
-    fn choose_among(&mut self, index: A::Word, values: &[Value<A::Word>], kind: Index) -> Step<Value<A::Word>> {
+    pub(super) fn choose_among(
+        &mut self,
+        index: A::Word,
+        values: &[Value<A::Word>],
+        kind: Index,
+    ) -> Step<Value<A::Word>> {
         let first = values.first().copied().unwrap_or(Value::ZERO);
         if values.iter().all(|&value| Self::is_same(value, first)) {
             return Ok(first);
@@ -68,7 +74,8 @@ impl<A: Alu> Processor<'_, A> {
             let (if_true, if_false) = (self.word_of(if_true), self.word_of(if_false));
             return Ok(Value::Encrypted(self.alu.select(index, if_true, if_false)));
         }
-        let public = values.iter().map(|value| if let Value::Plain(plain) = *value { Some(plain) } else { None });
+        let public =
+            values.iter().map(|value| if let Value::Plain(plain) = *value { Some(plain) } else { None });
         Ok(Value::Encrypted(self.alu.public_lookup(index, public).unwrap_or_else(|| {
             let entries: Vec<_> = values.iter().map(|&value| self.word_of(value)).collect();
             self.alu.lookup(index, &entries)
@@ -107,7 +114,7 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     /// What `find` gives for the real one among the addresses that `reference` may be. With a key, the picks remember it.
-    fn through(
+    pub(super) fn through(
         &mut self,
         reference: Value<A::Word>,
         key: Option<u64>,
@@ -145,13 +152,15 @@ impl<A: Alu> Processor<'_, A> {
     fn find_note(&self, pick: u64, key: u64) -> Option<u64> {
         let link = |address| self.known(self.glance(address)).filter(|&note| note != 0 && note < PICK);
         let next = |&note: &u64| link(note + NOTE_NEXT).filter(|&older| older < note);
-        std::iter::successors(link((pick ^ PICK) + NOTES), next).find(|note| self.known(self.glance(note + NOTE_KEY)) == Some(key))
+        std::iter::successors(link((pick ^ PICK) + NOTES), next)
+            .find(|note| self.known(self.glance(note + NOTE_KEY)) == Some(key))
     }
 
     fn noted(&mut self, pick: u64, key: u64) -> Found<A::Word> {
         let note = self.find_note(pick, key)?;
         // An object's tag and an array's length never change.
-        let is_fresh = matches!(key, 0 | IS_NULL) || self.known(self.glance(note + NOTE_EPOCH)) == Some(self.state.mixed.epoch);
+        let is_fresh = matches!(key, 0 | IS_NULL)
+            || self.known(self.glance(note + NOTE_EPOCH)) == Some(self.state.mixed.epoch);
         is_fresh.then(|| self.load(note + NOTE_VALUE))
     }
 
@@ -171,7 +180,7 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     /// Each address that `reference` may be, with the flag that says whether it is. The only one has none.
-    fn candidates(&mut self, reference: Value<A::Word>) -> Step<BTreeMap<u64, Option<A::Word>>> {
+    pub(super) fn candidates(&mut self, reference: Value<A::Word>) -> Step<BTreeMap<u64, Option<A::Word>>> {
         let mut flags = BTreeMap::from([(address_of(reference), None)]);
         // A pick is newer than those that it names, so its flag is complete when its turn comes.
         while let Some(newest) = flags.last_entry().filter(|newest| *newest.key() >= PICK) {
@@ -185,7 +194,10 @@ impl<A: Alu> Processor<'_, A> {
                 };
                 let flag = self.both(outer, Some(is_chosen));
                 let earlier = flags.get(&choice).copied().flatten();
-                flags.insert(choice, earlier.zip(flag).map(|(a, b)| self.alu.binary(Binary::Or, a, b)).or(flag));
+                flags.insert(
+                    choice,
+                    earlier.zip(flag).map(|(a, b)| self.alu.binary(Binary::Or, a, b)).or(flag),
+                );
             }
         }
         Ok(flags)
@@ -199,161 +211,22 @@ impl<A: Alu> Processor<'_, A> {
             return self.through(picked, key, |_, address| Ok(Some(Value::Plain((address == other).into()))));
         }
         let flags = self.candidates(other)?;
-        let is_other = |address| flags.get(&address).map_or(Value::ZERO, |flag| flag.map_or(Value::Plain(1), Value::Encrypted));
-        self.through(picked, None, |_, address| Ok(Some(is_other(address))))
-    }
-
-    pub(super) fn check_not_null(&mut self, reference: Value<A::Word>) -> Step {
-        let is_null = self.apply(Operation::Equal, reference, Value::ZERO)?;
-        self.throw_if(is_null, Cause::Null)
-    }
-
-    pub(super) fn load_field(&mut self, object: Value<A::Word>, offset: u64) -> Step<Value<A::Word>> {
-        self.through(object, Some(offset), |this, object| Ok((object != 0).then(|| this.load(object.wrapping_add(offset)))))
-    }
-
-    pub(super) fn length(&mut self, array: Value<A::Word>) -> Step<Value<A::Word>> {
-        self.check_not_null(array)?;
-        self.load_field(array, 0)
-    }
-
-    /// The addresses of an array's elements. Null has none.
-    fn elements(&self, array: u64) -> Step<Range<u64>> {
-        let length = if array == 0 { 0 } else { self.expect_plain(self.glance(array))? };
-        self.check_room(array.saturating_add(length), 1)?;
-        Ok(array + 1..array + 1 + length)
-    }
-
-    fn check_index(&mut self, array: Value<A::Word>, index: Value<A::Word>) -> Step {
-        let length = self.length(array)?;
-        let is_outside = self.apply(Operation::GreaterOrEqual, index, length)?;
-        let [index, length] = [index, length].map(|value| self.known(value).unwrap_or(0));
-        self.throw_if(is_outside, Cause::IndexOutOfRange { index: self.signed(index), length })
-    }
-
-    pub(super) fn load_element(&mut self, array: Value<A::Word>, index: Value<A::Word>) -> Step<Value<A::Word>> {
-        self.check_index(array, index)?;
-        self.through(array, None, |this, array| {
-            let mut elements = this.elements(array)?;
-            let Value::Encrypted(index) = index else {
-                return Ok(elements.nth(position_of(index)).map(|address| this.load(address)));
-            };
-            let values = this.load_all(elements);
-            (!values.is_empty()).then(|| this.choose_among(index, &values, Index::Number)).transpose()
-        })
-    }
-
-    fn load_all(&mut self, addresses: Range<u64>) -> Vec<Value<A::Word>> {
-        self.state.control.steps += addresses.end - addresses.start;
-        addresses.map(|address| self.load(address)).collect()
-    }
-
-    /// `sw` or `swx`.
-    #[inline(never)]
-    pub(super) fn store_mixed(&mut self, instruction: &Decoded) -> Step {
-        let [value, b, c] = [0, 1, 2].map(|operand| self.get(instruction.slots[operand]));
-        let is_field = instruction.opcode == Opcode::Store;
-        let (reference, index) = if is_field { (c, b) } else { (b, c) };
-        if self.known(reference).is_some() && self.known(index).is_some() {
-            let [_, b, c, _] = instruction.slots;
-            let address = if is_field { self.address(b, c)? } else { self.element(b, c)? };
-            let is_picked = (1..self.state.mixed.newest_pick).contains(&address_of(reference));
-            self.state.mixed.epoch = self.state.mixed.epoch.wrapping_add((is_field && is_picked).into());
-            return self.store_if(None, address, value);
-        }
-        self.alu.attribute_to(self.state.control.position);
-        if is_field {
-            self.state.mixed.epoch = self.state.mixed.epoch.wrapping_add(1);
-        } else {
-            self.check_index(reference, index)?;
-        }
-        for (object, flag) in self.candidates(reference)?.into_iter().filter(|&(object, _)| object != 0) {
-            let address = match index {
-                _ if is_field => Some(object.saturating_add(self.expect_plain(index)?).min(PICK)),
-                Value::Encrypted(index) => self.store_at_secret(flag, object, index, value).map(|()| None)?,
-                _ => self.elements(object)?.nth(position_of(index)),
-            };
-            address.map_or(Ok(()), |address| self.store_if(flag, address, value))?;
-        }
-        self.pause_if_full();
-        Ok(())
-    }
-
-    /// Stores if the running path is the real one, and `flag` holds.
-    fn store_if(&mut self, flag: Option<A::Word>, address: u64, value: Value<A::Word>) -> Step {
-        if self.state.mixed.parked.is_empty() && flag.is_none() {
-            return self.write(address, value);
-        }
-        self.alu.attribute_to(self.state.control.position);
-        let is_running = self.is_running(address);
-        let value = match self.both(is_running, flag) {
-            Some(flag) => {
-                let old = self.load(address);
-                self.choose(Value::Encrypted(flag), value, old)?
-            }
-            None => value,
+        let is_other = |address| {
+            flags.get(&address).map_or(Value::ZERO, |flag| flag.map_or(Value::Plain(1), Value::Encrypted))
         };
-        self.pause_if_full();
-        self.write(address, value)
-    }
-
-    fn store_at_secret(&mut self, flag: Option<A::Word>, array: u64, index: A::Word, value: Value<A::Word>) -> Step {
-        let elements = self.elements(array)?;
-        let old = self.load_all(elements.clone());
-        let is_public = |value| self.known(value).is_some();
-        if is_public(value) && old.iter().all(|&cell| Self::is_same(cell, value)) {
-            return Ok(());
-        }
-        if old.iter().chain([&value]).any(|cell| matches!(cell, Value::Reference(_))) {
-            return (0..).zip(elements).try_for_each(|(number, address)| {
-                let is_hit = with_constant(&mut self.alu, Binary::Equal, index, number);
-                let flag = self.both(flag, Some(is_hit));
-                self.store_if(flag, address, value)
-            });
-        }
-        let is_running = self.is_running(array);
-        let guard = self.both(is_running, flag).unwrap_or_else(|| self.alu.constant(1));
-        let (value, mut cells) = (self.word_of(value), Vec::from_iter(old.into_iter().map(|cell| self.word_of(cell))));
-        self.alu.store(guard, index, value, &mut cells);
-        elements.zip(cells).try_for_each(|(address, word)| self.write(address, Value::Encrypted(word)))
-    }
-
-    /// Leaves out of a pick the objects that a test of their class has ruled out, whose fields lie elsewhere.
-    pub(super) fn narrow(&mut self, dest: Slot, source: Slot, low: Slot, high: Slot) -> Step {
-        let tags = self.plain(low)?..self.plain(high)?;
-        let narrowed = self.through(self.get(source), None, |this, object| {
-            let is_tagged = this.known(this.glance(object)).is_some_and(|tag| tags.contains(&tag));
-            Ok(if object == 0 { Some(Value::ZERO) } else { is_tagged.then_some(Value::Reference(object)) })
-        })?;
-        self.set(dest, narrowed);
-        Ok(())
-    }
-
-    pub(super) fn capacity(&mut self, dest: Slot, array: Slot) -> Step {
-        let mut greatest = 0;
-        self.through(self.get(array), None, |this, array| {
-            let elements = this.elements(array)?;
-            greatest = greatest.max(elements.end - elements.start);
-            Ok(None)
-        })?;
-        self.set(dest, Value::Plain(greatest));
-        Ok(())
+        self.through(picked, None, |_, address| Ok(Some(is_other(address))))
     }
 }
 
 /// What the word is that chooses among values.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Index {
+pub(super) enum Index {
     /// 0 or 1.
     Flag,
     /// One outside the values has had its exception.
     Number,
 }
 
-fn address_of<W>(reference: Value<W>) -> u64 {
+pub(super) fn address_of<W>(reference: Value<W>) -> u64 {
     if let Value::Reference(address) = reference { address } else { 0 }
-}
-
-fn position_of<W>(index: Value<W>) -> usize {
-    if let Value::Plain(index) = index { usize::try_from(index).unwrap_or(usize::MAX) } else { usize::MAX }
 }

@@ -30,7 +30,9 @@ impl<A: Alu> Processor<'_, A> {
         // Without `.signed`, `eadd t0, t0, -1` and `eadd t0, t0, 40000` each mean what they say.
         let exact = |plain_sign: Sign| {
             let number = |slot| match self.get(slot) {
-                Value::Plain(plain) | Value::Reference(plain) => Some(self.number(plain, self.bits_of(slot), plain_sign)),
+                Value::Plain(plain) | Value::Reference(plain) => {
+                    Some(self.number(plain, self.bits_of(slot), plain_sign))
+                }
                 Value::Encrypted(word) => A::reveal(word).map(|word| sign.read(word, self.word_bits)),
             };
             let (a, b) = (number(left)?, number(right)?);
