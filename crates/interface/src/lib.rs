@@ -2,6 +2,21 @@
 //!
 //! This crate is internal to Juliet and its API may change in any release. Use `juliet`.
 
+mod description;
+mod json;
+mod limits;
+mod names;
+mod number;
+mod print;
+mod read;
+mod scalar;
+mod table;
+#[cfg(test)]
+mod tests;
 mod types;
+mod value;
 
+pub use limits::{MAX_INPUT_BYTES, MAX_INTERFACE_BYTES};
+pub use print::{object, returned};
 pub use types::{Field, Form, Integer, Interface, Parameter, Primitive, Role, Type};
+pub use value::{Shape, Value};

@@ -1,9 +1,9 @@
 //! What a caller must know of a program: names and types, and none of the code.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// The signature of an entry method.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Interface {
     /// `Class.method`
     pub name: String,
@@ -14,7 +14,7 @@ pub struct Interface {
 }
 
 /// One parameter of the entry.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
     /// Its name in the source.
     pub name: String,
@@ -25,7 +25,7 @@ pub struct Parameter {
 }
 
 /// Who sees a parameter, and where it comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// The server sees it.
     Public,
@@ -36,7 +36,7 @@ pub enum Role {
 }
 
 /// A type that can pass in or out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     /// `boolean`
     Boolean,
@@ -66,7 +66,7 @@ pub enum Type {
 }
 
 /// A component of a record.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     /// Its name in the source.
     pub name: String,
@@ -75,7 +75,7 @@ pub struct Field {
 }
 
 /// An integer type with its annotations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Integer {
     /// The Java type.
     pub primitive: Primitive,
@@ -88,7 +88,7 @@ pub struct Integer {
 }
 
 /// Java's integer types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
     /// 8 bits, signed.
     Byte,
@@ -103,7 +103,7 @@ pub enum Primitive {
 }
 
 /// How files write an integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// As it is.
     Whole,
@@ -114,6 +114,18 @@ pub enum Form {
 }
 
 impl Primitive {
+    pub(crate) const ALL: [Self; 5] = [Self::Byte, Self::Short, Self::Char, Self::Int, Self::Long];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Byte => "byte",
+            Self::Short => "short",
+            Self::Char => "char",
+            Self::Int => "int",
+            Self::Long => "long",
+        }
+    }
+
     /// Its least and greatest values.
     pub fn bounds(self) -> (i64, i64) {
         match self {
@@ -126,6 +138,25 @@ impl Primitive {
     }
 }
 
+impl Form {
+    pub(crate) fn decimals(self) -> u32 {
+        if let Self::Decimals(places) = self { places } else { 0 }
+    }
+}
+
+/// As Java names it, with no annotation.
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Boolean => formatter.write_str("boolean"),
+            Self::Integer(integer) => formatter.write_str(integer.primitive.name()),
+            Self::Enum { name, .. } | Self::Record { name, .. } => formatter.write_str(name),
+            Self::Text { .. } => formatter.write_str("byte[]"),
+            Self::Array(element) => write!(formatter, "{element}[]"),
+        }
+    }
+}
+
 impl Type {
     /// An element of a text.
     pub const BYTE: Self = Self::Integer(Integer {
@@ -134,6 +165,24 @@ impl Type {
         max: i8::MAX as i64,
         form: Form::Whole,
     });
+
+    /// Whether files write it as one number, word or text.
+    pub(crate) fn is_scalar(&self) -> bool {
+        !matches!(self, Self::Array(_) | Self::Record { .. })
+    }
+
+    /// Whether any text may stand for it.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Self::Text { .. } | Self::Integer(Integer { form: Form::Hashed, .. }))
+    }
+
+    /// The places after its decimal point, if files write it as a number.
+    pub(crate) fn decimals(&self) -> Option<u32> {
+        match self {
+            Self::Integer(integer) if !self.is_text() => Some(integer.form.decimals()),
+            _ => None,
+        }
+    }
 
     /// The least and greatest word that stands for an input of this type on a tape, if it is one word.
     pub fn bounds(&self) -> Option<(i64, i64)> {
@@ -156,10 +205,5 @@ impl Interface {
                 .filter(move |(_, parameter)| (parameter.role == Role::Kept) == is_kept)
         };
         those(true).chain(those(false))
-    }
-
-    /// The text that JAL's `.interface` carries.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("an interface has no map or float")
     }
 }

@@ -1,0 +1,1 @@
+//! Every form of input, against the JSON that it should read as.
