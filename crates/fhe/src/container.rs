@@ -25,10 +25,23 @@ pub(crate) fn checksum(header: &Header, body: &[u8]) -> [u8; CHECKSUM_BYTES] {
     hasher_after(header).update(body).finalize().into()
 }
 
-pub(crate) fn write(mut writer: impl Write, header: &Header, body: &[u8]) -> io::Result<()> {
+pub(crate) fn write(writer: impl Write, header: &Header, body: &[u8]) -> io::Result<()> {
+    write_pieces(writer, header, [body])
+}
+
+/// Writes a body that is these pieces in turn, with no copy of it.
+pub(crate) fn write_pieces(
+    mut writer: impl Write,
+    header: &Header,
+    body: impl IntoIterator<Item: AsRef<[u8]>>,
+) -> io::Result<()> {
+    let mut hasher = hasher_after(header);
     writer.write_all(&header.to_bytes())?;
-    writer.write_all(body)?;
-    writer.write_all(&checksum(header, body))?;
+    for piece in body {
+        hasher.update(piece.as_ref());
+        writer.write_all(piece.as_ref())?;
+    }
+    writer.write_all(hasher.finalize().as_bytes())?;
     writer.flush()
 }
 
@@ -65,7 +78,7 @@ pub(crate) fn verify(mut reader: impl Read) -> Result<Header, FileError> {
     Ok(header)
 }
 
-fn stream(
+pub(crate) fn stream(
     mut reader: impl Read,
     header: &Header,
     mut keep: impl FnMut(&[u8]) -> io::Result<()>,

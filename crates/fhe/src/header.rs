@@ -41,10 +41,16 @@ pub enum FileKind {
     HiddenProgram,
     /// What a hidden program has done.
     HiddenResult,
+    /// Secret inputs of a plain Java method, with their names.
+    EncryptedInputs,
+    /// What such a method has returned or thrown.
+    NamedResult,
+    /// The parameters that it keeps from one call to the next.
+    KeptState,
 }
 
 impl FileKind {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 11] = [
         Self::SecretKey,
         Self::PublicKey,
         Self::EvaluationKey,
@@ -53,6 +59,9 @@ impl FileKind {
         Self::Checkpoint,
         Self::HiddenProgram,
         Self::HiddenResult,
+        Self::EncryptedInputs,
+        Self::NamedResult,
+        Self::KeptState,
     ];
 
     /// The number in the header, the article and the name.
@@ -66,6 +75,9 @@ impl FileKind {
             Self::Checkpoint => (6, "a", "checkpoint"),
             Self::HiddenProgram => (20, "a", "hidden program"),
             Self::HiddenResult => (21, "a", "hidden program's result"),
+            Self::EncryptedInputs => (30, "a", "file of named inputs"),
+            Self::NamedResult => (31, "a", "method's result"),
+            Self::KeptState => (32, "a", "kept state"),
         }
     }
 
@@ -78,6 +90,7 @@ impl FileKind {
             Self::SecretKey | Self::PublicKey | Self::EvaluationKey | Self::EncryptedResult => 1,
             // Each file inside these has a header of its own.
             Self::HiddenProgram | Self::HiddenResult => 1,
+            Self::EncryptedInputs | Self::NamedResult | Self::KeptState => 1,
         }
     }
 
@@ -117,6 +130,8 @@ pub(crate) struct Header {
     pub sealer: Sealer,
     /// Only a tape has one.
     pub cipher: Option<Cipher>,
+    /// Whether it is a [narrow](crate::narrow) tape.
+    pub is_narrow: bool,
     /// The words of a tape or result; else zero.
     pub words: u64,
     pub body_bytes: u64,
@@ -131,6 +146,7 @@ impl Header {
             word_bits: 0,
             sealer: Sealer::Secret,
             cipher: None,
+            is_narrow: false,
             words: 0,
             body_bytes: body.len() as u64,
         }
@@ -145,6 +161,7 @@ impl Header {
         bytes[12..14].copy_from_slice(&PARAMETER_SET.to_le_bytes());
         bytes[14] = self.word_bits as u8;
         bytes[15] = u8::from(matches!(self.sealer, Sealer::Public)) | u8::from(self.cipher.is_some()) << 1;
+        bytes[15] |= u8::from(self.is_narrow) << 2;
         bytes[16..32].copy_from_slice(&self.owner.id.0);
         bytes[32..40].copy_from_slice(&self.words.to_le_bytes());
         bytes[40..48].copy_from_slice(&self.body_bytes.to_le_bytes());
@@ -192,11 +209,12 @@ impl Header {
             owner: Owner { engine, id: KeyId(field(bytes, 16)) },
             word_bits: bytes[14].into(),
             sealer: match bytes[15] {
-                0 | 2 => Sealer::Secret,
-                1 | 3 => Sealer::Public,
+                0 | 2 | 4 => Sealer::Secret,
+                1 | 3 | 5 => Sealer::Public,
                 other => return Err(newer("encryption method", other)),
             },
-            cipher: (bytes[15] >= 2).then_some(Cipher::Simon),
+            cipher: (bytes[15] & 2 != 0).then_some(Cipher::Simon),
+            is_narrow: bytes[15] & 4 != 0,
             words: u64::from_le_bytes(field(bytes, 32)),
             body_bytes: u64::from_le_bytes(field(bytes, 40)),
         };
@@ -211,6 +229,11 @@ impl Header {
         TapeLayout { sealer: self.sealer, version: self.version }
     }
 
+    /// The length of so many encrypted bits of this tape.
+    pub fn sealed_bytes(&self, bits: usize) -> usize {
+        with_scheme!(self.owner.engine, S => S::tape_bytes(self.tape_layout(), bits))
+    }
+
     /// The length of the body, for the kinds that have only one.
     pub fn key_bytes(&self) -> Option<usize> {
         with_scheme!(self.owner.engine, S => match self.kind {
@@ -222,7 +245,7 @@ impl Header {
     }
 
     fn is_consistent(&self) -> bool {
-        let is_secret = matches!((self.sealer, self.cipher), (Sealer::Secret, None));
+        let is_secret = matches!((self.sealer, self.cipher, self.is_narrow), (Sealer::Secret, None, false));
         if let Some(length) = self.key_bytes() {
             return is_secret && (self.word_bits, self.words, self.body_bytes) == (0, 0, length as u64);
         }
@@ -233,13 +256,15 @@ impl Header {
             return false;
         }
         match self.kind {
+            // Its length follows from the widths in its body.
+            FileKind::EncryptedTape if self.is_narrow => {
+                self.word_bits == u64::BITS && self.words <= self.body_bytes
+            }
             FileKind::EncryptedTape => {
                 usize::try_from(self.words * u64::from(self.word_bits)).is_ok_and(|bits| {
                     let (encrypted, masked) =
                         if self.cipher.is_some() { (KEY_BITS as usize, bits) } else { (bits, 0) };
-                    let bytes =
-                        with_scheme!(self.owner.engine, S => S::tape_bytes(self.tape_layout(), encrypted));
-                    (bytes + masked / 8) as u64 == self.body_bytes
+                    (self.sealed_bytes(encrypted) + masked / 8) as u64 == self.body_bytes
                 })
             }
             FileKind::EncryptedResult => is_secret && self.words <= self.body_bytes,
@@ -260,7 +285,7 @@ fn fields_checksum(bytes: &[u8; HEADER_BYTES]) -> [u8; 8] {
 
 /// What a sound file says of itself.
 #[derive(Clone, Copy, Debug)]
-pub struct FileInfo(Header);
+pub struct FileInfo(pub(crate) Header);
 
 impl FileInfo {
     /// Reads a whole file of any kind and checks its checksums, in constant memory.

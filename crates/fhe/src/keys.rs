@@ -19,7 +19,7 @@ use crate::{
 
 /// The client's key: it encrypts, decrypts and makes the other two. It is wiped when dropped.
 pub struct SecretKey {
-    owner: Owner,
+    pub(crate) owner: Owner,
     bytes: Zeroizing<Vec<u8>>,
 }
 

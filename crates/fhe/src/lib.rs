@@ -16,6 +16,7 @@ mod gates;
 mod header;
 mod identity;
 mod keys;
+pub mod narrow;
 #[cfg(test)]
 mod pinned_keys;
 mod polynomial;

@@ -58,6 +58,8 @@ pub(crate) trait Scheme {
     fn tape_bytes(layout: TapeLayout, bits: usize) -> usize;
     fn encrypt(secret: &Self::Secret, bits: &[bool]) -> Vec<u8>;
     fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8>;
+    /// The first `bits` bits of a tape.
+    fn decrypt_tape(secret: &Self::Secret, tape: Sealed, bits: usize) -> Zeroizing<Vec<bool>>;
 
     fn packed_bytes(bits: usize) -> usize;
     /// Decrypts what [`Evaluator::pack_result`] made.

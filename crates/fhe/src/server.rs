@@ -76,8 +76,8 @@ impl<'a> Tapes<'a> {
     fn bytes_of(&self, word: u64) -> (Sealed<'a>, Range<usize>) {
         let (tape, index) = self.locate(word);
         assert!(is_expandable(tape) && index < tape.header.words, "word {word} is not expandable");
-        let length = tape.word_bits() as usize / 8;
-        (tape.parts().0, index as usize * length..(index as usize + 1) * length)
+        let first = tape.first_bit(index as usize) / 8;
+        (tape.parts().0, first..first + tape.word_bits() as usize / 8)
     }
 }
 
@@ -92,7 +92,7 @@ impl<E: Evaluator> Tape<E> for Tapes<'_> {
             }
             TapeBit::Word { bit, .. } => {
                 assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
-                let index = word as usize * tape.word_bits() as usize + bit as usize;
+                let index = tape.first_bit(word as usize) + bit as usize;
                 match tape.cipher() {
                     Some(_) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
                     None => evaluator.tape_bit(sealed, index),
@@ -127,7 +127,7 @@ impl<E: Evaluator> Tape<E> for Tapes<'_> {
                 rest.split_at(rest.iter().take_while(|weight| words.contains(&weight.word)).count());
             let placed = |&Weight { word, bit, value }| {
                 assert!(u32::from(bit) < tape.word_bits(), "no bit {bit} of word {word}");
-                ((word - words.start) as usize * tape.word_bits() as usize + usize::from(bit), value)
+                (tape.first_bit((word - words.start) as usize) + usize::from(bit), value)
             };
             tapes.push((tape.parts().0, on_tape.iter().map(placed).collect()));
         }

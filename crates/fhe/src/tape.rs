@@ -8,13 +8,15 @@ use zeroize::Zeroizing;
 use crate::header::{Header, check_word_size};
 use crate::identity::Owner;
 use crate::scheme::{Sealed, Sealer};
-use crate::{Cipher, FileError, FileKind, KeyId, Mismatch, container};
+use crate::{Cipher, FileError, FileKind, KeyId, Mismatch, container, narrow};
 
 /// The private input of a run, as the server gets it.
 #[derive(Clone)]
 pub struct EncryptedTape {
     pub(crate) header: Header,
     pub(crate) body: Vec<u8>,
+    /// In a [narrow](crate::narrow) tape, the byte at which each word starts.
+    pub(crate) starts: Vec<u32>,
 }
 
 impl EncryptedTape {
@@ -37,19 +39,37 @@ impl EncryptedTape {
             None => encrypt(&bits),
         };
         let plain = Header::new(FileKind::EncryptedTape, owner, &body);
-        Ok(Self { header: Header { word_bits, sealer, cipher, words: words.len() as u64, ..plain }, body })
+        let header = Header { word_bits, sealer, cipher, words: words.len() as u64, ..plain };
+        Ok(Self { header, body, starts: Vec::new() })
     }
 
     /// The encrypted bits, and the bytes that are only masked by a cipher.
     pub(crate) fn parts(&self) -> (Sealed<'_>, &[u8]) {
         let masked_bytes = self.cipher().map_or(0, |_| self.len() * self.word_bits() as usize / 8);
         let (bytes, masked) = self.body.split_at(self.body.len() - masked_bytes);
-        (Sealed { layout: self.header.tape_layout(), bytes }, masked)
+        // A narrow tape's widths come first.
+        (Sealed { layout: self.header.tape_layout(), bytes: &bytes[self.starts.len()..] }, masked)
+    }
+
+    /// Where a word starts among the tape's bits.
+    pub(crate) fn first_bit(&self, word: usize) -> usize {
+        if self.header.is_narrow { 8 * self.starts[word] as usize } else { word * self.word_bits() as usize }
     }
 
     /// Reads what [`write`](Self::write) wrote.
     pub fn read(reader: impl Read) -> Result<Self, FileError> {
-        container::read(reader, FileKind::EncryptedTape).map(|(header, body)| Self { header, body })
+        let (header, body) = container::read(reader, FileKind::EncryptedTape)?;
+        if !header.is_narrow {
+            return Ok(Self { header, body, starts: Vec::new() });
+        }
+        let (widths, sealed) = body.split_at(header.words as usize);
+        let fills = |starts: &Vec<u32>| header.sealed_bytes(8 * narrow::length(starts)) == sealed.len();
+        let starts = narrow::starts(widths).filter(fills);
+        Ok(Self {
+            starts: starts.ok_or(FileError::damaged("its words do not add up to its length"))?,
+            header,
+            body,
+        })
     }
 
     /// Writes the tape as a file.

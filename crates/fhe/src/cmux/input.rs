@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use zeroize::Zeroizing;
 
 use super::MASK_WORDS;
+use super::packed::phases_of;
 use super::secret::{Secret, add_ring_errors};
 use super::seeded::{Purpose, SEED_BYTES, Seed, words};
 use crate::polynomial::add_products;
@@ -121,6 +122,18 @@ pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
         encoding.write(mask, body, bits.len())
     };
     bits.par_chunks(DEGREE).map_init(Random::fresh, block).flatten_iter().collect()
+}
+
+pub fn decrypt(secret: &Secret, tape: Sealed, count: usize) -> Zeroizing<Vec<bool>> {
+    let (Encoding { scale, position, .. }, mut bits) =
+        (Encoding::of(tape.layout), Zeroizing::new(vec![false; count]));
+    bits.par_chunks_mut(DEGREE).enumerate().for_each(|(number, bits)| {
+        let phases = phases_of(secret, &block(tape, number, 0..bits.len()), DEGREE);
+        for (index, bit) in bits.iter_mut().enumerate() {
+            *bit = phases[position(index)].wrapping_add(scale / 2) & scale != 0;
+        }
+    });
+    bits
 }
 
 pub fn bit(tape: Sealed, index: usize) -> Bit {

@@ -18,7 +18,7 @@ use juliet_runtime::Timings;
 use zeroize::Zeroizing;
 
 use crate::randomness::Random;
-use crate::scheme::{Scheme, TapeLayout};
+use crate::scheme::{Scheme, Sealed, TapeLayout};
 
 /// The coefficients in the mask of a GLWE ciphertext, and in the large key.
 const MASK_WORDS: usize = RANK * DEGREE;
@@ -61,6 +61,10 @@ impl Scheme for Cmux {
 
     fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
         input::encrypt_public(public_key, bits)
+    }
+
+    fn decrypt_tape(secret: &Self::Secret, tape: Sealed, bits: usize) -> Zeroizing<Vec<bool>> {
+        input::decrypt(secret, tape, bits)
     }
 
     fn packed_bytes(bits: usize) -> usize {

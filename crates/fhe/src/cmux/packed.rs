@@ -63,7 +63,7 @@ pub fn part_phases(secret: &Secret, packed: &[u8]) -> Zeroizing<Vec<u64>> {
     phases_of(secret, &words, words.len() - MASK_WORDS)
 }
 
-fn phases_of(secret: &Secret, words: &[u64], count: usize) -> Zeroizing<Vec<u64>> {
+pub fn phases_of(secret: &Secret, words: &[u64], count: usize) -> Zeroizing<Vec<u64>> {
     let mut phases = Zeroizing::new(vec![0; count.next_multiple_of(DEGREE)]);
     for (phases, block) in phases.chunks_mut(DEGREE).zip(words.chunks(MASK_WORDS + DEGREE)) {
         let (mask, body) = block.split_at(MASK_WORDS);

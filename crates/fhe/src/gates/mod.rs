@@ -12,7 +12,7 @@ use tfhe::core_crypto::prelude::*;
 use zeroize::Zeroizing;
 
 use crate::randomness::Random;
-use crate::scheme::{Scheme, Sealer, TapeLayout};
+use crate::scheme::{Scheme, Sealed, Sealer, TapeLayout};
 
 /// tfhe-rs puts its failures at 2^-166.8 a gate. Of its two sets under 2^-128, this one holds bits under
 /// the long key, whose length is a power of two as a compact public key needs.
@@ -70,6 +70,11 @@ impl Scheme for Gates {
         input::encrypt_public(public_key, bits)
     }
 
+    fn decrypt_tape(secret: &Self::Secret, tape: Sealed, bits: usize) -> Zeroizing<Vec<bool>> {
+        let bit = |index| is_true(secret, &input::load(tape.layout.sealer, tape.bytes, index));
+        Zeroizing::new((0..bits).map(bit).collect())
+    }
+
     fn packed_bytes(bits: usize) -> usize {
         bits * PACKED_BIT_BYTES
     }
@@ -77,9 +82,7 @@ impl Scheme for Gates {
     fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>> {
         let decrypt = |bit: &[u8]| {
             let widened = bit.as_chunks().0.iter().map(|&half| u32::from(u16::from_le_bytes(half)) << 16);
-            let ciphertext = LweCiphertext::from_container(widened.collect::<Vec<_>>(), MODULUS);
-            decrypt_lwe_ciphertext(&LweSecretKey::from_container(secret.long()), &ciphertext).0.cast_signed()
-                >= 0
+            is_true(secret, &LweCiphertext::from_container(widened.collect(), MODULUS))
         };
         Zeroizing::new(packed.chunks_exact(PACKED_BIT_BYTES).take(bits).map(decrypt).collect())
     }
@@ -92,6 +95,10 @@ impl Scheme for Gates {
 /// `tfhe::boolean` holds true at 1/8 and false at -1/8.
 fn encode(bit: bool) -> u32 {
     (u32::from(bit) << 30).wrapping_sub(1 << 29)
+}
+
+fn is_true(secret: &secret::Secret, bit: &LweCiphertextOwned<u32>) -> bool {
+    decrypt_lwe_ciphertext(&LweSecretKey::from_container(secret.long()), bit).0.cast_signed() >= 0
 }
 
 fn to_bytes(values: &[u32]) -> impl Iterator<Item = u8> {
