@@ -72,7 +72,9 @@ impl Interface {
         match serde_json::from_str::<Versioned>(&text).map_err(unreadable)?.juliet_interface {
             Some(VERSION) => {}
             Some(other) if other > VERSION => {
-                return Err(refusal(&format!("an interface of version {other} needs a newer version of Juliet")));
+                return Err(refusal(&format!(
+                    "an interface of version {other} needs a newer version of Juliet"
+                )));
             }
             _ => return Err(refusal("this is not an interface, which starts with \"juliet_interface\": 1")),
         }
@@ -125,7 +127,8 @@ impl Declaration {
             Type::Text { bytes } => declared.text = Some(*bytes),
             Type::Array(element) => return Self { ty: declared.ty, ..Self::of(name, element) },
             Type::Record { fields, .. } => {
-                declared.fields = Some(fields.iter().map(|field| Self::of(Some(&field.name), &field.ty)).collect());
+                declared.fields =
+                    Some(fields.iter().map(|field| Self::of(Some(&field.name), &field.ty)).collect());
             }
         }
         declared
@@ -158,9 +161,9 @@ impl Declaration {
             Type::Integer(self.take_integer(primitive.ok_or_else(unknown)?)?)
         };
         match self {
-            Self { name: None, role: None, range: None, decimals: None, hashed: false, text: None, .. }
-                if self.constants.is_none() =>
-            {
+            Self {
+                name: None, role: None, range: None, decimals: None, hashed: false, text: None, ..
+            } if self.constants.is_none() => {
                 Ok((0..dimensions).fold(element, |element, _| Type::Array(element.into())))
             }
             _ => Err(format!("a value of type {} has a property that does not suit it", quoted(&written))),

@@ -13,12 +13,14 @@ use crate::{Field, Form, Interface, Parameter, Role, Type};
 
 /// serde_json's error, at its line if the text is a `file`.
 pub fn diagnose(file: Option<&str>, subject: &str, error: &serde_json::Error) -> Diagnostic {
-    let (message, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
+    let (message, place) =
+        (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
     let cause = match message.strip_suffix(&place).unwrap_or(&message) {
         cause if error.is_data() => cause.to_owned(),
         cause => format!("this is not JSON: {cause}, at column {}", error.column()),
     };
-    let diagnostic = Diagnostic::error(if subject.is_empty() { cause } else { format!("{subject}: {cause}") });
+    let diagnostic =
+        Diagnostic::error(if subject.is_empty() { cause } else { format!("{subject}: {cause}") });
     match file {
         Some(file) => diagnostic.at(Location::new(file, error.line() as u32)),
         None => diagnostic,
@@ -41,7 +43,8 @@ pub fn value(
 pub fn object(file: &str, text: &str, interface: &Interface) -> Result<Vec<(usize, Draft)>, Diagnostic> {
     let (mut json, mut path) = (serde_json::Deserializer::from_str(text), Vec::new());
     let read = json.deserialize_map(Call { interface, path: &mut path });
-    read.and_then(|given| json.end().map(|()| given)).map_err(|error| diagnose(Some(file), &spell(&path), &error))
+    read.and_then(|given| json.end().map(|()| given))
+        .map_err(|error| diagnose(Some(file), &spell(&path), &error))
 }
 
 /// One step of the way to the value that is being read. An error leaves the way as it stood.
@@ -77,7 +80,8 @@ impl<'de> Visitor<'de> for Call<'_, '_> {
             if given.iter().any(|&(other, _)| other == place) {
                 return Err(Error::custom(format_args!("`{key}` is given twice")));
             }
-            let (Parameter { name, role, ty }, mut draft) = (&self.interface.parameters[place], Draft::default());
+            let (Parameter { name, role, ty }, mut draft) =
+                (&self.interface.parameters[place], Draft::default());
             self.path.push(Step::Name(name));
             map.next_value_seed(Expected { ty, role: *role, draft: &mut draft, path: self.path })?;
             self.path.pop();
@@ -100,12 +104,15 @@ impl Expected<'_, '_> {
             (Type::Boolean, b't' | b'f') => return self.draft.push(self.ty, raw),
             (Type::Boolean, _) => "true or false",
             // A kept hash is printed as a number, and must be read back as it was.
-            (Type::Integer(integer), b'-' | b'0'..=b'9') if integer.form != Form::Hashed || self.role == Role::Kept => {
+            (Type::Integer(integer), b'-' | b'0'..=b'9')
+                if integer.form != Form::Hashed || self.role == Role::Kept =>
+            {
                 return self.draft.push_word(integer.parse(raw, raw)?);
             }
             (ty, _) if ty.decimals().is_some() => "a number",
             (_, b'"') => {
-                let text: String = serde_json::from_str(raw).map_err(|_| format!("{} is not Unicode", quoted(raw)))?;
+                let text: String =
+                    serde_json::from_str(raw).map_err(|_| format!("{} is not Unicode", quoted(raw)))?;
                 return self.draft.push(self.ty, &text);
             }
             (Type::Enum { .. }, _) => "the name of a constant, in quotes",

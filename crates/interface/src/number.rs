@@ -20,13 +20,16 @@ pub fn scaled(text: &str, decimals: u32) -> Result<i128, Flaw> {
         return Err(Flaw::NotANumber);
     }
     let trailing_zeros = digits.clone().rev().take_while(|&digit| digit == b'0').count();
-    let significant = digits.take(whole.len() + fraction.len() - trailing_zeros).skip_while(|&digit| digit == b'0');
+    let significant =
+        digits.take(whole.len() + fraction.len() - trailing_zeros).skip_while(|&digit| digit == b'0');
     let shift = i64::from(decimals) + i64::from(exponent) + trailing_zeros as i64 - fraction.len() as i64;
     let magnitude = match significant.clone().count() as i64 {
         0 => 0,
         _ if shift < 0 => return Err(Flaw::TooManyDecimals),
         count if count + shift > MOST_DIGITS => i128::MAX,
-        _ => significant.fold(0, |sum, digit| 10 * sum + i128::from(digit - b'0')) * 10_i128.pow(shift as u32),
+        _ => {
+            significant.fold(0, |sum, digit| 10 * sum + i128::from(digit - b'0')) * 10_i128.pow(shift as u32)
+        }
     };
     Ok(if mantissa.starts_with('-') { -magnitude } else { magnitude })
 }
@@ -36,6 +39,7 @@ pub fn written(value: i64, decimals: u32) -> String {
     if decimals == 0 {
         return value.to_string();
     }
-    let (sign, magnitude, unit) = (if value < 0 { "-" } else { "" }, value.unsigned_abs(), 10_u64.pow(decimals));
+    let (sign, magnitude, unit) =
+        (if value < 0 { "-" } else { "" }, value.unsigned_abs(), 10_u64.pow(decimals));
     format!("{sign}{}.{:0places$}", magnitude / unit, magnitude % unit, places = decimals as usize)
 }

@@ -64,9 +64,13 @@ pub fn object<'a>(values: impl Iterator<Item = (&'a Parameter, &'a Value)>) -> S
 
 fn take_input(ty: &Type, lengths: &mut &[u32], words: &mut &[u64]) -> Option<String> {
     match ty {
-        Type::Array(element) => array((0..*lengths.split_off_first()?).map(|_| take_input(element, lengths, words))),
+        Type::Array(element) => {
+            array((0..*lengths.split_off_first()?).map(|_| take_input(element, lengths, words)))
+        }
         Type::Record { fields, .. } => record(fields, |ty| take_input(ty, lengths, words)),
-        Type::Text { bytes } => Some(text(words.split_off(..*bytes as usize)?.iter().map(|&byte| byte as u8))),
+        Type::Text { bytes } => {
+            Some(text(words.split_off(..*bytes as usize)?.iter().map(|&byte| byte as u8)))
+        }
         _ => scalar(ty, words.split_off_first()?.cast_signed()),
     }
 }

@@ -11,7 +11,8 @@ impl Interface {
     /// The place of a parameter in the signature.
     pub fn place_of(&self, name: &str) -> Result<usize, String> {
         let names = self.parameters.iter().map(|parameter| parameter.name.as_str());
-        let unknown = || format!("`{}` has no parameter {}; it has {}", self.name, quoted(name), listed(names.clone()));
+        let unknown =
+            || format!("`{}` has no parameter {}; it has {}", self.name, quoted(name), listed(names.clone()));
         names.clone().position(|known| known == name).ok_or_else(unknown)
     }
 
@@ -34,7 +35,9 @@ impl Parameter {
     pub fn read_text(&self, text: &str) -> Result<Value, Diagnostic> {
         if !self.ty.is_scalar() {
             return self.read_json(None, text).map_err(|error| match self.ty {
-                Type::Array(_) if !text.trim_start().starts_with('[') => error.hint("write it as [1, 2, 3], or give a file"),
+                Type::Array(_) if !text.trim_start().starts_with('[') => {
+                    error.hint("write it as [1, 2, 3], or give a file")
+                }
                 _ => error,
             });
         }
@@ -55,7 +58,11 @@ impl Parameter {
             Some("json") => false,
             _ => matches!(self.ty, Type::Array(_)) && !text.trim_start().starts_with(['[', '{']),
         };
-        if is_table { self.finish(table::read(file, &text, self)?) } else { self.read_json(Some(file), &text) }
+        if is_table {
+            self.finish(table::read(file, &text, self)?)
+        } else {
+            self.read_json(Some(file), &text)
+        }
     }
 
     fn finish(&self, draft: Draft) -> Result<Value, Diagnostic> {

@@ -18,12 +18,16 @@ impl Draft {
             _ if trimmed.is_empty() => return Err("the value is missing".into()),
             Type::Boolean => {
                 let spells = |words: &[&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(trimmed));
-                TRUTHS.iter().position(spells).ok_or_else(|| format!("{} is not true or false", quoted(trimmed)))?
+                TRUTHS
+                    .iter()
+                    .position(spells)
+                    .ok_or_else(|| format!("{} is not true or false", quoted(trimmed)))?
                     as i64
             }
             Type::Enum { name, constants } => {
                 let constants = constants.iter().map(String::as_str);
-                let unknown = || format!("{} is not one of `{name}`: {}", quoted(trimmed), listed(constants.clone()));
+                let unknown =
+                    || format!("{} is not one of `{name}`: {}", quoted(trimmed), listed(constants.clone()));
                 names::find(constants.clone(), trimmed).ok_or_else(unknown)? as i64
             }
             Type::Integer(integer) if integer.form == Form::Hashed => {
@@ -43,7 +47,11 @@ impl Draft {
 
     fn push_text(&mut self, bytes: usize, text: &str) -> Result<(), String> {
         if text.len() > bytes {
-            return Err(format!("{} is too long: it has {} bytes, and {bytes} fit", quoted(text), text.len()));
+            return Err(format!(
+                "{} is too long: it has {} bytes, and {bytes} fit",
+                quoted(text),
+                text.len()
+            ));
         }
         self.make_room(bytes)?;
         let padded = text.bytes().chain(std::iter::repeat(0)).take(bytes);

@@ -41,7 +41,9 @@ fn walk(
             (0..count).try_for_each(|_| walk(element, depth + 1, length, visit))
         }
         Type::Record { fields, .. } if fields.is_empty() => visit(Item::Nothing),
-        Type::Record { fields, .. } => fields.iter().try_for_each(|field| walk(&field.ty, depth, length, visit)),
+        Type::Record { fields, .. } => {
+            fields.iter().try_for_each(|field| walk(&field.ty, depth, length, visit))
+        }
         Type::Text { bytes: 0 } => visit(Item::Nothing),
         Type::Text { bytes } => (0..*bytes).try_for_each(|_| visit(Item::Word(TEXT_BOUNDS))),
         _ => visit(Item::Word(ty.bounds()?)),
@@ -59,7 +61,9 @@ impl Type {
     pub fn dimensions(&self) -> usize {
         match self {
             Self::Array(element) => 1 + element.dimensions(),
-            Self::Record { fields, .. } => fields.iter().map(|field| field.ty.dimensions()).max().unwrap_or(0),
+            Self::Record { fields, .. } => {
+                fields.iter().map(|field| field.ty.dimensions()).max().unwrap_or(0)
+            }
             _ => 0,
         }
     }
@@ -77,7 +81,9 @@ impl Shape {
     pub fn regular(ty: &Type, lengths: &[u64]) -> Result<Self, String> {
         if lengths.len() != ty.dimensions() {
             let (needed, given) = (ty.dimensions(), lengths.len());
-            return Err(format!("`{ty}` takes a length for each level of arrays, which is {needed} and not {given}"));
+            return Err(format!(
+                "`{ty}` takes a length for each level of arrays, which is {needed} and not {given}"
+            ));
         }
         Self::build(ty, |depth| Some(lengths[depth].try_into().unwrap_or(u32::MAX)))
     }
@@ -152,7 +158,9 @@ impl Shape {
                 0.. => (word << ignored >> ignored).cast_signed(),
                 _ => word.cast_signed() << ignored >> ignored,
             };
-            words.extend(tape.next().map(low).filter(|word| (min..=max).contains(word)).map(i64::cast_unsigned));
+            words.extend(
+                tape.next().map(low).filter(|word| (min..=max).contains(word)).map(i64::cast_unsigned),
+            );
         });
         (words.len() == self.words).then(|| Value { shape: self.clone(), words })
     }
@@ -190,7 +198,11 @@ pub(crate) struct Draft {
 impl Draft {
     /// Refuses to grow by so many values, if that passes the limit.
     pub fn make_room(&self, more: usize) -> Result<(), String> {
-        if self.lengths.len() + self.words.len() + more > MAX_VALUES { Err(too_many_values()) } else { Ok(()) }
+        if self.lengths.len() + self.words.len() + more > MAX_VALUES {
+            Err(too_many_values())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn append(&mut self, mut other: Self) -> Result<(), String> {

@@ -59,7 +59,8 @@ impl<'a> Layout<'a> {
         for (column, heading) in header.cells.iter().enumerate() {
             let Some(field) = names::find(names.clone(), heading) else { continue };
             if let Some(other) = places[field].replace(column) {
-                let cause = format!("columns {} and {} are both `{}`", other + 1, column + 1, fields[field].name);
+                let cause =
+                    format!("columns {} and {} are both `{}`", other + 1, column + 1, fields[field].name);
                 return Err(sheet.refusal(&header, &cause));
             }
         }
@@ -100,7 +101,10 @@ impl<'a> Layout<'a> {
                 Err(error.hint("put each number on a line of its own, with a decimal point"))
             }
             [_] if grid.width > 1 => Ok(Self { row_is: RowIs::WholeArray, ..grid }),
-            [row, _] if grid.width > 1 && (!may_be_one || grid.header.as_ref().is_some_and(|row| row.width() > 1)) => {
+            [row, _]
+                if grid.width > 1
+                    && (!may_be_one || grid.header.as_ref().is_some_and(|row| row.width() > 1)) =>
+            {
                 let cause = format!("`{name}` is one list, but this table has {} columns", grid.width);
                 Err(sheet.refusal(row, &cause).hint(format!("put `{name}` above the column to read")))
             }
@@ -130,11 +134,16 @@ impl<'a> Layout<'a> {
             }
             if is_heading && ty.is_text() {
                 let cause = format!("{} may be a heading or a value", quoted(&row.cells[0]));
-                return Err(sheet.refusal(&row, &cause).hint(format!("head the column `{name}`, or write JSON")));
+                return Err(sheet
+                    .refusal(&row, &cause)
+                    .hint(format!("head the column `{name}`, or write JSON")));
             }
             let width = row.width();
-            if let Some(header) = header.as_ref().filter(|header| header.cells[0].trim().is_empty() && width > 1) {
-                let error = sheet.refusal(header, "column 1 has no heading, so it may hold only the rows' numbers");
+            if let Some(header) =
+                header.as_ref().filter(|header| header.cells[0].trim().is_empty() && width > 1)
+            {
+                let error =
+                    sheet.refusal(header, "column 1 has no heading, so it may hold only the rows' numbers");
                 return Err(error.hint("give it a heading, or remove it"));
             }
             let columns = (0..width).map(|column| (column, ty)).collect();
@@ -149,7 +158,8 @@ impl<'a> Layout<'a> {
             let is_same = |(a, b): (&str, &str)| a.trim_start_matches('\u{feff}') == b;
             self.header.as_ref().is_some_and(|header| {
                 row.line <= header.line
-                    || row.cells.len() == header.cells.len() && row.cells.iter().zip(&header.cells).all(is_same)
+                    || row.cells.len() == header.cells.len()
+                        && row.cells.iter().zip(&header.cells).all(is_same)
             })
         };
         self.sheet.rows().filter(move |row| !row.as_ref().is_ok_and(is_header))

@@ -58,8 +58,11 @@ impl Table<'_> {
     fn push_row(&self, row: &Row, draft: &mut Draft) -> Result<(), Diagnostic> {
         let Layout { sheet, columns, width, row_is, .. } = &self.layout;
         if row.width() > *width {
-            let error = sheet.refusal(row, &format!("it has {} cells, but the table has {width}", row.width()));
-            return Err(error.hint(format!("put a cell that holds `{}` in quotes", char::from(sheet.delimiter))));
+            let error =
+                sheet.refusal(row, &format!("it has {} cells, but the table has {width}", row.width()));
+            return Err(
+                error.hint(format!("put a cell that holds `{}` in quotes", char::from(sheet.delimiter)))
+            );
         }
         draft.lengths[0] += if *row_is == RowIs::WholeArray { columns.len() as u32 } else { 1 };
         if *row_is == RowIs::InnerArray {
@@ -68,14 +71,21 @@ impl Table<'_> {
         columns.iter().try_for_each(|&(column, ty)| {
             let heading = self.layout.header.as_ref().and_then(|header| header.cells.get(column));
             self.push_cell(row.cells.get(column), heading.unwrap_or_default(), ty, draft).map_err(|cause| {
-                let name = heading.map_or_else(String::new, |heading| format!(" ({})", quoted(heading.trim())));
+                let name =
+                    heading.map_or_else(String::new, |heading| format!(" ({})", quoted(heading.trim())));
                 Diagnostic::error(format!("row {}, column {}{name}: {cause}", row.line, column + 1))
                     .at(Location::new(sheet.file, row.line))
             })
         })
     }
 
-    fn push_cell(&self, cell: Option<&str>, heading: &str, ty: &Type, draft: &mut Draft) -> Result<(), String> {
+    fn push_cell(
+        &self,
+        cell: Option<&str>,
+        heading: &str,
+        ty: &Type,
+        draft: &mut Draft,
+    ) -> Result<(), String> {
         let cell = cell.ok_or("the cell is missing")?;
         match ty {
             // Spaces are part of a text, unless the header shows that the table is padded with them.
@@ -84,7 +94,8 @@ impl Table<'_> {
             _ if cell.trim().is_empty() => Err("the cell is empty, so its value is missing".into()),
             Type::Integer(integer) if !ty.is_text() => draft.push_word(self.number(cell.trim(), integer)?),
             Type::Array(_) | Type::Record { .. } => {
-                json::value(None, cell, (heading.trim(), self.parameter.role, ty), draft).map_err(|error| error.message)
+                json::value(None, cell, (heading.trim(), self.parameter.role, ty), draft)
+                    .map_err(|error| error.message)
             }
             _ => draft.push(ty, cell),
         }
@@ -109,7 +120,10 @@ impl Table<'_> {
         };
         let plain = marks::plain(cell, mark).ok_or_else(|| format!("{} is not a number", quoted(cell)))?;
         if marks::is_rounded(&plain) {
-            return Err(format!("{} has lost its last digits: save the column with all of them", quoted(cell)));
+            return Err(format!(
+                "{} has lost its last digits: save the column with all of them",
+                quoted(cell)
+            ));
         }
         integer.parse(&plain, cell)
     }

@@ -35,7 +35,8 @@ impl<'a> Sheet<'a> {
         let (mut reader, mut cells) = (builder.from_reader(self.text.as_bytes()), StringRecord::new());
         let rows = std::iter::from_fn(move || {
             let start = reader.position().clone();
-            let has_row = reader.read_record(&mut cells).expect("the text is UTF-8, and its rows may have any length");
+            let has_row =
+                reader.read_record(&mut cells).expect("the text is UTF-8, and its rows may have any length");
             let span = &self.text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
             // The reader's position is before the empty lines that it passes over.
             let line = start.line() as usize + span.iter().take_while(|&&byte| byte == b'\n').count();
