@@ -52,6 +52,10 @@ impl Destination {
         Target::check_output(path, others).map(Self::File)
     }
 
+    pub fn is_file(&self) -> bool {
+        matches!(self, Self::File(_))
+    }
+
     /// Refuses to pour binary data onto a terminal.
     pub fn for_binary(self) -> Result<Self> {
         match self {
@@ -169,6 +173,15 @@ impl Target {
 
     pub fn replace_with(&self, draft: NamedTempFile) -> io::Result<()> {
         self.settle(draft.persist(&self.real))
+    }
+
+    /// As [`replace_with`](Self::replace_with), where `next` is replaced straight after. If they share a folder, it
+    /// is synced only then, so that next to no time passes between the two.
+    pub fn replace_before(&self, draft: NamedTempFile, next: &Self) -> io::Result<()> {
+        match draft.persist(&self.real) {
+            Ok(_) if self.folder() == next.folder() => Ok(()),
+            renamed => self.settle(renamed),
+        }
     }
 
     /// Fails if the file has come to exist.

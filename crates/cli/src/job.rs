@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use juliet::internal::{Language, MAX_CYCLES};
-use juliet::{EngineKind, FileKind, HiddenProgram, Program};
+use juliet::{EngineKind, FileKind, HiddenProgram, Inputs, Parameter, Program};
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
 use crate::flags::{Hiding, Run};
 use crate::input::{self, Input};
+use crate::kept::KeptFile;
 use crate::tapes::TapePaths;
-use crate::{paths, terminal};
+use crate::{named, paths, source};
 
 /// How much of its program a run keeps from the server.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +33,11 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// Reads and compiles the program, and shows the warnings of its source.
     pub fn load(arguments: &'a Run) -> Result<Self> {
-        let Run { program: path, key, eval_key, evaluation, .. } = arguments;
+        let Run { program: path, key, eval_key, evaluation, named, .. } = arguments;
         let tapes = TapePaths::find(path, &arguments.tapes)?;
-        input::check_one_standard(tapes.all().chain(key.as_deref()).chain(eval_key.as_deref()))?;
+        input::check_one_standard(
+            tapes.all().chain(named.files()).chain(key.as_deref()).chain(eval_key.as_deref()),
+        )?;
         let secrecy = match arguments.translation.hide_program {
             _ if is_encrypted(path) => Secrecy::Encrypted,
             true => Secrecy::ToBeHidden,
@@ -47,6 +50,7 @@ impl<'a> Job<'a> {
         }
         let program =
             if secrecy == Secrecy::Encrypted { read_hidden(arguments, &tapes)? } else { compile(arguments)? };
+        check_kind_of_inputs(arguments, &tapes, &program)?;
         let program = program.limits(arguments.bounds.limits()).adder(evaluation.adder.into());
         Ok(Self { arguments, tapes, program: program.memory_bytes(evaluation.memory.0), secrecy })
     }
@@ -68,11 +72,28 @@ impl<'a> Job<'a> {
 
     /// Every file that the command names, but for one of its outputs.
     pub fn files_other_than(&self, output: &Option<PathBuf>) -> Vec<&Path> {
-        let Run { program, eval_key, key, output: result, stats, evaluation, hiding, .. } = self.arguments;
-        let named = [eval_key, key, result, stats, &evaluation.checkpoint, &hiding.state];
+        let Run { program, eval_key, key, output: result, stats, evaluation, hiding, named, .. } =
+            self.arguments;
+        let single = [eval_key, key, result, stats, &evaluation.checkpoint, &hiding.state, &named.kept];
         let others =
-            named.into_iter().filter(|&path| !std::ptr::eq(path, output)).filter_map(Option::as_deref);
-        others.chain(self.tapes.all()).chain([program.as_path()]).collect()
+            single.into_iter().filter(|&path| !std::ptr::eq(path, output)).filter_map(Option::as_deref);
+        others.chain(self.tapes.all()).chain(named.files()).chain([program.as_path()]).collect()
+    }
+
+    pub fn kept_file(&self) -> Result<Option<KeptFile>> {
+        let kept = &self.arguments.named.kept;
+        kept.as_deref().map(|path| KeptFile::open(path, &self.files_other_than(kept))).transpose()
+    }
+
+    /// A method's inputs, in the clear and encrypted.
+    pub fn named_inputs(&self) -> Result<Inputs> {
+        let given = &self.arguments.named;
+        let inputs = self
+            .tapes
+            .private
+            .iter()
+            .try_fold(named::clear(given)?, |inputs, path| named::with_encrypted(inputs, path))?;
+        given.kept.as_deref().into_iter().try_fold(inputs, named::with_kept)
     }
 
     pub fn destination(&self, output: &Option<PathBuf>) -> Result<Option<Destination>> {
@@ -126,9 +147,26 @@ fn compile(arguments: &Run) -> Result<Program> {
     let Run { program: path, translation, cycles, ports, hiding, .. } = arguments;
     let cycles = if translation.hide_program { Some(hidden_cycles(arguments)?) } else { *cycles };
     let compiler = hiding.sizes.apply(ports.apply(translation.compiler())).cycles(cycles);
-    let program = compiler.compile(path, input::program_text(path)?)?;
-    terminal::show_compiler_warnings(program.warnings());
-    Ok(program)
+    source::compile(&compiler, path)
+}
+
+/// A program takes named inputs or tapes, and never both.
+fn check_kind_of_inputs(arguments: &Run, tapes: &TapePaths, program: &Program) -> Result {
+    source::check_flags(program, &arguments.translation)?;
+    Err(Failure::usage(match program.interface() {
+        None if arguments.named.are_given() => {
+            "this program reads tapes: --inputs, --input and --kept are for a method with @Secret parameters, or one \
+             that --entry names"
+        }
+        Some(interface)
+            if arguments.named.kept.is_some() && !interface.parameters().any(Parameter::is_kept) =>
+        {
+            "--kept is for a method with @Kept parameters"
+        }
+        Some(_) if tapes.public.is_some() => "this program reads no public tape: use --inputs or --input",
+        Some(_) if arguments.evaluation.cipher.is_some() => "--cipher is for tapes, and not for named inputs",
+        _ => return Ok(()),
+    }))
 }
 
 fn read_hidden(arguments: &Run, tapes: &TapePaths) -> Result<Program> {

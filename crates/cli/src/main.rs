@@ -9,12 +9,16 @@ mod failure;
 mod flags;
 mod input;
 mod job;
+mod kept;
 mod keys;
 mod lock;
+mod named;
+mod new_files;
 mod outputs;
 mod paths;
 mod progress;
 mod signals;
+mod source;
 mod tapes;
 mod terminal;
 mod threads;
@@ -28,6 +32,8 @@ fn main() -> ExitCode {
     // A cluster outlives the report of a failure, since dropping it ends the other ranks.
     let mut cluster = None;
     let outcome = match &Arguments::parse().command {
+        Command::Init(arguments) => commands::init(arguments),
+        Command::Interface(arguments) => commands::interface(arguments),
         Command::Compile(arguments) => commands::compile(arguments),
         Command::Run(arguments) => commands::run(arguments, &mut cluster),
         Command::Cost(arguments) => commands::cost(arguments),

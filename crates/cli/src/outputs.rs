@@ -1,6 +1,6 @@
 //! Presents what a run gave: its outputs, how it ended, and its statistics.
 
-use juliet::{Error, Outcome};
+use juliet::{Error, Exception, Outcome, Output};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -9,8 +9,27 @@ use crate::terminal;
 
 /// Prints the outputs, those before a fault too. Once they are delivered, the inner result says how the program ended.
 pub fn print(outcome: std::result::Result<Outcome, Error>) -> Result<Result> {
-    terminal::print_lines(outcome.as_ref().map_or_else(Error::outputs, |outcome| &outcome.outputs))?;
-    Ok(outcome.map(|outcome| say_if_halted(outcome.cycles)).map_err(Into::into))
+    match outcome {
+        Ok(Outcome { outputs, cycles, value, exception, .. }) => {
+            let ending = print_answer(&outputs, value, exception)?;
+            say_if_halted(cycles);
+            Ok(ending)
+        }
+        Err(error) => terminal::print_lines(error.outputs()).map(|()| Err(error.into())),
+    }
+}
+
+/// A method's outputs only spell its value or its exception, which stand in their place.
+pub fn print_answer(
+    outputs: &[Output],
+    value: Option<String>,
+    exception: Option<Exception>,
+) -> Result<Result> {
+    match (exception, value) {
+        (Some(exception), _) => Ok(Err(Error::from(exception).into())),
+        (None, Some(value)) => terminal::print_lines([value]).map(Ok),
+        (None, None) => terminal::print_lines(outputs).map(Ok),
+    }
 }
 
 /// For a hidden program, which has `cycles`.

@@ -4,7 +4,7 @@ use std::sync::Once;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use juliet::{Progress, Warning};
+use juliet::Warning;
 
 use crate::terminal;
 
@@ -35,8 +35,8 @@ impl Bar {
         self.bar.suspend(|| terminal::show_warnings(std::slice::from_ref(warning)));
     }
 
-    pub fn count(&self, progress: Progress) {
-        self.bar.set_position((progress.fraction() * POSITIONS as f64) as u64);
+    pub fn advance(&self, fraction: f64) {
+        self.bar.set_position((fraction * POSITIONS as f64) as u64);
         self.first_count.call_once(|| {
             self.bar.set_length(POSITIONS);
             let template = "{wide_bar} {percent}%, {eta} left";

@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
-use juliet_machine::{Cipher, EncryptedTape, EngineKind, EvaluationKey, Mismatch, PublicKey, SecretKey};
+use juliet_machine::{EngineKind, EvaluationKey, PublicKey, SecretKey};
 
 use crate::inputs::{Given, PrivateTape, Sealed};
-use crate::{EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, Outcome, Program};
+use crate::named::Call;
+use crate::sealer::Sealer;
+use crate::{
+    EncryptedInputs, EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, Interface, KeptState, Outcome,
+    Program,
+};
 
 /// The owner of a secret key, who encrypts inputs and decrypts results.
 #[derive(Debug)]
@@ -32,12 +37,23 @@ impl Client {
         self.0.evaluation_key()
     }
 
-    /// The same inputs, with every clear private tape encrypted.
+    /// The same inputs, with every clear private tape or secret parameter encrypted.
     ///
     /// For a hidden program they also hold the program and its values in the clear, to trace a fault to its line, and
     /// so does the result. They serve only a server in this process: [`hide`](Self::hide) is for any other.
     pub fn encrypt(&self, program: &Program, inputs: Inputs) -> Result<Inputs, Error> {
         encrypt(&self.0, program, &inputs)
+    }
+
+    /// Encrypts the secret parameters among these inputs, to send to a server in another process. Public and kept
+    /// ones are checked and left out.
+    pub fn encrypt_for(&self, interface: &Interface, inputs: &Inputs) -> Result<EncryptedInputs, Error> {
+        Call::bind(interface, inputs)?.encrypt_secret(&self.0, &|_| {})
+    }
+
+    /// Makes the first state of a method's `@Kept` parameters, from their values among these inputs.
+    pub fn encrypt_kept(&self, interface: &Interface, inputs: &Inputs) -> Result<KeptState, Error> {
+        Call::bind(interface, inputs)?.encrypt_kept(&self.0, &|_| {})
     }
 
     /// Encrypts a program that was compiled as [hidden](crate::Compiler::hidden), together with its inputs.
@@ -48,6 +64,11 @@ impl Client {
     /// Decrypts the outputs. A hidden program that met a fault or has not halted gives an error, which holds its outputs so far.
     pub fn decrypt(&self, result: &EncryptedResult) -> Result<Outcome, Error> {
         result.decrypt(&self.0)
+    }
+
+    /// The kept parameters, as a JSON object by their names.
+    pub fn decrypt_kept(&self, state: &KeptState) -> Result<String, Error> {
+        state.decrypt(&self.0)
     }
 }
 
@@ -70,45 +91,26 @@ impl Contributor {
         encrypt(&self.0, program, &inputs)
     }
 
+    /// As [`Client::encrypt_for`].
+    pub fn encrypt_for(&self, interface: &Interface, inputs: &Inputs) -> Result<EncryptedInputs, Error> {
+        Call::bind(interface, inputs)?.encrypt_secret(&self.0, &|_| {})
+    }
+
+    /// As [`Client::encrypt_kept`].
+    pub fn encrypt_kept(&self, interface: &Interface, inputs: &Inputs) -> Result<KeptState, Error> {
+        Call::bind(interface, inputs)?.encrypt_kept(&self.0, &|_| {})
+    }
+
     /// As [`Client::hide`].
     pub fn hide(&self, program: &Program, inputs: Inputs) -> Result<HiddenProgram, Error> {
         hide(&self.0, program, &inputs)
     }
 }
 
-/// A key that encrypts.
-trait Sealer {
-    fn tape(&self, words: &[u64], word_bits: u32, cipher: Option<Cipher>) -> Result<EncryptedTape, Mismatch>;
-    fn identity(&self, words: &[u64], tape: &EncryptedTape) -> [u8; 32];
-}
-
-impl Sealer for SecretKey {
-    fn tape(&self, words: &[u64], word_bits: u32, cipher: Option<Cipher>) -> Result<EncryptedTape, Mismatch> {
-        cipher.map_or_else(
-            || self.encrypt(words, word_bits),
-            |cipher| self.encrypt_under(cipher, words, word_bits),
-        )
-    }
-
-    fn identity(&self, words: &[u64], _: &EncryptedTape) -> [u8; 32] {
-        self.fingerprint(words)
-    }
-}
-
-impl Sealer for PublicKey {
-    fn tape(&self, words: &[u64], word_bits: u32, cipher: Option<Cipher>) -> Result<EncryptedTape, Mismatch> {
-        cipher.map_or_else(
-            || self.encrypt(words, word_bits),
-            |cipher| self.encrypt_under(cipher, words, word_bits),
-        )
-    }
-
-    fn identity(&self, _: &[u64], tape: &EncryptedTape) -> [u8; 32] {
-        tape.digest()
-    }
-}
-
 fn encrypt(key: &impl Sealer, program: &Program, inputs: &Inputs) -> Result<Inputs, Error> {
+    if let Some(interface) = program.interface() {
+        return Call::bind(interface, inputs)?.encrypt(key);
+    }
     let tapes = program.tapes_to_run(inputs)?;
     let seal = |words: &[u64], hidden| {
         let tape = key.tape(words, program.word_bits(), tapes.cipher)?;

@@ -145,11 +145,13 @@ impl Compiler {
             Language::EJava => {
                 let compiled = self.translate_ejava(&source, Emit::Jal)?;
                 let code = assemble(Assembler::new(), &source, &compiled.text)?.with_source(source.text());
-                Compiled::new(code, source.text().as_bytes(), compiled.warnings, Kind::Ordinary)
+                let kind = Kind::of(source.name(), &code)?;
+                Compiled::new(code, source.text().as_bytes(), compiled.warnings, kind)
             }
             Language::Jal => {
                 let code = assemble(self.assembler()?, &source, source.text())?;
-                Compiled::new(code, source.text().as_bytes(), Vec::new(), Kind::Ordinary)
+                let kind = Kind::of(source.name(), &code)?;
+                Compiled::new(code, source.text().as_bytes(), Vec::new(), kind)
             }
             Language::Netlist | Language::Verilog => self.netlist(language, name, &source)?,
         }))
@@ -232,6 +234,9 @@ impl Compiler {
             }
         };
         let jal = jal.map_err(faulty)?;
+        if jal.header.interface.is_some() {
+            return Err(Error::saying(ErrorKind::Usage, "plain Java cannot be hidden: write it in eJava"));
+        }
         let shape = Shape::new(jal.header.word_size, self.rom_bytes, self.ram_bytes)
             .map_err(|error| Error::new(ErrorKind::Usage, [error]))?;
         let name = source.name().to_owned();

@@ -84,7 +84,7 @@ impl Error {
         Self::new(kind, [juliet_diagnostic::Diagnostic::error(message.to_string())])
     }
 
-    fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+    pub(crate) fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
         self.0.source = Some(Box::new(source));
         self
     }

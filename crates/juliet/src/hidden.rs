@@ -178,7 +178,7 @@ pub(crate) fn outcome(
 ) -> Result<Outcome, Error> {
     let Report { outputs, cycles, ending } = report;
     let (kind, error) = match (ending, image) {
-        (Ending::Halted, _) => return Ok(Outcome { outputs, cycles: Some(cycles) }),
+        (Ending::Halted, _) => return Ok(Outcome::printed(outputs, Some(cycles))),
         (Ending::Running, _) => {
             let message = format!(
                 "the program has not halted after {cycles} cycle{}",

@@ -4,22 +4,27 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use juliet_diagnostic::{Diagnostic, Hint, Setting};
+use juliet_interface::Shape;
 use juliet_machine::{Cipher, ClearTape, EncryptedTape, TapeShape};
 use juliet_netlist::InputPorts;
 
 use crate::hidden::LaidOut;
+use crate::named::{Call, Source};
 use crate::program::Kind;
-use crate::{Error, ErrorKind, Program};
+use crate::{Error, ErrorKind, Interface, Program};
 
-/// The tapes of one run: a public one, and private ones that are read in order, as one.
+/// The inputs of one run. For plain Java they are values by parameter name. For any other program they are tapes: a
+/// public one, and private ones that are read in order, as one.
 ///
-/// A value may be anything from −2^(bits−1) to 2^bits − 1, for words of the program's size. Names are for errors.
+/// A value on a tape may be anything from −2^(bits−1) to 2^bits − 1, for words of the program's size. Names are for errors.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Inputs {
     public: Option<(String, Values)>,
     private: Vec<(String, Given)>,
     cipher: Option<Cipher>,
+    pub(crate) named: Vec<Source>,
 }
 
 /// A clear tape, whose word size may not be known yet.
@@ -52,7 +57,7 @@ impl From<EncryptedTape> for Sealed {
 }
 
 impl Inputs {
-    /// No tapes.
+    /// No inputs.
     pub fn new() -> Self {
         Self::default()
     }
@@ -110,12 +115,38 @@ impl Inputs {
     /// A public tape as it was read, and these private ones.
     pub(crate) fn sealed(public: Option<(String, Cow<ClearTape>)>, private: Vec<(String, Given)>) -> Self {
         let public = public.map(|(name, tape)| (name, Values::Parsed(tape.into_owned())));
-        Self { public, private, cipher: None }
+        Self { public, private, ..Self::default() }
+    }
+
+    pub(crate) fn of_sources(named: Vec<Source>) -> Self {
+        Self { named, ..Self::default() }
+    }
+
+    /// Refuses all that only a program with tapes can take.
+    pub(crate) fn check_named(&self, interface: &Interface) -> Result<(), Error> {
+        let error = if self.public.is_some() || !self.private.is_empty() {
+            Diagnostic::error(format!("`{}` takes its inputs by name, and reads no tapes", interface.name()))
+                .hint(Hint::about([Setting::NamedInputs], "give each parameter its value"))
+        } else if self.cipher.is_some() {
+            Diagnostic::error("a cipher is for tapes, and named inputs cannot go under one")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Usage, [error]))
     }
 
     /// Holds each clear value to the program's words, and to a netlist's ports.
     pub(crate) fn read_for(&self, program: &Program) -> Result<Tapes<'_>, Error> {
         let (public_ports, private_ports) = match &program.compiled.kind {
+            Kind::Method(method) => return Call::bind(&method.interface, self)?.tapes(),
+            _ if !self.named.is_empty() => {
+                let error = Diagnostic::error("this program reads tapes, and has no parameters to name");
+                let hint = Hint::about(
+                    [Setting::Entry, Setting::SecretParameters],
+                    "mark a method's parameters @Secret, or name them",
+                );
+                return Err(Error::new(ErrorKind::Usage, [error.hint(hint)]));
+            }
             Kind::Netlist { public, private } => (Some(public), Some(private)),
             Kind::Ordinary | Kind::Hidden(_) => (None, None),
         };
@@ -194,6 +225,12 @@ pub(crate) struct Tapes<'a> {
     pub private: Vec<(String, PrivateTape<'a>)>,
     /// What the clear ones are to go under.
     pub cipher: Option<Cipher>,
+    /// The error for named inputs that were left out, though a cost can do without them.
+    pub missing: Option<Diagnostic>,
+    /// The shapes of the kept parameters, each after its place in the signature.
+    pub kept: Vec<(usize, Shape)>,
+    /// The calls that those have been through.
+    pub calls: u64,
 }
 
 pub(crate) enum PrivateTape<'a> {

@@ -1,16 +1,22 @@
 //! What the `juliet` command needs beyond the stable API. It may change in any release.
 
+use std::io::Read;
 use std::path::Path;
 
 pub use juliet_ejava::Emit;
 pub use juliet_hidden::MAX_CYCLES;
+use juliet_interface::Role;
+pub use juliet_interface::{MAX_INPUT_BYTES, MAX_INTERFACE_BYTES};
 use juliet_machine::internal::Internal;
 pub use juliet_machine::internal::{Executor, Form, Timings, WindowView, timings};
 
 pub use crate::language::Language;
+use crate::named::{self, Call};
+pub use crate::sealer::Sealer;
 use crate::{
-    Compiler, Cost, Diagnostic, EngineKind, Error, Evaluation, Inputs, Program, RunOptions, Server,
-    SimulationStats, compiler,
+    Compiler, Cost, Diagnostic, EncryptedInputs, EngineKind, Error, Evaluation, FileError, FileInfo,
+    FileKind, Inputs, Interface, KeptState, Parameter, Program, RunOptions, Server, SimulationStats,
+    compiler,
 };
 
 /// eJava as JAL or as the compiler's IR, with its warnings.
@@ -42,6 +48,49 @@ pub fn run_on(
     options: RunOptions,
 ) -> Result<Evaluation, Error> {
     server.run_on(executor, inputs, options)
+}
+
+/// The same named inputs, which need no reading again, and the parameters that they give in the clear.
+pub fn read_named<'a>(
+    interface: &'a Interface,
+    inputs: Inputs,
+) -> Result<(Inputs, Vec<Parameter<'a>>), Error> {
+    let (call, parameters) = (Call::bind(interface, &inputs)?, interface.parameters().collect::<Vec<_>>());
+    let clear = call.clear().map(|(place, ..)| parameters[place]).collect();
+    Ok((Inputs::of_sources(call.sources(&[Role::Public, Role::Secret, Role::Kept])), clear))
+}
+
+/// As [`Client::encrypt_for`](crate::Client::encrypt_for), and tells `progress` the fraction that is done.
+pub fn encrypt_for(
+    key: &dyn Sealer,
+    interface: &Interface,
+    inputs: &Inputs,
+    progress: &dyn Fn(f64),
+) -> Result<EncryptedInputs, Error> {
+    Call::bind(interface, inputs)?.encrypt_secret(key, progress)
+}
+
+/// The same for [`Client::encrypt_kept`](crate::Client::encrypt_kept).
+pub fn encrypt_kept(
+    key: &dyn Sealer,
+    interface: &Interface,
+    inputs: &Inputs,
+    progress: &dyn Fn(f64),
+) -> Result<KeptState, Error> {
+    Call::bind(interface, inputs)?.encrypt_kept(key, progress)
+}
+
+/// Finds a refusal that every call of a method would meet, if it has no public input and no array.
+pub fn check_every_call(program: &Program) -> Result<(), Error> {
+    Inputs::new().read_for(program).map_or(Ok(()), |tapes| program.glance(&tapes))
+}
+
+/// Checks a file of this kind, and gives its header and what else it says of itself, with a label for each fact.
+pub fn describe(
+    kind: Option<FileKind>,
+    reader: impl Read,
+) -> Result<(FileInfo, Vec<(&'static str, String)>), FileError> {
+    named::describe(kind, reader)
 }
 
 /// An encrypted run that is only planned.

@@ -1,33 +1,33 @@
 //! Juliet runs Java programs on homomorphically encrypted data.
 //!
 //! ```
-//! use juliet::{Client, Inputs, Output, Program, Server};
+//! use juliet::{Client, Inputs, Program, Server};
 //!
 //! # fn main() -> Result<(), juliet::Error> {
-//! let source = "class Sum { public static void main(String[] args) {
-//!     Processor.answer(PrivateTape.read() + PrivateTape.read()); } }";
-//! let program = Program::compile("Sum.ejava", source)?;
+//! let source = "import juliet.*;
+//!     public class Sum { public static int of(@Secret byte a, @Secret byte b) { return a + b; } }";
+//! let program = Program::compile("Sum.java", source)?;
 //!
 //! let client = Client::generate();
-//! let inputs = client.encrypt(&program, Inputs::new().private([20, 22]))?;
+//! let inputs = client.encrypt(&program, Inputs::new().value("a", 20).value("b", 22))?;
 //!
 //! // The server sees neither input nor the sum.
 //! let server = Server::new(program, client.evaluation_key());
 //! let evaluation = server.run(&inputs)?;
 //!
-//! assert_eq!(client.decrypt(&evaluation.result)?.outputs, [Output::Unsigned(42)]);
+//! assert_eq!(client.decrypt(&evaluation.result)?.value.as_deref(), Some("42"));
 //! # Ok(())
 //! # }
 //! ```
 //!
-//! JAL, netlists and hidden programs take the same steps, and only the [`Compiler`] is told the difference. A
+//! eJava, JAL, netlists and hidden programs take the same steps, and only the [`Compiler`] is told the difference. A
 //! [`Program`] can also be [simulated](Program::simulate) in the clear, or asked for its [cost](Program::cost).
 //!
-//! A program reads its input from *tapes*, which are lists of words: a public one, and private ones that are encrypted.
+//! Plain Java takes its [inputs](Inputs) by name. Any other program reads *tapes*, which are lists of words: a public one, and private ones that are encrypted.
 //! Costs are counted in *lifts*, our word for the circuit bootstraps that take most of a run's time.
 //!
 //! This crate's documented API is stable. It prints nothing and keeps no global state. It touches no file either, except
-//! that compiling Verilog runs Yosys. The default feature `gpu` adds `Device`.
+//! that compiling Java reads its other classes, and compiling Verilog runs Yosys. The default feature `gpu` adds `Device`.
 
 mod client;
 mod compiler;
@@ -38,8 +38,10 @@ mod inputs;
 #[doc(hidden)]
 pub mod internal;
 mod language;
+mod named;
 mod program;
 mod result;
+mod sealer;
 mod server;
 mod simulation;
 
@@ -56,6 +58,7 @@ pub use juliet_machine::{
 };
 #[cfg(feature = "gpu")]
 pub use juliet_machine::{Device, DeviceChoice, DeviceError, DeviceInfo};
+pub use named::{EncryptedInputs, Exception, Interface, KeptState, Parameter};
 pub use program::Program;
 pub use result::{EncryptedResult, Outcome};
 pub use server::{Evaluation, RunOptions, Server};

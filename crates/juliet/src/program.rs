@@ -5,12 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use juliet_machine::internal::{Internal, Scenario, Timings, timings};
-use juliet_machine::{Adder, Cost, EngineKind, Limits, Machine};
+use juliet_machine::{Adder, Cause, Cost, EngineKind, Limits, Machine};
 use juliet_netlist::InputPorts;
 
 use crate::hidden::{Hidden, HiddenProgram};
 use crate::inputs::{PrivateTape, Tapes};
-use crate::{Compiler, Diagnostic, Error, Inputs};
+use crate::named::Method;
+use crate::{Compiler, Diagnostic, Error, ErrorKind, Inputs, Interface};
+
+/// A search for a refusal that nobody has asked for gives up after so many steps.
+const GLANCE_STEPS: u64 = 20_000_000;
 
 /// A program that is ready to run, with the bounds that it is held to. It is cheap to clone.
 #[derive(Clone)]
@@ -33,8 +37,20 @@ pub(crate) struct Compiled {
 
 pub(crate) enum Kind {
     Ordinary,
-    Netlist { public: InputPorts, private: InputPorts },
+    /// Plain Java, or JAL that carries an interface.
+    Method(Arc<Method>),
+    Netlist {
+        public: InputPorts,
+        private: InputPorts,
+    },
     Hidden(Box<Hidden>),
+}
+
+impl Kind {
+    /// That of JAL, which errors call `name`.
+    pub fn of(name: &str, code: &juliet_machine::Program) -> Result<Self, Error> {
+        Ok(Method::of(name, code)?.map_or(Self::Ordinary, |method| Self::Method(Arc::new(method))))
+    }
 }
 
 impl Compiled {
@@ -90,6 +106,11 @@ impl Program {
         &self.compiled.warnings
     }
 
+    /// The names and types of its inputs, if it is plain Java or was compiled from that. Any other program reads tapes.
+    pub fn interface(&self) -> Option<&Interface> {
+        self.method().map(|method| &method.interface)
+    }
+
     /// The bits in a word of its private tapes.
     pub fn word_bits(&self) -> u32 {
         self.compiled.code.word_bits()
@@ -103,14 +124,30 @@ impl Program {
     /// Finds any fault that an encrypted run on these inputs would meet, short of the memory budget and the work limit,
     /// at the speed of plaintext. A hidden program's own faults depend on its secrets, so only a simulation finds those.
     pub fn check(&self, inputs: &Inputs) -> Result<(), Error> {
-        let tapes = self.tapes_to_run(inputs)?;
+        self.check_tapes(&self.tapes_to_run(inputs)?)
+    }
+
+    fn check_tapes(&self, tapes: &Tapes) -> Result<(), Error> {
         let lengths = tapes.private.iter().map(|(name, tape)| (name.as_str(), tape.shape(None).words()));
-        Ok(self.machine(&tapes)?.check(&lengths.collect::<Vec<_>>())?)
+        Ok(self.machine(tapes)?.check(&lengths.collect::<Vec<_>>())?)
+    }
+
+    /// Looks briefly for a fault that no higher limit would cure.
+    pub(crate) fn glance(&self, tapes: &Tapes) -> Result<(), Error> {
+        let mut limits = self.limits;
+        limits.steps = limits.steps.min(GLANCE_STEPS);
+        self.clone().limits(limits).check_tapes(tapes).or_else(|error| match error.cause() {
+            Some(
+                Cause::StepLimit(_) | Cause::MemoryLimit(_) | Cause::DepthLimit(_) | Cause::OutputLimit(_),
+            ) => Ok(()),
+            _ => Err(error),
+        })
     }
 
     /// Plans an encrypted run on `threads` threads without doing it, and times the engine for a moment.
     ///
-    /// It needs the public tape. With no private one, that is taken to be as long as the program needs.
+    /// It needs the public tape. With no private one, that is taken to be as long as the program needs. Of named
+    /// inputs it needs the public ones, and the [lengths](Inputs::lengths) of the others.
     pub fn cost(&self, inputs: &Inputs, engine: EngineKind, threads: usize) -> Result<Cost, Error> {
         self.plan(inputs, engine, threads, Some(timings(engine)), |machine, scenario| {
             Ok(machine.cost_of(scenario)?)
@@ -137,9 +174,21 @@ impl Program {
         if let Kind::Hidden(hidden) = &self.compiled.kind { Some(hidden) } else { None }
     }
 
+    pub(crate) fn method(&self) -> Option<&Arc<Method>> {
+        if let Kind::Method(method) = &self.compiled.kind { Some(method) } else { None }
+    }
+
+    /// The tapes, with no input left out. If the program could not run with it either, that is the error.
+    pub(crate) fn whole_tapes<'a>(&'a self, inputs: &'a Inputs) -> Result<Tapes<'a>, Error> {
+        let mut tapes = inputs.read_for(self)?;
+        let Some(missing) = tapes.missing.take() else { return Ok(tapes) };
+        self.glance(&tapes)?;
+        Err(Error::new(ErrorKind::Input, [missing]))
+    }
+
     /// What the machine reads. For a hidden program that is one tape, which holds the program and its inputs.
     pub(crate) fn tapes_to_run<'a>(&'a self, inputs: &'a Inputs) -> Result<Tapes<'a>, Error> {
-        let tapes = inputs.read_for(self)?;
+        let tapes = self.whole_tapes(inputs)?;
         let Some(hidden) = self.hidden() else { return Ok(tapes) };
         let tape: PrivateTape = hidden.tape(tapes)?;
         Ok(Tapes { private: vec![(hidden.name.clone(), tape)], ..Tapes::default() })

@@ -8,7 +8,8 @@ use juliet_diagnostic::{Hint, Setting};
 use juliet_hidden::{HiddenResult, Image};
 use juliet_machine::{FileError, FileKind, Output, SecretKey};
 
-use crate::{Error, hidden};
+use crate::named::NamedResult;
+use crate::{Error, Exception, hidden};
 
 /// Enough of a file to tell its kind.
 const HEAD_BYTES: u64 = 56;
@@ -20,6 +21,7 @@ pub struct EncryptedResult(pub(crate) Body);
 #[derive(Clone)]
 pub(crate) enum Body {
     Ordinary(juliet_machine::EncryptedResult),
+    Named(NamedResult),
     /// With the image, where client and server are one process. It is never written.
     Hidden(HiddenResult, Option<Arc<Image>>),
 }
@@ -32,6 +34,17 @@ pub struct Outcome {
     pub outputs: Vec<Output>,
     /// The cycles after which a hidden program halted.
     pub cycles: Option<u64>,
+    /// What a plain Java method has returned, as JSON, unless it threw. It is a text so that no digit is lost.
+    pub value: Option<String>,
+    /// What it has thrown.
+    pub exception: Option<Exception>,
+}
+
+impl Outcome {
+    /// That of a program with tapes.
+    pub(crate) fn printed(outputs: Vec<Output>, cycles: Option<u64>) -> Self {
+        Self { outputs, cycles, value: None, exception: None }
+    }
 }
 
 impl EncryptedResult {
@@ -42,6 +55,7 @@ impl EncryptedResult {
         let file = head.as_slice().chain(reader);
         Ok(Self(match FileKind::of(&head) {
             Some(FileKind::HiddenResult) => Body::Hidden(HiddenResult::read(file)?, None),
+            Some(FileKind::NamedResult) => Body::Named(NamedResult::read(file)?.1),
             _ => Body::Ordinary(juliet_machine::EncryptedResult::read(file)?),
         }))
     }
@@ -50,13 +64,15 @@ impl EncryptedResult {
     pub fn write(&self, writer: impl Write) -> io::Result<()> {
         match &self.0 {
             Body::Ordinary(result) => result.write(writer),
+            Body::Named(result) => result.write(writer),
             Body::Hidden(result, _) => result.write(writer),
         }
     }
 
     pub(crate) fn decrypt(&self, key: &SecretKey) -> Result<Outcome, Error> {
         match &self.0 {
-            Body::Ordinary(result) => Ok(Outcome { outputs: key.decrypt(result)?, cycles: None }),
+            Body::Ordinary(result) => Ok(Outcome::printed(key.decrypt(result)?, None)),
+            Body::Named(result) => result.method.outcome(key.decrypt(&result.outputs)?),
             Body::Hidden(result, image) => {
                 let advice = "let a simulation tell the cycles beforehand; to go on instead, keep each run's state and run that";
                 hidden::outcome(result.decrypt(key)?, image.as_deref(), |error| {

@@ -10,8 +10,9 @@ use juliet_machine::{Checkpoints, EvaluationKey, Machine, Progress, Stats, Warni
 
 use crate::hidden::Hidden;
 use crate::inputs::{PrivateTape, Sealed};
+use crate::named::NamedResult;
 use crate::result::Body;
-use crate::{EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, Program};
+use crate::{EncryptedResult, Error, ErrorKind, HiddenProgram, Inputs, KeptState, Program};
 
 /// A program and a loaded key, ready for any number of runs, also at the same time.
 #[derive(Clone, Debug)]
@@ -32,6 +33,8 @@ pub struct Evaluation {
     pub stats: Stats,
     /// A hidden program as it now stands, if the run was to [keep its state](RunOptions::keep_state).
     pub state: Option<HiddenProgram>,
+    /// The `@Kept` parameters after the call, if it has any, for [the next](Inputs::kept).
+    pub kept: Option<KeptState>,
 }
 
 type WarningCallback<'a> = Box<dyn Fn(&Warning) + Send + Sync + 'a>;
@@ -145,13 +148,22 @@ impl Server {
         let machine = self.configure(self.program.machine(&tapes)?, options, &sealed);
         let private: Vec<_> = sealed.iter().map(|&(name, sealed)| (name, &sealed.tape)).collect();
         let (evaluation, stack) = machine.run_on(executor, &self.key, &private)?;
-        Ok(match self.program.hidden() {
-            Some(hidden) => hidden_evaluation(hidden, sealed[0].1, evaluation, keeps_state.then_some(stack)),
-            None => {
-                let juliet_machine::Evaluation { result, warnings, stats, .. } = evaluation;
-                Evaluation { result: EncryptedResult(Body::Ordinary(result)), warnings, stats, state: None }
+        if let Some(hidden) = self.program.hidden() {
+            return Ok(hidden_evaluation(hidden, sealed[0].1, evaluation, keeps_state.then_some(stack)));
+        }
+        let juliet_machine::Evaluation { result, warnings, stats, .. } = evaluation;
+        let kept = None;
+        let (body, kept) = match self.program.method() {
+            Some(method) => {
+                let result = NamedResult { method: method.clone(), outputs: result };
+                let next =
+                    |tape| KeptState::after(&result, tapes.calls.saturating_add(1), tapes.kept.clone(), tape);
+                let kept = kept.map(|tape| next(tape).ok_or_else(|| method.misfit_state())).transpose()?;
+                (Body::Named(result), kept)
             }
-        })
+            None => (Body::Ordinary(result), None),
+        };
+        Ok(Evaluation { result: EncryptedResult(body), warnings, stats, state: None, kept })
     }
 
     fn configure<'a>(
@@ -200,5 +212,6 @@ fn hidden_evaluation(
         warnings,
         stats,
         state,
+        kept: None,
     }
 }

@@ -6,7 +6,7 @@ use juliet_diagnostic::{Hint, Setting};
 use juliet_machine::{Output, Warning};
 use serde::Serialize;
 
-use crate::{Error, Inputs, Program, hidden};
+use crate::{Error, Exception, Inputs, Outcome, Program, hidden};
 
 /// What a run in the clear gives.
 #[derive(Clone, Debug)]
@@ -18,6 +18,19 @@ pub struct Simulation {
     pub warnings: Vec<Warning>,
     /// What it took.
     pub stats: SimulationStats,
+    /// What a plain Java method has returned, as JSON, unless it threw.
+    pub value: Option<String>,
+    /// What it has thrown.
+    pub exception: Option<Exception>,
+    /// Its `@Kept` parameters after the call, if it has any, as a JSON [object](Inputs::object) for the next.
+    pub kept: Option<String>,
+}
+
+impl Simulation {
+    fn new(outcome: Outcome, warnings: Vec<Warning>, stats: SimulationStats, kept: Option<String>) -> Self {
+        let Outcome { outputs, value, exception, .. } = outcome;
+        Self { outputs, warnings, stats, value, exception, kept }
+    }
 }
 
 /// What a simulation took. It serialises with the names of the command's statistics.
@@ -39,7 +52,7 @@ pub struct SimulationStats {
 impl Program {
     /// Gives the outputs that an encrypted run would decrypt to, at once and with no key.
     pub fn simulate(&self, inputs: &Inputs) -> Result<Simulation, Error> {
-        let (tapes, started) = (inputs.read_for(self)?, Instant::now());
+        let (tapes, started) = (self.whole_tapes(inputs)?, Instant::now());
         let stats = |steps| SimulationStats {
             evaluate_seconds: started.elapsed().as_secs_f64(),
             steps,
@@ -48,7 +61,11 @@ impl Program {
         };
         let Some(hidden) = self.hidden() else {
             let run = self.machine(&tapes)?.simulate_tapes(&tapes.clear()?)?;
-            return Ok(Simulation { outputs: run.outputs, warnings: run.warnings, stats: stats(run.steps) });
+            let (outcome, kept) = match self.method() {
+                Some(method) => (method.outcome(run.outputs)?, method.kept(&tapes.kept, &run.kept)?),
+                None => (Outcome::printed(run.outputs, None), None),
+            };
+            return Ok(Simulation::new(outcome, run.warnings, stats(run.steps), kept));
         };
         let image = hidden.image(&tapes)?;
         let report = image.simulate(hidden.most_cycles());
@@ -59,7 +76,7 @@ impl Program {
         };
         let hint = Hint::about([Setting::Cycles], "look for an endless loop, or give it more cycles");
         match hidden::outcome(report, Some(&image), |error| error.hint(hint)) {
-            Ok(outcome) => Ok(Simulation { outputs: outcome.outputs, warnings: Vec::new(), stats }),
+            Ok(outcome) => Ok(Simulation::new(outcome, Vec::new(), stats, None)),
             Err(error) => Err(error.having_simulated(stats)),
         }
     }

@@ -136,6 +136,11 @@ pub fn of_values(values: &[i128], bits: u32) -> Result<ClearTape, usize> {
     Ok(ClearTape { bits, words, negatives, ..ClearTape::default() })
 }
 
+/// A tape of these 64-bit words.
+pub fn of_words(words: Vec<u64>) -> ClearTape {
+    ClearTape { bits: u64::BITS, words, ..ClearTape::default() }
+}
+
 /// The width that a tape was read at.
 pub fn bits_of(tape: &ClearTape) -> u32 {
     tape.bits

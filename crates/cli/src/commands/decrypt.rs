@@ -1,20 +1,27 @@
 //! `juliet decrypt`.
 
-use juliet::{EncryptedResult, ErrorKind};
+use juliet::{EncryptedResult, Error, ErrorKind, FileKind, KeptState};
 
 use crate::failure::{self, Failure, Result};
 use crate::flags::Decrypt;
 use crate::input::{self, Input};
-use crate::{keys, outputs};
+use crate::{keys, outputs, terminal};
 
-pub fn decrypt(arguments: &Decrypt) -> Result {
-    input::check_one_standard([arguments.result.as_path(), &arguments.key])?;
-    let client = keys::client(&arguments.key)?;
-    let result = Input::open(&arguments.result)?.read(|reader| EncryptedResult::read(reader))?;
-    match client.decrypt(&result) {
-        Err(error) if error.kind() == ErrorKind::Input => {
-            Err(Failure::in_file(&arguments.result, failure::message(&error)))
+pub fn decrypt(Decrypt { result: path, key, last_result }: &Decrypt) -> Result {
+    input::check_one_standard([path.as_path(), key])?;
+    let (client, input) = (keys::client(key)?, Input::open(path)?);
+    let unsuitable = |error: Error| Failure::in_file(path, failure::message(&error));
+    let result = if *last_result || input.kind() == Some(FileKind::KeptState) {
+        let state = input.read(|reader| KeptState::read(reader))?;
+        if !last_result {
+            return terminal::print_lines([client.decrypt_kept(&state).map_err(unsuitable)?]);
         }
+        state.last_result().ok_or_else(|| Failure::in_file(path, "no call has been made on this state"))?
+    } else {
+        input.read(|reader| EncryptedResult::read(reader))?
+    };
+    match client.decrypt(&result) {
+        Err(error) if error.kind() == ErrorKind::Input => Err(unsuitable(error)),
         outcome => outputs::print(outcome)?,
     }
 }

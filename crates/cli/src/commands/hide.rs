@@ -7,7 +7,7 @@ use crate::failure::Result;
 use crate::flags::Hide;
 use crate::keys::Key;
 use crate::tapes::TapePaths;
-use crate::{input, terminal};
+use crate::{input, source};
 
 pub fn hide(arguments: &Hide) -> Result {
     let Hide { program: path, key, output, tapes, translation, sizes } = arguments;
@@ -16,8 +16,7 @@ pub fn hide(arguments: &Hide) -> Result {
     let used: Vec<_> = tapes.all().chain([path.as_path(), key]).collect();
     let output = output.clone().unwrap_or_else(|| path.with_extension("hidden"));
     let destination = Destination::check(&output, &used)?.for_binary()?;
-    let program = sizes.apply(translation.compiler().hidden()).compile(path, input::program_text(path)?)?;
-    terminal::show_compiler_warnings(program.warnings());
+    let program = source::compile(&sizes.apply(translation.compiler().hidden()), path)?;
     let inputs = tapes.read_clear(&program)?;
     let hidden = match Key::read(key)? {
         Key::Secret(key) => Client::new(key).hide(&program, inputs)?,

@@ -8,7 +8,9 @@ mod decrypt;
 mod devices;
 mod encrypt;
 mod hide;
+mod init;
 mod inspect;
+mod interface;
 mod keygen;
 mod run;
 
@@ -20,6 +22,8 @@ pub use decrypt::decrypt;
 pub use devices::devices;
 pub use encrypt::encrypt;
 pub use hide::hide;
+pub use init::init;
 pub use inspect::inspect;
+pub use interface::interface;
 pub use keygen::keygen;
 pub use run::run;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::named::{Entry, Named};
 use super::program::{Sizes, Translation};
 use super::run::Tapes;
 use super::values::{CipherChoice, Engine, width};
@@ -24,7 +25,11 @@ pub struct Keygen {
 #[derive(Args)]
 pub struct Encrypt {
     /// A tape of integers, or - for standard input
-    pub tape: PathBuf,
+    #[arg(required_unless_present = "interface", conflicts_with_all = ["interface", "Named", "Entry"])]
+    pub tape: Option<PathBuf>,
+    /// Encrypt named inputs for this program, or for what `juliet interface` wrote
+    #[arg(long = "for", value_name = "FILE", conflicts_with_all = ["word_size", "cipher"])]
+    pub interface: Option<PathBuf>,
     /// secret.key or public.key
     #[arg(long, value_name = "FILE")]
     pub key: PathBuf,
@@ -37,15 +42,22 @@ pub struct Encrypt {
     /// Keep the file as small as the words; the server pays to take the cipher off
     #[arg(long)]
     pub cipher: Option<CipherChoice>,
+    #[command(flatten)]
+    pub named: Named,
+    #[command(flatten)]
+    pub entry: Entry,
 }
 
 #[derive(Args)]
 pub struct Decrypt {
-    /// What the server's run wrote, or - for standard input
+    /// What the server's run wrote, a kept state, or - for standard input
     pub result: PathBuf,
     /// secret.key
     #[arg(long, value_name = "FILE")]
     pub key: PathBuf,
+    /// Of a kept state, print the result of the call that left it so
+    #[arg(long)]
+    pub last_result: bool,
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod bench;
 mod client;
+mod named;
 mod names;
 mod program;
 mod run;
@@ -13,15 +14,20 @@ use clap::{Parser, Subcommand};
 
 pub use self::bench::Bench;
 pub use self::client::{Decrypt, Encrypt, Hide, Keygen};
+pub use self::named::{Assigned, Entry, Named};
 pub use self::names::with_flags;
-pub use self::program::{Compile, Emit, Hiding};
+pub use self::program::{Compile, Emit, Hiding, Init, ShowInterface, Translation};
 pub use self::run::{Cost, Run, Tapes};
 pub use self::tools::{Completions, Devices, Inspect};
 pub use self::values::{Engine, Processor};
 
 const EXAMPLES: &str = "\
 Examples:
-  On one machine, with prog.pubtape and prog.auxtape beside the program:
+  Plain Java, on one machine:
+    juliet init demo
+    juliet run demo/Millionaires.java --inputs demo/inputs.json
+
+  eJava, with prog.pubtape and prog.auxtape beside the program:
     juliet run prog.ejava --tapes --simulate
     juliet cost prog.ejava --tapes
     juliet run prog.ejava --tapes
@@ -32,7 +38,7 @@ Examples:
     juliet run prog.ejava --public prog.pubtape --private in.enc --eval-key keys/eval.key -o result.enc
     juliet decrypt result.enc --key keys/secret.key";
 
-/// Runs eJava and JAL programs on encrypted data
+/// Runs Java, eJava and JAL programs on encrypted data
 #[derive(Parser)]
 #[command(name = "juliet", version, after_help = EXAMPLES)]
 pub struct Arguments {
@@ -42,14 +48,24 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Compile eJava to JAL
+    /// Write a starter program, its inputs and Juliet's annotations in a folder
+    #[command(after_help = "Examples:\n  juliet init demo")]
+    Init(Init),
+    /// Compile Java or eJava to JAL
     #[command(after_help = "Examples:
   juliet compile prog.ejava
   juliet compile prog.ejava --word-size 32 -o -
   juliet compile prog.ejava --emit ir")]
     Compile(Compile),
+    /// Print the names and types of a plain Java program's inputs and result, and none of its code
+    #[command(after_help = "Examples:\n  juliet interface Pay.java > pay.json")]
+    Interface(ShowInterface),
     /// Run a program, encrypted or simulated
     #[command(after_help = "Examples:
+  juliet run Pay.java --inputs call.json
+  juliet run Pay.java --input staff=@staff.csv --input team=sales --input leastAge=30 --simulate
+  juliet run Pay.java --private staff.enc --inputs query.json --eval-key eval.key -o result.enc
+  juliet run Ledger.java --kept ledger.enc --private call.enc --eval-key eval.key -o result.enc
   juliet run prog.ejava --tapes
   juliet run prog.jal --tapes pub.txt priv.txt --simulate
   juliet run prog.ejava --tapes --hide-program --cycles 30
@@ -59,6 +75,7 @@ pub enum Command {
     Run(Run),
     /// Report what an encrypted run would cost, with no key and no private values
     #[command(after_help = "Examples:
+  juliet cost Pay.java --length staff=1000 --input team=sales --input leastAge=30
   juliet cost prog.ejava --tapes
   juliet cost prog.jal --public prog.pubtape --engine gates --threads 16 --stats cost.json
   juliet cost prog.ejava --emit plan")]
@@ -70,18 +87,20 @@ pub enum Command {
         after_help = "Examples:\n  juliet keygen -o keys\n  juliet keygen -o keys --engine gates --force"
     )]
     Keygen(Keygen),
-    /// Encrypt a private tape
+    /// Encrypt named inputs or a private tape
     #[command(after_help = "Examples:
+  juliet encrypt --for pay.json --input staff=@staff.csv --key keys/secret.key -o staff.enc
+  juliet encrypt --for Ledger.java --input balances=@first.csv --key keys/secret.key --kept ledger.enc
   juliet encrypt prog.auxtape --key keys/secret.key -o in.enc
   juliet encrypt prog.auxtape --key keys/secret.key --cipher simon -o small.enc
   echo 4200 | juliet encrypt - --key public.key -o bid.enc")]
     Encrypt(Encrypt),
     /// Encrypt a program with its tapes, so that the server cannot read its code either
     Hide(Hide),
-    /// Decrypt a result and print its outputs
+    /// Decrypt a result or a kept state, and print it
     #[command(after_help = "Examples:\n  juliet decrypt result.enc --key keys/secret.key")]
     Decrypt(Decrypt),
-    /// Check and describe a key, encrypted tape, result or checkpoint
+    /// Check and describe a key, an encrypted file or a checkpoint
     #[command(after_help = "Examples:\n  juliet inspect keys/eval.key in.enc")]
     Inspect(Inspect),
     /// List the GPUs that a run can use, or check and time one

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum, value_parser};
 use juliet::Compiler;
 
+use super::named::Entry;
 use super::units::Bytes;
 use super::values::width;
 
 /// How a program is compiled or assembled.
-#[derive(Args, Clone, Copy)]
+#[derive(Args)]
 #[command(next_help_heading = "Program")]
 pub struct Translation {
     /// Bits in an encrypted word [default: 16]
@@ -30,12 +31,15 @@ pub struct Translation {
     /// Hide the program too: every value is secret, and an int has K bits
     #[arg(long)]
     pub hide_program: bool,
+    #[command(flatten)]
+    pub entry: Entry,
 }
 
 impl Translation {
     pub fn compiler(&self) -> Compiler {
         let compiler =
             Compiler::new().word_bits(self.word_size).int_bits(self.int_size).registers(self.registers);
+        let compiler = self.entry.apply(compiler);
         let compiler = if self.optimisation == 0 { compiler.unoptimised() } else { compiler };
         let compiler = if self.lenient { compiler.lenient() } else { compiler };
         if self.hide_program { compiler.hidden() } else { compiler }
@@ -54,6 +58,23 @@ pub struct Compile {
     pub emit: Emit,
     #[command(flatten)]
     pub translation: Translation,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The folder to write in, which is made if need be
+    pub folder: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ShowInterface {
+    /// Plain Java, or JAL that was compiled from it
+    pub program: PathBuf,
+    /// Where to write
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

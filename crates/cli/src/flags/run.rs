@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 use juliet::internal::Form;
 use juliet::{Limits, Program};
 
+use super::named::{Named, lengths};
 use super::program::{Hiding, Ports, Translation};
 use super::units::{self, Bytes};
 use super::values::{AdderChoice, CipherChoice, Engine, Processor};
@@ -18,7 +19,7 @@ pub struct Run {
     /// Compute the same answers in the clear, at once
     #[arg(long, conflicts_with_all = ["eval_key", "key", "output", "checkpoint"])]
     pub simulate: bool,
-    /// Run as a server, on encrypted tapes, with this evaluation key
+    /// Run as a server, on encrypted inputs, with this evaluation key
     #[arg(long, value_name = "FILE")]
     pub eval_key: Option<PathBuf>,
     /// Encrypt and decrypt with this secret key, in place of a fresh one
@@ -33,6 +34,8 @@ pub struct Run {
     /// Clock cycles to run a netlist or a hidden program for
     #[arg(long, value_name = "N")]
     pub cycles: Option<u64>,
+    #[command(flatten)]
+    pub named: Named,
     #[command(flatten)]
     pub tapes: Tapes,
     #[command(flatten)]
@@ -59,7 +62,7 @@ pub struct Tapes {
     /// The public tape
     #[arg(long, value_name = "FILE")]
     pub public: Option<PathBuf>,
-    /// A private tape; several are read in order
+    /// A private tape, or named inputs that are encrypted; several are read in order
     #[arg(long, value_name = "FILE")]
     pub private: Vec<PathBuf>,
 }
@@ -147,6 +150,9 @@ pub struct Cost {
     /// Print the work itself in place of the report
     #[arg(long, value_name = "FORM")]
     pub emit: Option<Listed>,
+    /// The length of a secret array, in place of its value; 20x30 for an array of arrays
+    #[arg(long = "length", value_name = "NAME=N", value_parser = lengths)]
+    pub lengths: Vec<(String, Vec<u64>)>,
     #[command(flatten)]
     pub run: Run,
 }

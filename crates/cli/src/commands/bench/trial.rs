@@ -62,7 +62,7 @@ impl Trial {
         let program = self.compile()?.adder(adder);
         let bar = Bar::new("planning");
         let inputs = client.encrypt(&program, self.inputs())?;
-        let options = RunOptions::new().on_progress(|progress| bar.count(progress));
+        let options = RunOptions::new().on_progress(|progress| bar.advance(progress.fraction()));
         let evaluation = Server::new(program, key.clone()).run_with(&inputs, options)?;
         let verdict = Some(self.judge(&client.decrypt(&evaluation.result)?.outputs));
         let juliet::Stats { evaluate_seconds, work, bootstraps, bootstrap_depth, cmuxes, .. } =

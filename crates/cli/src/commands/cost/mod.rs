@@ -20,7 +20,7 @@ use crate::{terminal, threads};
 /// A projection that is not told its ranks takes larger machines rather than more than this many.
 const MOST_ASSUMED_RANKS: usize = 64;
 
-pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
+pub fn cost(Cost { run: arguments, emit, lengths }: &Cost) -> Result {
     let job = Job::load(arguments)?;
     let stats_file = job.destination(&arguments.stats)?;
     let prints_stats = matches!(stats_file, Some(Destination::StandardOutput));
@@ -32,7 +32,7 @@ pub fn cost(Cost { run: arguments, emit }: &Cost) -> Result {
         engine = Input::open(key)?.read(|reader| FileInfo::read(reader))?.engine();
         job.check_engine(key, engine)?;
     }
-    let (inputs, threads) = (&shapes::inputs(&job)?, threads::count(arguments.evaluation.threads));
+    let (inputs, threads) = (&shapes::inputs(&job, lengths)?, threads::count(arguments.evaluation.threads));
     let mut limits = arguments.bounds.limits();
     limits.work.get_or_insert(Limits::usual_work(engine));
     let program = &job.program.clone().limits(limits);

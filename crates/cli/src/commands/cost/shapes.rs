@@ -1,17 +1,29 @@
-//! Reads as little of the private tapes as a cost needs.
+//! Reads as little of the private inputs as a cost needs.
 
 use std::path::Path;
 
-use juliet::{Cipher, EngineKind, FileInfo, FileKind, Inputs, TapeShape};
+use juliet::{Cipher, EngineKind, FileInfo, FileKind, Inputs, TapeShape, internal};
 
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::job::{Job, Secrecy};
 use crate::{paths, tapes};
 
+pub fn inputs(job: &Job, lengths: &[(String, Vec<u64>)]) -> Result<Inputs> {
+    let with_lengths =
+        |inputs: Inputs, (name, lengths): &(String, Vec<u64>)| inputs.lengths(name, lengths.clone());
+    match job.program.interface() {
+        Some(interface) => {
+            Ok(internal::read_named(interface, lengths.iter().fold(job.named_inputs()?, with_lengths))?.0)
+        }
+        None if lengths.is_empty() => tape_inputs(job),
+        None => Err(Failure::usage("this program reads tapes, and --length is for a method's secret arrays")),
+    }
+}
+
 /// The private tapes matter only if one is under a cipher or the public key, or in an old layout. Then each tape's
 /// length says where the next starts.
-pub fn inputs(job: &Job) -> Result<Inputs> {
+fn tape_inputs(job: &Job) -> Result<Inputs> {
     if job.secrecy != Secrecy::Open {
         return Ok(Inputs::new());
     }

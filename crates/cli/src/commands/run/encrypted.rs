@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use juliet::{
-    Checkpoints, Client, Device, EncryptedTape, ErrorKind, Evaluation, EvaluationKey, Inputs, RunOptions,
-    SecretKey, Server, internal,
+    Checkpoints, Client, Device, EncryptedTape, ErrorKind, Evaluation, EvaluationKey, Inputs, Interface,
+    RunOptions, SecretKey, Server, internal,
 };
 use juliet_cluster::Cluster;
 
@@ -27,18 +27,19 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
     let state_file = job.destination(&hiding.state)?.map(Destination::for_binary).transpose()?;
     let open = |path| CheckpointFile::open(path, &job.files_other_than(&settings.checkpoint));
     let mut checkpoint = settings.checkpoint.as_deref().map(open).transpose()?;
+    let kept_file = job.kept_file()?;
     let inputs = read_inputs(job)?;
     if job.secrecy == Secrecy::Encrypted {
         // With no source, its warnings are about running it.
         terminal::show_compiler_warnings(job.program.warnings());
     }
     let device = device::open(settings.device)?;
-    // Making an evaluation key takes a while, so a fault in the program should not wait for it.
-    if job.arguments.eval_key.is_none() {
+    // An evaluation key takes a while to make or load, so a fault in the program should not wait for it.
+    if job.arguments.eval_key.is_none() || job.program.interface().is_some() {
         job.program.check(&inputs)?;
     }
 
-    let (Evaluation { result, mut warnings, stats, state, .. }, client) =
+    let (Evaluation { result, mut warnings, stats, state, kept, .. }, client) =
         evaluate(job, inputs, checkpoint.as_mut(), device.as_ref(), cluster)?;
 
     // Those were shown before the work began.
@@ -48,10 +49,18 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
         if let Some((destination, state)) = state_file.zip(state) {
             destination.write(|file| state.write(file))?;
         }
-        match result_file {
+        let send = || match &result_file {
             Some(destination) => destination.write(|file| result.write(file)).map(Ok),
             None => outputs::print(client.expect("a server has -o").decrypt(&result)),
-        }
+        };
+        let Some(kept_file) = &kept_file else { return send() };
+        let kept = kept.ok_or_else(|| Failure::in_file(kept_file.path(), "the program has kept nothing"))?;
+        // Once the state is replaced the call counts, whatever becomes of its result.
+        let sent = match &result_file {
+            Some(Destination::File(file)) => kept_file.replace_beside(&kept, file, &result)?.map(Ok),
+            _ => kept_file.replace(|file| kept.write(file)).map(|()| send())?,
+        };
+        Ok(sent.unwrap_or_else(|failure| Err(kept_file.undelivered(failure))))
     };
     let delivered = deliver();
     match checkpoint {
@@ -66,6 +75,9 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
 /// Refuses keys that cannot serve these tapes.
 fn read_inputs(job: &Job) -> Result<Inputs> {
     let Run { key, eval_key, hiding, evaluation, .. } = job.arguments;
+    if let Some(interface) = job.program.interface() {
+        return read_named(job, interface);
+    }
     let complaint = match (job.secrecy, key, eval_key) {
         (Secrecy::Open, ..) => {
             let inputs = job.tapes.read_public(&job.program)?.cipher(evaluation.cipher.map(Into::into));
@@ -85,6 +97,24 @@ fn read_inputs(job: &Job) -> Result<Inputs> {
         (Secrecy::ToBeHidden | Secrecy::Encrypted, ..) => return job.tapes.read_clear(&job.program),
     };
     Err(Failure::usage(complaint))
+}
+
+fn read_named(job: &Job, interface: &Interface) -> Result<Inputs> {
+    let Run { key, eval_key, named, .. } = job.arguments;
+    let (inputs, clear) = internal::read_named(interface, job.named_inputs()?)?;
+    let (secret, encrypted) =
+        (clear.iter().find(|given| given.is_secret()), job.tapes.private.iter().chain(&named.kept).next());
+    match (key, eval_key, secret, encrypted) {
+        (None, None, _, Some(path)) => Err(Failure::in_file(
+            path,
+            "this file is encrypted, so the run needs its key: pass --eval-key or --key",
+        )),
+        (None, Some(_), Some(secret), _) => Err(Failure::usage(format!(
+            "`{}` is secret, so a server takes it only from a file that `juliet encrypt --for` has written",
+            secret.name()
+        ))),
+        _ => Ok(inputs),
+    }
 }
 
 fn with_private_tape(inputs: Inputs, path: &Path, job: &Job) -> Result<Inputs> {
@@ -153,7 +183,8 @@ fn evaluate(
 
     bar.stage("planning");
     let checkpoint = checkpoint.as_deref();
-    let options = RunOptions::new().on_progress(|progress| bar.count(progress)).cancel_on(&interrupted);
+    let options =
+        RunOptions::new().on_progress(|progress| bar.advance(progress.fraction())).cancel_on(&interrupted);
     let mut options = options.on_warning(|warning| bar.warn(warning));
     if let Some(device) = device {
         options = options.device(device);

@@ -1,19 +1,20 @@
 //! `juliet run --simulate`.
 
-use juliet::{SimulationStats, internal};
+use juliet::{Inputs, SimulationStats, internal};
 use serde_json::json;
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
 use crate::job::{Job, Secrecy};
-use crate::{outputs, terminal};
+use crate::{named, outputs, terminal};
 
 pub fn run(job: &Job) -> Result {
     if job.secrecy == Secrecy::Encrypted {
         return Err(Failure::usage("this program is encrypted: simulate its source, with --hide-program"));
     }
     let stats_file = job.destination(&job.arguments.stats)?;
-    let simulation = match job.program.simulate(&job.tapes.read_clear(&job.program)?) {
+    let kept_file = job.kept_file()?;
+    let simulation = match job.program.simulate(&read_inputs(job)?) {
         Ok(simulation) => simulation,
         Err(error) => {
             internal::simulated(&error).map_or(Ok(()), |stats| write_stats(stats_file.as_ref(), stats))?;
@@ -24,9 +25,26 @@ pub fn run(job: &Job) -> Result {
     };
     terminal::show_warnings(&simulation.warnings);
     write_stats(stats_file.as_ref(), &simulation.stats)?;
-    terminal::print_lines(&simulation.outputs)?;
+    if let Some((kept_file, state)) = kept_file.zip(simulation.kept) {
+        kept_file.replace(|file| writeln!(file, "{state}"))?;
+    }
+    outputs::print_answer(&simulation.outputs, simulation.value, simulation.exception)??;
     outputs::say_if_halted(simulation.stats.cycles);
     Ok(())
+}
+
+/// Here the kept state is in the clear too, as `juliet decrypt` prints it.
+fn read_inputs(job: &Job) -> Result<Inputs> {
+    if job.program.interface().is_none() {
+        return job.tapes.read_clear(&job.program);
+    }
+    if !job.tapes.private.is_empty() {
+        return Err(Failure::usage("a simulation takes its inputs in the clear, from --inputs or --input"));
+    }
+    let (given, hint) =
+        (&job.arguments.named, "with --simulate, --kept names a JSON object by parameter name");
+    let with_state = |inputs, path| named::with_object(inputs, path).map_err(|failure| failure.hint(hint));
+    given.kept.as_deref().into_iter().try_fold(named::clear(given)?, with_state)
 }
 
 /// Every run's statistics have the same first fields.

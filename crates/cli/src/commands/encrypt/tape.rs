@@ -1,4 +1,6 @@
-//! `juliet encrypt`.
+//! `juliet encrypt TAPE`.
+
+use std::path::Path;
 
 use juliet_diagnostic::Diagnostic;
 
@@ -10,9 +12,9 @@ use crate::keys::Key;
 use crate::paths;
 use crate::{tapes, terminal};
 
-pub fn encrypt(arguments: &Encrypt) -> Result {
-    let Encrypt { tape, key, output, word_size, cipher } = arguments;
-    input::check_one_standard([tape.as_path(), key])?;
+pub fn encrypt(arguments: &Encrypt, tape: &Path) -> Result {
+    let Encrypt { key, output, word_size, cipher, .. } = arguments;
+    input::check_one_standard([tape, key])?;
     let output = output.clone().unwrap_or_else(|| tape.with_extension("enc"));
     let destination = Destination::check(&output, &[tape, key])?.for_binary()?;
     let key = Key::read(key)?;

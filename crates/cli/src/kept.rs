@@ -1,0 +1,69 @@
+//! The file of `--kept`, which one process at a time may replace.
+//!
+//! Renaming the new state into place is what makes a call count. That file holds the call's result too, and the
+//! result's own file follows it. So a crash leaves the old state and no new result, or the new state with its result.
+
+use std::fs::TryLockError;
+use std::io::{self, Write};
+use std::path::Path;
+
+use juliet::{EncryptedResult, KeptState};
+
+use crate::destination::{Access, Target};
+use crate::failure::{Failure, Result};
+use crate::lock::Lock;
+use crate::paths;
+
+pub struct KeptFile {
+    target: Target,
+    _lock: Lock,
+}
+
+impl KeptFile {
+    /// Takes the lock, which must come before the state is read.
+    pub fn open(path: &Path, others: &[&Path]) -> Result<Self> {
+        if paths::is_standard(path) {
+            return Err(Failure::usage("--kept needs a file"));
+        }
+        let target = Target::check_output(path, others)?;
+        let lock =
+            Lock::try_take(&target.real.with_added_extension("run-lock")).map_err(|error| match error {
+                TryLockError::WouldBlock => Failure::in_file(path, "another run is using this kept state")
+                    .hint("run this call again once that one has ended"),
+                TryLockError::Error(error) => {
+                    Failure::in_file(path, format!("the file cannot be locked: {error}"))
+                }
+            })?;
+        target.remove_drafts();
+        Ok(Self { target, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.target.path
+    }
+
+    pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        self.target.replace(Access::Usual, write).map_err(|error| self.target.failure(&error))
+    }
+
+    /// Replaces the state and then the result's file. The inner result says whether that was delivered.
+    pub fn replace_beside(
+        &self,
+        state: &KeptState,
+        file: &Target,
+        result: &EncryptedResult,
+    ) -> Result<Result> {
+        let (own, other) = (|error| self.target.failure(&error), |error| file.failure(&error));
+        let state = self.target.draft(Access::Usual, |draft| state.write(draft)).map_err(own)?;
+        let result = file.draft(Access::Usual, |draft| result.write(draft)).map_err(other)?;
+        self.target.replace_before(state, file).map_err(own)?;
+        Ok(file.replace_with(result).map_err(other))
+    }
+
+    /// For a result that went astray after the state was replaced.
+    pub fn undelivered(&self, failure: Failure) -> Failure {
+        let path = self.path().display();
+        failure
+            .hint(format!("the call has been made: `juliet decrypt {path} --last-result` gives its result"))
+    }
+}

@@ -1,0 +1,16 @@
+//! The inputs and results of a plain Java method, which go by name.
+
+mod call;
+mod encrypt;
+mod files;
+mod interface;
+mod result;
+mod source;
+
+pub(crate) use self::call::Call;
+pub(crate) use self::files::describe;
+pub use self::files::{EncryptedInputs, KeptState};
+pub use self::interface::{Interface, Parameter};
+pub use self::result::Exception;
+pub(crate) use self::result::{Method, NamedResult};
+pub(crate) use self::source::Source;
