@@ -79,16 +79,30 @@ impl Settled {
 }
 
 /// Which words of the private tape give selectors with no bootstrap. By default all do.
+///
+/// It also knows which of the others an earlier run has kept.
 #[derive(Clone, Debug, Default)]
 pub struct Expandable {
     /// In order.
     exceptions: Arc<[Range<u64>]>,
+    /// In order, and among the exceptions.
+    kept: Arc<[Range<u64>]>,
 }
 
 impl Expandable {
     /// All words but those in these ranges, which come in order.
     pub fn all_but(exceptions: impl IntoIterator<Item = Range<u64>>) -> Self {
-        Self { exceptions: exceptions.into_iter().collect() }
+        Self { exceptions: exceptions.into_iter().collect(), kept: Arc::default() }
+    }
+
+    /// The same, where these ranges of the exceptions, which come in order, are kept words.
+    pub fn with_kept(self, kept: impl IntoIterator<Item = Range<u64>>) -> Self {
+        Self { kept: kept.into_iter().collect(), ..self }
+    }
+
+    /// The same tape, with no word taken to be expandable.
+    pub fn unexpanded(&self) -> Self {
+        Self { kept: self.kept.clone(), ..Self::none() }
     }
 
     /// No word.
@@ -98,7 +112,15 @@ impl Expandable {
 
     /// Whether word `index` does.
     pub fn contains(&self, index: u64) -> bool {
-        let next = self.exceptions.partition_point(|range| range.end <= index);
-        self.exceptions.get(next).is_none_or(|range| !range.contains(&index))
+        !is_among(&self.exceptions, index)
     }
+
+    /// Whether `source` is on a kept tape. All that is known of its noise is that it can be bootstrapped.
+    pub fn is_kept(&self, source: BitSource) -> bool {
+        matches!(source, BitSource::Tape(bit) if is_among(&self.kept, bit.word()))
+    }
+}
+
+fn is_among(ranges: &[Range<u64>], index: u64) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= index)).is_some_and(|range| range.contains(&index))
 }

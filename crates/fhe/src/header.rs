@@ -9,7 +9,7 @@ use juliet_params::{EngineKind, WordSize};
 use crate::engines::{self, PARAMETER_SET, with_scheme};
 use crate::identity::Owner;
 use crate::scheme::{Scheme, Sealer, TapeLayout};
-use crate::{Cipher, FileError, KeyId, Mismatch};
+use crate::{Cipher, FileError, KeyId, Mismatch, kept};
 
 const MAGIC: [u8; 8] = *b"\x89JULIET\n";
 /// The newest version of any kind of file. A kind keeps an older one until its own layout changes.
@@ -132,6 +132,8 @@ pub(crate) struct Header {
     pub cipher: Option<Cipher>,
     /// Whether it is a [narrow](crate::narrow) tape.
     pub is_narrow: bool,
+    /// Whether it is a tape that a run has [kept](crate::kept).
+    pub is_kept: bool,
     /// The words of a tape or result; else zero.
     pub words: u64,
     pub body_bytes: u64,
@@ -147,6 +149,7 @@ impl Header {
             sealer: Sealer::Secret,
             cipher: None,
             is_narrow: false,
+            is_kept: false,
             words: 0,
             body_bytes: body.len() as u64,
         }
@@ -161,7 +164,7 @@ impl Header {
         bytes[12..14].copy_from_slice(&PARAMETER_SET.to_le_bytes());
         bytes[14] = self.word_bits as u8;
         bytes[15] = u8::from(matches!(self.sealer, Sealer::Public)) | u8::from(self.cipher.is_some()) << 1;
-        bytes[15] |= u8::from(self.is_narrow) << 2;
+        bytes[15] |= u8::from(self.is_narrow) << 2 | u8::from(self.is_kept) << 3;
         bytes[16..32].copy_from_slice(&self.owner.id.0);
         bytes[32..40].copy_from_slice(&self.words.to_le_bytes());
         bytes[40..48].copy_from_slice(&self.body_bytes.to_le_bytes());
@@ -209,12 +212,13 @@ impl Header {
             owner: Owner { engine, id: KeyId(field(bytes, 16)) },
             word_bits: bytes[14].into(),
             sealer: match bytes[15] {
-                0 | 2 | 4 => Sealer::Secret,
+                0 | 2 | 4 | 8 => Sealer::Secret,
                 1 | 3 | 5 => Sealer::Public,
                 other => return Err(newer("encryption method", other)),
             },
             cipher: (bytes[15] & 2 != 0).then_some(Cipher::Simon),
             is_narrow: bytes[15] & 4 != 0,
+            is_kept: bytes[15] & 8 != 0,
             words: u64::from_le_bytes(field(bytes, 32)),
             body_bytes: u64::from_le_bytes(field(bytes, 40)),
         };
@@ -245,7 +249,8 @@ impl Header {
     }
 
     fn is_consistent(&self) -> bool {
-        let is_secret = matches!((self.sealer, self.cipher, self.is_narrow), (Sealer::Secret, None, false));
+        let is_secret =
+            self.sealer == Sealer::Secret && self.cipher.is_none() && !self.is_narrow && !self.is_kept;
         if let Some(length) = self.key_bytes() {
             return is_secret && (self.word_bits, self.words, self.body_bytes) == (0, 0, length as u64);
         }
@@ -256,6 +261,9 @@ impl Header {
             return false;
         }
         match self.kind {
+            FileKind::EncryptedTape if self.is_kept => {
+                self.version == self.kind.version(self.owner.engine) && kept::has_sound_length(self)
+            }
             // Its length follows from the widths in its body.
             FileKind::EncryptedTape if self.is_narrow => {
                 self.word_bits == u64::BITS && self.words <= self.body_bytes
@@ -328,9 +336,10 @@ impl FileInfo {
         matches!(self.0.kind, FileKind::EncryptedTape | FileKind::EncryptedResult).then_some(self.0.words)
     }
 
-    /// The kind of key that encrypted a tape.
+    /// The kind of key that encrypted a tape. It is the evaluation key for one that a run has kept.
     pub fn encrypted_with(&self) -> Option<FileKind> {
         (self.0.kind == FileKind::EncryptedTape).then_some(match self.0.sealer {
+            Sealer::Secret if self.0.is_kept => FileKind::EvaluationKey,
             Sealer::Secret => FileKind::SecretKey,
             Sealer::Public => FileKind::PublicKey,
         })

@@ -15,6 +15,7 @@ mod executor;
 mod gates;
 mod header;
 mod identity;
+mod kept;
 mod keys;
 pub mod narrow;
 #[cfg(test)]

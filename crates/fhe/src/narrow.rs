@@ -9,7 +9,7 @@ use crate::engines::with_scheme;
 use crate::header::Header;
 use crate::result::BLOCK_BITS;
 use crate::scheme::Scheme;
-use crate::{EncryptedTape, FileKind, Mismatch, PublicKey, SecretKey};
+use crate::{EncryptedTape, FileKind, Mismatch, PublicKey, SecretKey, kept};
 
 /// The most words in one narrow tape, so that its bytes can be counted in 32 bits.
 pub const MAX_WORDS: usize = 1 << 24;
@@ -80,7 +80,10 @@ pub fn open(key: &SecretKey, tape: &EncryptedTape) -> Result<Zeroizing<Vec<u64>>
     key.owner.admit(FileKind::EncryptedTape, tape.header.owner)?;
     let word_bits = tape.word_bits() as usize;
     let count = tape.len().checked_sub(1).map_or(0, |last| tape.first_bit(last) + word_bits);
-    let bits = with_scheme!(key.engine(), S => S::decrypt_tape(&key.secret::<S>(), tape.parts().0, count));
+    let bits = match kept::Body::of(tape) {
+        Some(body) => body.decrypt(key),
+        None => with_scheme!(key.engine(), S => S::decrypt_tape(&key.secret::<S>(), tape.parts().0, count)),
+    };
     let word = |index| {
         bits[tape.first_bit(index)..][..word_bits].iter().rfold(0, |word, &bit| word << 1 | u64::from(bit))
     };

@@ -47,6 +47,8 @@ pub(crate) trait Scheme {
     const PUBLIC_KEY_BYTES: usize;
     /// The format version of the tapes that it writes. It reads the earlier ones too.
     const TAPE_VERSION: u16;
+    /// The bits that share a mask on a [kept](crate::kept) tape.
+    const KEPT_BLOCK_BITS: usize;
 
     /// The secret key in `bytes`, if they hold one.
     fn secret(bytes: &[u8]) -> Option<Self::Secret>;
@@ -64,6 +66,9 @@ pub(crate) trait Scheme {
     fn packed_bytes(bits: usize) -> usize;
     /// Decrypts what [`Evaluator::pack_result`] made.
     fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>>;
+
+    /// Every bit in a block of a kept tape.
+    fn decrypt_kept(secret: &Self::Secret, block: &[u8]) -> Zeroizing<Vec<bool>>;
 
     /// The length of what [`ByteSteps::pack_parts`] makes, if the engine has it.
     fn packed_parts_bytes(_parts: usize) -> Option<usize> {
@@ -88,6 +93,10 @@ pub trait Evaluator: Engine {
     }
     /// Packs bits for a result.
     fn pack_result(&self, bits: &[Self::Bit]) -> Vec<u8>;
+    /// The mask of a block of a kept tape, and the bodies of these bits, which are at most a block's.
+    fn pack_kept(&self, bits: &[Self::Bit]) -> Vec<u8>;
+    /// Bit `index` of such a block.
+    fn kept_bit(&self, block: &[u8], index: usize) -> Self::Bit;
 }
 
 /// Reads whole bytes of an expandable tape, and weighs its bits.

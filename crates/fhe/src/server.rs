@@ -13,11 +13,12 @@ use crate::cmux::input::EXPANDABLE_VERSION;
 use crate::engines::with_scheme;
 pub use crate::executor::{Executor, ThisProcessor};
 use crate::header::Header;
+pub use crate::kept::Keeping;
 pub use crate::result::BLOCK_BITS;
 use crate::result::{Block, Entry, part_digits};
 pub use crate::scheme::Evaluator;
 use crate::scheme::{Scheme, Sealed};
-use crate::{EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileKind, Output, container};
+use crate::{EncryptedResult, EncryptedTape, EvaluationKey, FileError, FileKind, Output, container, kept};
 
 /// Work that can run on any engine.
 pub trait Job {
@@ -45,8 +46,8 @@ pub fn key_bytes(engine: EngineKind) -> u64 {
 
 /// Whether a tape's words give selectors with no bootstrap.
 pub fn is_expandable(tape: &EncryptedTape) -> bool {
-    let Header { owner, version, cipher, .. } = tape.header;
-    owner.engine == EngineKind::Cmux && version >= EXPANDABLE_VERSION && cipher.is_none()
+    let Header { owner, version, cipher, is_kept, .. } = tape.header;
+    owner.engine == EngineKind::Cmux && version >= EXPANDABLE_VERSION && cipher.is_none() && !is_kept
 }
 
 /// Tapes that have passed [`EvaluationKey::check_tape`], read in order as one.
@@ -67,7 +68,7 @@ impl<'a> Tapes<'a> {
     }
 
     /// The tape that a word is on, and its index there.
-    fn locate(&self, word: u64) -> (&'a EncryptedTape, u64) {
+    pub(crate) fn locate(&self, word: u64) -> (&'a EncryptedTape, u64) {
         let part = self.starts.partition_point(|&start| start <= word) - 1;
         (self.tapes[part], word - self.starts[part])
     }
@@ -93,9 +94,10 @@ impl<E: Evaluator> Tape<E> for Tapes<'_> {
             TapeBit::Word { bit, .. } => {
                 assert!(word < tape.header.words && bit < tape.word_bits(), "no bit {bit} of word {word}");
                 let index = tape.first_bit(word as usize) + bit as usize;
-                match tape.cipher() {
-                    Some(_) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
-                    None => evaluator.tape_bit(sealed, index),
+                match (kept::Body::of(tape), tape.cipher()) {
+                    (Some(body), _) => body.bit(evaluator, index),
+                    (None, Some(_)) => evaluator.constant(masked[index / 8] >> (index % 8) & 1 == 1),
+                    (None, None) => evaluator.tape_bit(sealed, index),
                 }
             }
         }

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 use crate::header::{Header, check_word_size};
 use crate::identity::Owner;
 use crate::scheme::{Sealed, Sealer};
-use crate::{Cipher, FileError, FileKind, KeyId, Mismatch, container, narrow};
+use crate::{Cipher, FileError, FileKind, KeyId, Mismatch, container, kept, narrow};
 
 /// The private input of a run, as the server gets it.
 #[derive(Clone)]
@@ -60,7 +60,13 @@ impl EncryptedTape {
     pub fn read(reader: impl Read) -> Result<Self, FileError> {
         let (header, body) = container::read(reader, FileKind::EncryptedTape)?;
         if !header.is_narrow {
-            return Ok(Self { header, body, starts: Vec::new() });
+            let tape = Self { header, body, starts: Vec::new() };
+            let is_sound = kept::Body::of(&tape).is_none_or(kept::Body::is_sound);
+            return if is_sound {
+                Ok(tape)
+            } else {
+                Err(FileError::damaged("one of its bits lies past its end"))
+            };
         }
         let (widths, sealed) = body.split_at(header.words as usize);
         let fills = |starts: &Vec<u32>| header.sealed_bytes(8 * narrow::length(starts)) == sealed.len();
@@ -100,6 +106,11 @@ impl EncryptedTape {
     /// Whether it was made with the public key, and so perhaps by someone other than the key's owner.
     pub fn is_contributed(&self) -> bool {
         self.header.sealer == Sealer::Public
+    }
+
+    /// Whether a run has kept it. Such a tape's bits each take a bootstrap when they are read.
+    pub fn is_kept(&self) -> bool {
+        self.header.is_kept
     }
 
     /// The key set that it was encrypted under.

@@ -147,6 +147,26 @@ fn cmux_files_are_within_their_limits() {
     }
 }
 
+#[test]
+fn a_kept_tape_is_held_to_its_layout() {
+    let files = [
+        &include_bytes!("../../machine/tests/frozen/cmux.kept")[..],
+        include_bytes!("../../machine/tests/frozen/gates.kept"),
+    ];
+    for (file, places) in files.into_iter().zip([2 + 1024_u32, 2 + 2]) {
+        let read = |at, with: &[u8]| EncryptedTape::read(&forged(file, at, with)[..]);
+        assert_eq!(bytes(|copy| read(0, &[]).unwrap().write(copy)), file);
+        assert_eq!(FileInfo::read(file).unwrap().encrypted_with(), Some(FileKind::EvaluationKey));
+        assert!(read(HEADER, &(places - 1).to_le_bytes()).is_ok());
+        for (at, value) in [(HEADER, places), (HEADER + 60, u32::MAX), (32, 3), (32, 1 << 31)] {
+            assert!(
+                matches!(read(at, &value.to_le_bytes()), Err(FileError::Damaged { .. })),
+                "{value} at {at}"
+            );
+        }
+    }
+}
+
 /// Its first entry has three parts, and its block of parts is the last thing in it.
 #[test]
 fn a_result_with_parts_is_held_to_its_layout() {

@@ -151,8 +151,7 @@ impl Server {
         if let Some(hidden) = self.program.hidden() {
             return Ok(hidden_evaluation(hidden, sealed[0].1, evaluation, keeps_state.then_some(stack)));
         }
-        let juliet_machine::Evaluation { result, warnings, stats, .. } = evaluation;
-        let kept = None;
+        let juliet_machine::Evaluation { result, kept, warnings, stats, .. } = evaluation;
         let (body, kept) = match self.program.method() {
             Some(method) => {
                 let result = NamedResult { method: method.clone(), outputs: result };

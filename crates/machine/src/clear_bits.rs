@@ -3,13 +3,13 @@
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use juliet_circuit::TapeBit;
 use juliet_circuit::simon::{self, BLOCK_BITS};
+use juliet_circuit::{BitSource, TapeBit};
 use juliet_fhe::Output;
 use juliet_fhe::server::Computed;
 use juliet_params::{EngineKind, Sign};
 use juliet_plan::Plan;
-use juliet_runtime::{ClearEngine, ClearInput, Control, Outcome, Store, Tape, execute};
+use juliet_runtime::{ClearEngine, ClearInput, Control, Outcome, Store, Tape, execute, fetch};
 
 use crate::backend::Backend;
 use crate::evaluate::{Evaluated, evaluate};
@@ -27,6 +27,8 @@ const VERSION_2: &[u8] = b"format 2";
 pub struct ClearRun {
     /// Each print in order, then the answer.
     pub outputs: Vec<Output>,
+    /// The words that it keeps.
+    pub kept: Vec<u64>,
     /// What an engine would have done.
     pub stats: Stats,
     /// Every plan that was run, which is all that the server could have observed.
@@ -35,31 +37,57 @@ pub struct ClearRun {
     pub stack: SavedStack,
 }
 
+/// What a tape of clear bits stands in for.
+#[derive(Clone, Copy, Debug)]
+pub enum StandIn {
+    /// One that a client has encrypted.
+    Fresh,
+    /// One under Simon with this key.
+    Enciphered(u128),
+    /// One that a run has kept.
+    Kept,
+}
+
+impl StandIn {
+    fn shape(self, words: u64) -> TapeShape {
+        match self {
+            Self::Fresh => TapeShape::new(words, None),
+            Self::Enciphered(_) => TapeShape::new(words, Some(Cipher::Simon)),
+            Self::Kept => TapeShape::kept(words),
+        }
+    }
+}
+
 pub(crate) fn run(
     machine: &Machine,
     kind: EngineKind,
     tapes: &[(&str, &[u64])],
-    keys: &[Option<u128>],
+    forms: &[StandIn],
 ) -> Result<ClearRun, Error> {
     let word_bits = machine.program.word_bits();
     tapes.iter().try_for_each(|(name, words)| check_words(name, words, word_bits))?;
-    let shape =
-        |words: &[u64], key: &Option<u128>| TapeShape::new(words.len() as u64, key.map(|_| Cipher::Simon));
-    let layout =
-        &Layout::private(tapes.iter().zip(keys).map(|(&(name, words), key)| (name, shape(words, key))));
+    let shapes = tapes.iter().zip(forms).map(|(&(name, words), form)| (name, form.shape(words.len() as u64)));
+    let layout = &Layout::private(shapes);
     let read = |bit: TapeBit| {
         let (part, word) = layout.find(bit.word());
-        tape_bit(tapes[part].1, keys[part], word_bits, bit.at(word))
+        let key = if let StandIn::Enciphered(key) = forms[part] { Some(key) } else { None };
+        tape_bit(tapes[part].1, key, word_bits, bit.at(word))
     };
     let backend =
         ClearBits { kind, word_bits, tapes, tape: &ClearInput { word_bits, read }, plans: Mutex::default() };
-    let Evaluated { results: outputs, stats, stack, .. } = evaluate(machine.context(layout)?, &backend)?;
+    let Evaluated { results: outputs, kept, stats, stack, .. } =
+        evaluate(machine.context(layout)?, &backend)?;
     Ok(ClearRun {
         outputs,
+        kept: kept.unwrap_or_default().chunks(word_bits as usize).map(number).collect(),
         stats,
         plans: backend.plans.into_inner().unwrap_or_else(PoisonError::into_inner),
         stack,
     })
+}
+
+fn number(bits: &[bool]) -> u64 {
+    bits.iter().rfold(0, |word, &bit| word << 1 | u64::from(bit))
 }
 
 /// A bit of one tape as the server has it: masked, if it has a key.
@@ -86,6 +114,7 @@ struct ClearBits<'a> {
 impl Backend for ClearBits<'_> {
     type Engine = ClearEngine;
     type Results = Vec<Output>;
+    type Kept = Vec<bool>;
 
     fn engine(&self) -> &ClearEngine {
         &ClearEngine
@@ -117,9 +146,7 @@ impl Backend for ClearBits<'_> {
     }
 
     fn append(&self, results: &mut Vec<Output>, outputs: Vec<Computed<bool, u32>>) {
-        let read = |sign, bits: Vec<bool>| {
-            output(sign, bits.iter().rfold(0, |word, &bit| word << 1 | u64::from(bit)), bits.len() as u32)
-        };
+        let read = |sign, bits: Vec<bool>| output(sign, number(&bits), bits.len() as u32);
         results.extend(outputs.into_iter().map(|computed| match computed {
             Computed::Plain(output) => output,
             Computed::Unsigned(bits) => read(Sign::Unsigned, bits),
@@ -143,6 +170,22 @@ impl Backend for ClearBits<'_> {
         let tagged: Vec<Result<u64, i64>> = bincode::deserialize(bytes).ok()?;
         let outputs = tagged.into_iter().map(|value| value.map_or_else(Output::Signed, Output::Unsigned));
         Some(outputs.collect())
+    }
+
+    fn nothing_kept(&self) -> Vec<bool> {
+        Vec::new()
+    }
+
+    fn keep(&self, kept: &mut Vec<bool>, store: &Store<ClearEngine>, bits: &[BitSource]) {
+        kept.extend(bits.iter().map(|&source| fetch(&ClearEngine, source, self.tape, store)));
+    }
+
+    fn save_kept(&self, kept: &Vec<bool>) -> io::Result<Vec<u8>> {
+        Ok(kept.iter().map(|&bit| bit.into()).collect())
+    }
+
+    fn restore_kept(&self, bytes: &[u8]) -> Option<Vec<bool>> {
+        Some(bytes.iter().map(|&byte| byte != 0).collect())
     }
 
     fn seal(&self, body: Vec<u8>) -> io::Result<Vec<u8>> {

@@ -39,6 +39,7 @@ pub(crate) struct Code {
     pub instructions: Vec<Decoded>,
     pub constants: Vec<Constant>,
     pub has_barriers: bool,
+    pub has_keeps: bool,
     pub exceptions: Exceptions,
 }
 
@@ -69,9 +70,9 @@ impl Code {
             Decoded { opcode, slots }
         };
         let instructions = program.instructions.iter().map(decode).collect();
-        let has_barriers =
-            program.instructions.iter().any(|instruction| instruction.opcode == Opcode::Barrier);
-        Self { instructions, constants, has_barriers, exceptions: Exceptions::of(program) }
+        let has = |opcode| program.instructions.iter().any(|instruction| instruction.opcode == opcode);
+        let (has_barriers, has_keeps) = (has(Opcode::Barrier), has(Opcode::Keep));
+        Self { instructions, constants, has_barriers, has_keeps, exceptions: Exceptions::of(program) }
     }
 }
 

@@ -7,11 +7,11 @@ use juliet_params::Work;
 use juliet_plan::Planner;
 use juliet_runtime::Engine;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::backend::Backend;
 use crate::processor::Context;
-use crate::state::State;
+use crate::state::{State, Value};
 
 /// Whether a printed sum may go into the result with no bootstrap. Nothing else allows that.
 ///
@@ -40,9 +40,12 @@ impl Deferred {
     ) -> Self {
         let mut prints = FxHashMap::<Word, u64>::default();
         state.printed_words().for_each(|index| *prints.entry(roots[index as usize]).or_default() += 1);
-        // A saved stack holds bits.
+        // A saved stack and a kept tape hold bits.
+        let kept: FxHashSet<_> =
+            state.kept().filter_map(Value::encrypted).map(|index| roots[index as usize]).collect();
         let may_wait = |word, sum: &TapeSum| {
             !(context.machine.keeps_stack && state.control.halted)
+                && !kept.contains(&word)
                 && prints.get(&word).is_none_or(|&prints| {
                     is_cheaper_weighed(sum, prints, graph.width()) && may_be_output(context, sum)
                 })

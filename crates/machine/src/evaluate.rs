@@ -25,6 +25,7 @@ use crate::{Error, Stats, Warning};
 
 pub(crate) struct Evaluated<B: Backend> {
     pub results: B::Results,
+    pub kept: Option<B::Kept>,
     pub warnings: Vec<Warning>,
     pub stats: Stats,
     /// Empty unless the machine keeps it.
@@ -106,7 +107,8 @@ pub(crate) fn evaluate<B: Backend>(context: Context, backend: &B) -> Result<Eval
     (stats.evaluate_seconds, stats.planning_seconds) =
         (started.elapsed().as_secs_f64(), planning_time.as_secs_f64());
     let warnings = [rehearsal.public_warnings, rehearsal.private_warnings, warnings].concat();
-    Ok(Evaluated { results: driver.made.results, warnings, stats, stack })
+    let Ciphertexts { results, kept, .. } = driver.made;
+    Ok(Evaluated { results, kept: context.keeps().then_some(kept), warnings, stats, stack })
 }
 
 struct Driver<'a, B: Backend> {
@@ -119,7 +121,7 @@ struct Driver<'a, B: Backend> {
 }
 
 impl<B: Backend> Driver<'_, B> {
-    /// Runs a window's plan, moves its outputs into the result, and frees what is then dead.
+    /// Runs a window's plan, moves its outputs into the result or the kept tape, and frees what is then dead.
     fn complete(&mut self, mut plan: Plan, snapshot: &mut Snapshot) -> Result<(), Error> {
         let machine = self.context.machine;
         lock(&self.meter).begin_window(plan.work());
@@ -145,7 +147,10 @@ impl<B: Backend> Driver<'_, B> {
             }
         }
         let weighing = snapshot.weighing();
-        let printed = std::mem::take(&mut snapshot.state.printed);
+        let kept = snapshot.kept_bits(self.context.program.word_bits());
+        self.backend.keep(&mut self.made.kept, &self.made.store, &kept);
+        let mut printed = std::mem::take(&mut snapshot.state.printed);
+        printed.retain(|printed| !matches!(printed, Printed::Kept(_)));
         // Outputs are copied to be packed, so the budget bounds how many blocks go at once.
         let room = machine.memory_bytes / 8 / (BLOCK_BITS as u64 * BIT_BYTES);
         let blocks = room.clamp(1, rayon::current_num_threads() as u64) as usize;
@@ -182,8 +187,7 @@ impl<B: Backend> Driver<'_, B> {
         if let Some((checkpoints, identity)) =
             self.context.machine.checkpoints.as_ref().zip(self.identity.as_ref())
         {
-            let file =
-                checkpoint::save(identity, self.context.program, snapshot, plan, &self.made, self.backend);
+            let file = checkpoint::save(identity, self.context, snapshot, plan, &self.made, self.backend);
             file.and_then(|file| (checkpoints.sink)(&file)).map_err(Error::Save)?;
         }
         self.saved_at = Instant::now();
@@ -224,5 +228,5 @@ fn computed<B: Backend>(
             (_, Sign::Signed) => Computed::Signed(bits(index)),
         },
     };
-    printed.par_iter().filter(|printed| !matches!(printed, Printed::Kept(_))).map(compute).collect()
+    printed.par_iter().map(compute).collect()
 }

@@ -179,6 +179,15 @@ pub enum Cause {
         /// The most that it may be.
         max: i128,
     },
+    /// A plaintext value that is to be kept does not fit a word of the tape.
+    #[error("the plaintext value {value} cannot be kept in a word of {bits} bits")]
+    #[non_exhaustive]
+    TooWideToKeep {
+        /// The value.
+        value: i128,
+        /// The word size.
+        bits: u32,
+    },
     /// An instruction needs plaintext, and got an encrypted value.
     #[error("`{instruction}` needs a plaintext value here, but this one is encrypted")]
     #[non_exhaustive]

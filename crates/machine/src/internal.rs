@@ -4,7 +4,7 @@ use juliet_diagnostic::Diagnostic;
 pub use juliet_fhe::server::{Executor, ThisProcessor, timings};
 pub use juliet_runtime::Timings;
 
-pub use crate::clear_bits::ClearRun;
+pub use crate::clear_bits::{ClearRun, StandIn};
 pub use crate::cost::Scenario;
 pub use crate::exception::Exception;
 pub use crate::snapshot::SavedStack;
@@ -35,15 +35,15 @@ pub trait Internal<'a>: Sized {
 
     /// As [`Machine::run`], with the plans for `engine` evaluated on clear bits.
     fn run_on_clear_bits(&self, engine: EngineKind, private: &[(&str, &[u64])]) -> Result<ClearRun, Error> {
-        self.run_on_enciphered_bits(engine, private, &vec![None; private.len()])
+        self.run_on_stand_ins(engine, private, &vec![StandIn::Fresh; private.len()])
     }
 
-    /// The same, where each tape that has a key is first masked with Simon's keystream.
-    fn run_on_enciphered_bits(
+    /// The same, where each tape stands in for an encrypted one of its own form.
+    fn run_on_stand_ins(
         &self,
         engine: EngineKind,
         private: &[(&str, &[u64])],
-        keys: &[Option<u128>],
+        forms: &[StandIn],
     ) -> Result<ClearRun, Error>;
 
     /// As [`Machine::cost_on`].
@@ -79,13 +79,13 @@ impl<'a> Internal<'a> for Machine<'a> {
         run::run_on(self, executor, key, private)
     }
 
-    fn run_on_enciphered_bits(
+    fn run_on_stand_ins(
         &self,
         engine: EngineKind,
         private: &[(&str, &[u64])],
-        keys: &[Option<u128>],
+        forms: &[StandIn],
     ) -> Result<ClearRun, Error> {
-        clear_bits::run(self, engine, private, keys)
+        clear_bits::run(self, engine, private, forms)
     }
 
     fn cost_of(&self, scenario: &Scenario) -> Result<Cost, Error> {

@@ -32,6 +32,7 @@ pub struct Machine<'a> {
     pub(crate) window_instructions: u64,
     pub(crate) first_stack: Option<&'a SavedStack>,
     pub(crate) keeps_stack: bool,
+    pub(crate) keeps_outputs: bool,
     pub(crate) cancel: Option<&'a AtomicBool>,
     pub(crate) progress: Option<ProgressCallback<'a>>,
     pub(crate) on_warning: Option<WarningCallback<'a>>,
@@ -57,6 +58,7 @@ impl<'a> Machine<'a> {
             window_instructions: u64::MAX,
             first_stack: None,
             keeps_stack: false,
+            keeps_outputs: false,
             cancel: None,
             progress: None,
             on_warning: None,
@@ -85,6 +87,12 @@ impl<'a> Machine<'a> {
     /// Bounds the memory of the ciphertexts in use. Keys, tapes and the result come on top.
     pub fn memory_bytes(self, memory_bytes: u64) -> Self {
         Self { memory_bytes, ..self }
+    }
+
+    /// Makes each output a word of the [kept tape](crate::Evaluation::kept) too, so that a later run can read it.
+    /// A plaintext output must then fit an encrypted word.
+    pub fn keep_outputs(self) -> Self {
+        Self { keeps_outputs: true, ..self }
     }
 
     /// Ends a run with [`Error::Cancelled`] soon after `flag` is set. A run with

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use juliet_fhe::server::{self, Computed, Evaluator, Executor, Job, Tapes, ThisProcessor};
+use juliet_circuit::BitSource;
+use juliet_fhe::server::{self, Computed, Evaluator, Executor, Job, Keeping, Tapes, ThisProcessor};
 use juliet_fhe::{EncryptedResult, EncryptedTape, EvaluationKey};
 use juliet_params::EngineKind;
 use juliet_plan::Plan;
@@ -21,6 +22,9 @@ use crate::{CheckpointError, Error, Machine, Stats, TapeShape, Warning, WarningK
 pub struct Evaluation {
     /// The outputs, for [`SecretKey::decrypt`](crate::SecretKey::decrypt).
     pub result: EncryptedResult,
+    /// The words that the program has kept, as a private tape for a later run. There is one, however short, if the
+    /// program has a `keep` or the machine [keeps its outputs](Machine::keep_outputs).
+    pub kept: Option<EncryptedTape>,
     /// Likely mistakes, as far as the server can see them.
     pub warnings: Vec<Warning>,
     /// What it took.
@@ -76,8 +80,8 @@ impl<X: Executor> Job for Run<'_, X> {
         let Self { context, executor, key, tapes } = self;
         let (joined, word_bits) = (Tapes::new(tapes), context.program.word_bits());
         let backend = Encrypted { evaluator, executor, key, tapes, joined, word_bits };
-        let Evaluated { results: result, warnings, stats, stack } = evaluate(context, &backend)?;
-        Ok((Evaluation { result, warnings, stats }, stack))
+        let Evaluated { results: result, kept, warnings, stats, stack } = evaluate(context, &backend)?;
+        Ok((Evaluation { result, kept: kept.map(|kept| kept.to_tape()), warnings, stats }, stack))
     }
 }
 
@@ -112,6 +116,7 @@ struct Encrypted<'a, E, X> {
 impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
     type Engine = E;
     type Results = EncryptedResult;
+    type Kept = Keeping;
 
     fn engine(&self) -> &E {
         self.evaluator
@@ -137,8 +142,9 @@ impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
         self.tapes.iter().flat_map(|tape| tape.digest()).collect()
     }
 
-    fn enciphered_identity(&self) -> Vec<u8> {
-        self.tapes.iter().filter(|tape| tape.cipher().is_some()).flat_map(|tape| tape.digest()).collect()
+    fn exact_identity(&self) -> Vec<u8> {
+        let tapes = self.tapes.iter().filter(|tape| tape.is_kept() || tape.cipher().is_some());
+        tapes.flat_map(|tape| tape.digest()).collect()
     }
 
     fn no_results(&self) -> EncryptedResult {
@@ -158,6 +164,24 @@ impl<E: Evaluator, X: Executor> Backend for Encrypted<'_, E, X> {
             (result.key_id(), result.word_bits()) == (self.key.id(), self.word_bits)
         };
         EncryptedResult::read(bytes).ok().filter(suits)
+    }
+
+    fn nothing_kept(&self) -> Keeping {
+        Keeping::new(self.key, self.word_bits)
+    }
+
+    fn keep(&self, kept: &mut Keeping, store: &Store<E>, bits: &[BitSource]) {
+        kept.extend(self.evaluator, &self.joined, store, bits);
+    }
+
+    fn save_kept(&self, kept: &Keeping) -> io::Result<Vec<u8>> {
+        let mut file = Vec::new();
+        kept.to_tape().write(&mut file).map(|()| file)
+    }
+
+    fn restore_kept(&self, bytes: &[u8]) -> Option<Keeping> {
+        let tape = EncryptedTape::read(bytes).ok()?;
+        self.key.check_tape(&tape, self.word_bits).ok().and_then(|()| Keeping::after(&tape))
     }
 
     fn seal(&self, body: Vec<u8>) -> io::Result<Vec<u8>> {

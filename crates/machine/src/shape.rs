@@ -13,12 +13,19 @@ pub struct TapeShape {
     pub(crate) is_expandable: bool,
     /// Whether it is under the public key.
     pub(crate) is_contributed: bool,
+    /// Whether a run has made it.
+    pub(crate) is_kept: bool,
 }
 
 impl TapeShape {
     /// A tape of so many words, as this release would encrypt it.
     pub fn new(words: u64, cipher: Option<Cipher>) -> Self {
-        Self { words, cipher, is_expandable: cipher.is_none(), is_contributed: false }
+        Self { words, cipher, is_expandable: cipher.is_none(), is_contributed: false, is_kept: false }
+    }
+
+    /// A tape of so many words that a run has [kept](crate::Evaluation::kept).
+    pub fn kept(words: u64) -> Self {
+        Self { is_expandable: false, is_kept: true, ..Self::new(words, None) }
     }
 
     /// A tape that is as long as the program needs.
@@ -26,19 +33,23 @@ impl TapeShape {
         Self::new(u64::MAX, cipher)
     }
 
-    /// That of an encrypted tape. One of format 1 or under the public key may cost more than a new one of its length.
+    /// That of an encrypted tape. One that is kept, of format 1 or under the public key may cost more than a new one of its length.
     pub fn of(tape: &EncryptedTape) -> Self {
         Self {
             words: tape.len() as u64,
             cipher: tape.cipher(),
             is_expandable: server::is_expandable(tape),
             is_contributed: tape.is_contributed(),
+            is_kept: tape.is_kept(),
         }
     }
 
     /// As [`of`](Self::of), for a file that is an encrypted tape.
     pub fn of_file(file: &FileInfo) -> Option<Self> {
         let words = file.words().filter(|_| file.kind() == FileKind::EncryptedTape)?;
+        if file.encrypted_with() == Some(FileKind::EvaluationKey) {
+            return Some(Self::kept(words));
+        }
         let new = Self::new(words, file.cipher());
         let is_contributed = file.encrypted_with() == Some(FileKind::PublicKey);
         Some(Self { is_expandable: new.is_expandable && file.version() > 1, is_contributed, ..new })

@@ -78,6 +78,15 @@ impl Snapshot {
         Self { state, words, next_stored: self.next_stored, keystream: Keystream::default() }
     }
 
+    /// The bits of the window's kept words, in order.
+    pub fn kept_bits(&self, width: u32) -> Vec<BitSource> {
+        let bits = |value| match value {
+            Value::Encrypted(index) => self.words[index as usize].sources(width),
+            Value::Plain(plain) | Value::Reference(plain) => Settled::Constant(plain).sources(width),
+        };
+        self.state.kept().flat_map(bits).collect()
+    }
+
     /// The outputs that are weighed straight into the result, each after its index in `words`.
     pub fn printed_sums(&self) -> impl Iterator<Item = (usize, &TapeSum)> {
         self.state.printed_words().filter_map(|index| match &self.words[index as usize] {

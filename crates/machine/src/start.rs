@@ -11,6 +11,7 @@ use crate::{CheckpointError, Machine, Program};
 pub(crate) struct Ciphertexts<B: Backend> {
     pub store: Store<B::Engine>,
     pub results: B::Results,
+    pub kept: B::Kept,
 }
 
 /// All that an encrypted run starts from. It refreshes each stored bit before it uses it.
@@ -29,7 +30,7 @@ impl<B: Backend> Start<B> {
         let snapshot = Snapshot::start(machine);
         let bytes = machine.first_stack.map_or(&[][..], |stack| &stack.bytes);
         let store = read_store(backend.engine(), &Vec::from_iter(0..snapshot.next_stored), bytes)?;
-        let made = Ciphertexts { store, results: backend.no_results() };
+        let made = Ciphertexts { store, results: backend.no_results(), kept: backend.nothing_kept() };
         Ok(Self { program: machine.program.clone(), snapshot, unfinished: Plan::new(backend.kind()), made })
     }
 }

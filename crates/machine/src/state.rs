@@ -17,7 +17,7 @@ pub(crate) enum Value<W> {
 pub(crate) const PICK: u64 = 1 << 63;
 
 impl<W> Value<W> {
-    fn encrypted(self) -> Option<W> {
+    pub fn encrypted(self) -> Option<W> {
         if let Self::Encrypted(word) = self { Some(word) } else { None }
     }
 
@@ -134,7 +134,7 @@ impl<W> Mixed<W> {
 pub(crate) enum Printed<W> {
     Unsigned(Value<W>),
     Signed(Value<W>),
-    /// It goes to the next run, and not into the result.
+    /// It goes to the next run, and not into the result. A plaintext one has K bits.
     Kept(Value<W>),
 }
 
@@ -231,6 +231,16 @@ impl<W> State<W> {
         W: Copy,
     {
         self.printed.iter().filter_map(|printed| printed.parts().1.encrypted())
+    }
+
+    /// The words among its outputs that are kept.
+    pub fn kept(&self) -> impl Iterator<Item = Value<W>>
+    where
+        W: Copy,
+    {
+        self.printed
+            .iter()
+            .filter_map(|&printed| if let Printed::Kept(kept) = printed { Some(kept) } else { None })
     }
 
     /// Replaces every encrypted word.

@@ -34,11 +34,12 @@ impl Layout {
     }
 
     pub fn expandable(&self) -> Expandable {
-        let starts = std::iter::once(0).chain(self.ends.iter().copied());
-        let parts = starts.zip(&self.ends).zip(&self.shapes);
-        Expandable::all_but(
-            parts.filter(|(_, shape)| !shape.is_expandable).map(|((start, &end), _)| start..end),
-        )
+        let parts = |is_wanted: fn(&TapeShape) -> bool| {
+            let starts = std::iter::once(0).chain(self.ends.iter().copied());
+            let parts = starts.zip(&self.ends).zip(&self.shapes);
+            parts.filter(move |(_, shape)| is_wanted(shape)).map(|((start, &end), _)| start..end)
+        };
+        Expandable::all_but(parts(|shape| !shape.is_expandable)).with_kept(parts(|shape| shape.is_kept))
     }
 
     /// The words of the part that holds `word`, if that is under a cipher.

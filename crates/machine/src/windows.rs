@@ -4,14 +4,14 @@ use juliet_circuit::{BitSource, Word, WordGraph};
 use juliet_fhe::server::BLOCK_BITS;
 use juliet_plan::{OverBudget, Plan, Planner, Target};
 use juliet_runtime::Timings;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::alu::Recorder;
 use crate::deferral::Deferred;
 use crate::liveness::LastReads;
 use crate::processor::{Context, Processor};
 use crate::snapshot::Snapshot;
-use crate::state::{State, Value};
+use crate::state::{Printed, State, Value};
 use crate::{Cause, Error, Fault, bulk, growth};
 
 /// Packing a result shares its tree among threads down to about this many bits.
@@ -202,14 +202,21 @@ impl<'a> Windows<'a> {
         })
     }
 
-    /// The time to put the latest window's outputs into the result.
+    /// The time to put the latest window's outputs into the result and the kept tape.
     pub fn packing_seconds(&self, timings: &Timings, threads: usize) -> f64 {
-        let (mut bits, mut from_tape) = (0, 0);
-        for printed in &self.snapshot.state.printed {
+        let (width, tape) = (self.context.program.word_bits(), self.context.private.expandable());
+        // A kept tape packs each ciphertext once, and none that is on a kept tape already.
+        let mut kept = FxHashSet::from_iter(self.snapshot.kept_bits(width));
+        kept.retain(|&source| !matches!(source, BitSource::Constant(_)) && !tape.is_kept(source));
+        let loads = |source: &&BitSource| matches!(source, BitSource::Tape(_));
+        let (mut bits, mut from_tape) = (kept.len(), kept.iter().filter(loads).count());
+        for printed in
+            self.snapshot.state.printed.iter().filter(|printed| !matches!(printed, Printed::Kept(_)))
+        {
             if let (_, Value::Encrypted(index)) = printed.parts() {
-                let sources = self.snapshot.words[index as usize].sources(self.context.program.word_bits());
+                let sources = self.snapshot.words[index as usize].sources(width);
                 bits += sources.len();
-                from_tape += sources.iter().filter(|source| matches!(source, BitSource::Tape(_))).count();
+                from_tape += sources.iter().filter(loads).count();
             }
         }
         let sums = self.snapshot.printed_sums().count();

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use juliet_machine::internal::Internal;
+use juliet_machine::internal::{Internal, StandIn};
 use juliet_machine::{Cause, CheckpointError, Checkpoints, EngineKind, Error, Machine, Program};
 use juliet_plan::{PackedSource, Step};
 
@@ -115,8 +115,8 @@ fn saved_expansions_are_refused_for_a_tape_that_cannot_be_expanded() {
     assert!(machine.run_on_clear_bits(EngineKind::Cmux, &TAPES).unwrap().stats.expansions > 0);
     let file = files.lock().unwrap().swap_remove(0);
     let machine = Machine::new(&program).checkpoints(from(&file).private_identity(b"same"));
-    assert!(machine.run_on_enciphered_bits(EngineKind::Cmux, &TAPES, &[None]).is_ok());
-    let refusal = machine.run_on_enciphered_bits(EngineKind::Cmux, &TAPES, &[Some(7)]);
+    assert!(machine.run_on_stand_ins(EngineKind::Cmux, &TAPES, &[StandIn::Fresh]).is_ok());
+    let refusal = machine.run_on_stand_ins(EngineKind::Cmux, &TAPES, &[StandIn::Enciphered(7)]);
     assert!(matches!(refusal, Err(Error::Checkpoint(CheckpointError::OtherPrivateInput))), "{refusal:?}");
 }
 

@@ -9,6 +9,7 @@ mod examples;
 mod faults;
 mod guards;
 mod harness;
+mod kept;
 mod memory;
 mod operands;
 mod paper;

@@ -1,7 +1,7 @@
 //! Random programs: simulation and the planned graph agree, in windows of any size, and the plans are quiet enough.
 
-use juliet_machine::Machine;
-use juliet_machine::internal::Internal;
+use juliet_machine::internal::{Internal, StandIn};
+use juliet_machine::{EngineKind, Machine};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -49,5 +49,12 @@ proptest! {
             let mut checker = Checker::new(bits);
             prop_assert_eq!(run.plans.iter().try_for_each(|plan| checker.check(plan)), Ok(()), "{}", program);
         }
+
+        let (machine, (old, new)) = (machine.keep_outputs(), tape.split_at(1 + tape[0] as usize % 4));
+        let (tapes, mut checker) = ([("kept", old), ("secret", new)], Checker::new(bits));
+        let run = machine.run_on_stand_ins(EngineKind::Cmux, &tapes, &[StandIn::Kept, StandIn::Fresh]).unwrap();
+        prop_assert_eq!((&run.outputs, &run.kept), (&expected, &machine.simulate(&tapes).unwrap().kept), "{}", program);
+        checker.inherited_words = old.len() as u64;
+        prop_assert_eq!(run.plans.iter().try_for_each(|plan| checker.check(plan)), Ok(()), "{}", program);
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use juliet_machine::internal::{ClearRun, Internal};
+use juliet_machine::internal::{ClearRun, Internal, StandIn};
 use juliet_machine::{Cipher, EngineKind, Error, Machine, TapeShape};
 
 use crate::checkpoints::{from, into};
 use crate::harness::{ENGINES, numbers, program};
 
-const KEY: Option<u128> = Some(0x1b1a1918_13121110_0b0a0908_03020100);
-const OTHER_KEY: Option<u128> = Some(0x9e3779b9_7f4a7c15_f39cc060_5cedc834);
+const KEY: StandIn = StandIn::Enciphered(0x1b1a1918_13121110_0b0a0908_03020100);
+const OTHER_KEY: StandIn = StandIn::Enciphered(0x9e3779b9_7f4a7c15_f39cc060_5cedc834);
 
 fn words(count: u64, bits: u32) -> Vec<u64> {
     (1..=count).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)).collect()
@@ -22,13 +22,8 @@ fn echo(count: u64, bits: u32) -> String {
 
 /// A run whose outputs are those of a simulation.
 #[track_caller]
-fn checked(
-    machine: &Machine,
-    engine: EngineKind,
-    tapes: &[(&str, &[u64])],
-    keys: &[Option<u128>],
-) -> ClearRun {
-    let run = machine.run_on_enciphered_bits(engine, tapes, keys).unwrap();
+fn checked(machine: &Machine, engine: EngineKind, tapes: &[(&str, &[u64])], keys: &[StandIn]) -> ClearRun {
+    let run = machine.run_on_stand_ins(engine, tapes, keys).unwrap();
     assert_eq!(run.outputs, machine.simulate(tapes).unwrap().outputs);
     run
 }
@@ -56,9 +51,15 @@ fn several_tapes_are_read_and_sought_as_one_and_cost_counts_them() {
     );
     let tape = words(14, 16);
     let tapes = [("a", &tape[..3]), ("plain", &tape[3..5]), ("empty", &[][..]), ("b", &tape[5..])];
-    let keys = [KEY, None, KEY, OTHER_KEY];
-    let shape = |(&(name, words), key): (&(_, &[u64]), Option<_>)| {
-        (name, TapeShape::new(words.len() as u64, key.map(|_| Cipher::Simon)))
+    let keys = [KEY, StandIn::Fresh, KEY, OTHER_KEY];
+    let shape = |(&(name, words), key): (&(_, &[u64]), StandIn)| {
+        (
+            name,
+            TapeShape::new(
+                words.len() as u64,
+                matches!(key, StandIn::Enciphered(_)).then_some(Cipher::Simon),
+            ),
+        )
     };
     let shapes: Vec<_> = tapes.iter().zip(keys).map(shape).collect();
     for engine in ENGINES {
@@ -97,11 +98,11 @@ fn a_run_resumes_inside_a_block() {
         let machine =
             Machine::new(&program).window_instructions(3).checkpoints(into(&files)).cancel_on(&cancel);
         let machine = machine.on_progress(|progress| cancel.store(progress.done >= 300, Ordering::Relaxed));
-        assert!(matches!(machine.run_on_enciphered_bits(engine, &tapes, &[KEY]), Err(Error::Cancelled)));
+        assert!(matches!(machine.run_on_stand_ins(engine, &tapes, &[KEY]), Err(Error::Cancelled)));
 
         let file = files.lock().unwrap().pop().unwrap();
         let machine = Machine::new(&program).checkpoints(from(&file));
-        let run = machine.run_on_enciphered_bits(engine, &tapes, &[KEY]).unwrap();
+        let run = machine.run_on_stand_ins(engine, &tapes, &[KEY]).unwrap();
         assert_eq!(numbers(&run.outputs), tape.iter().map(|&word| word.into()).collect::<Vec<i128>>());
         // The saved plan loads bits of a key, which a tape with no cipher lacks.
         assert!(matches!(machine.run_on_clear_bits(engine, &tapes), Err(Error::Checkpoint(_))));

@@ -138,7 +138,7 @@ impl Noise {
         if_true.either(if_false).through(selector)
     }
 
-    /// Whether bootstrapping or decrypting this bit keeps the promise.
+    /// Whether bootstrapping or decrypting this bit keeps the promise, even once it is packed on a kept tape.
     pub fn is_safe(&self) -> bool {
         self.has_room_for(0, 0)
     }
@@ -147,7 +147,7 @@ impl Noise {
     pub(crate) fn has_room_for(&self, cmuxes: u16, repeats: u16) -> bool {
         let heaviest = self.heaviest.saturating_add(repeats.saturating_mul(GREATEST_SHARE));
         let most = SAFE_WEIGHT.get(usize::from(heaviest.div_ceil(WHOLE_SHARE)));
-        self.deviation <= MOST_DEVIATION
+        self.deviation + PACK_DEVIATION <= MOST_DEVIATION
             && most.is_some_and(|&most| self.total.saturating_add(cmuxes) <= most)
     }
 

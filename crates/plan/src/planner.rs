@@ -119,7 +119,7 @@ impl Planner {
         let (lifting, tape) = (is_tiny.then(|| self.clone()), self.expandable.clone());
         let expanded = plan(self, tape);
         let Some(mut lifting) = lifting else { return expanded };
-        let lifted = plan(&mut lifting, Expandable::none());
+        let lifted = plan(&mut lifting, self.expandable.unexpanded());
         let price = |planned: &Result<Option<(Plan, _)>, OverBudget>| match planned {
             Ok(planned) => (0, planned.as_ref().map_or(Work::ENDLESS, |(plan, _)| plan.work())),
             Err(over) => (over.needed_bytes, Work::ENDLESS),

@@ -160,6 +160,14 @@ impl<L: Lifts> Evaluator for CmuxEvaluator<L> {
     fn pack_result(&self, bits: &[Bit]) -> Vec<u8> {
         packed::pack(self.0.keys(), bits)
     }
+
+    fn pack_kept(&self, bits: &[Bit]) -> Vec<u8> {
+        packed::pack_finely(self.0.keys(), bits)
+    }
+
+    fn kept_bit(&self, block: &[u8], index: usize) -> Bit {
+        Packed::read(block).extract(index)
+    }
 }
 
 impl<L: Lifts> ByteSteps<Self> for CmuxEvaluator<L> {

@@ -34,6 +34,7 @@ impl Scheme for Cmux {
     const EXPANDED_KEY_BYTES: usize = evaluation_key::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = input::PUBLIC_KEY_BYTES;
     const TAPE_VERSION: u16 = input::EXPANDABLE_VERSION;
+    const KEPT_BLOCK_BITS: usize = DEGREE;
 
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
         secret::Secret::from_bytes(bytes)
@@ -72,8 +73,11 @@ impl Scheme for Cmux {
     }
 
     fn decrypt(secret: &Self::Secret, packed: &[u8], bits: usize) -> Zeroizing<Vec<bool>> {
-        let phases = packed::phases(secret, packed, bits);
-        Zeroizing::new(phases.iter().map(|phase| phase.wrapping_add(1 << 62) >> 63 == 1).collect())
+        bits_of(&packed::phases(secret, packed, bits))
+    }
+
+    fn decrypt_kept(secret: &Self::Secret, block: &[u8]) -> Zeroizing<Vec<bool>> {
+        bits_of(&packed::part_phases(secret, block))
     }
 
     fn packed_parts_bytes(parts: usize) -> Option<usize> {
@@ -87,4 +91,8 @@ impl Scheme for Cmux {
     fn timings() -> Timings {
         evaluator::timings()
     }
+}
+
+fn bits_of(phases: &[u64]) -> Zeroizing<Vec<bool>> {
+    Zeroizing::new(phases.iter().map(|phase| phase.wrapping_add(1 << 62) >> 63 == 1).collect())
 }

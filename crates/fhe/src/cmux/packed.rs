@@ -1,6 +1,6 @@
 //! Results: every `DEGREE` bits are the coefficients of one GLWE ciphertext, rounded to 12 bits.
 //!
-//! The parts of weighed sums are packed likewise, and keep 32.
+//! The parts of weighed sums and the bits of kept tapes are packed likewise, and keep 32.
 
 use juliet_kernel::{Bit, Keys, Sum};
 use juliet_params::cmux::DEGREE;
@@ -51,8 +51,13 @@ pub fn parts_bytes(parts: usize) -> usize {
 /// At most `DEGREE` sums, each modulo two to the power beside it, so that no higher digit shows.
 pub fn pack_parts(keys: &Keys, parts: &[(Sum, u32)]) -> Vec<u8> {
     let scaled: Vec<_> = parts.iter().map(|(sum, digits)| sum.lowest(*digits)).collect();
-    let (packed, rounder) = (keys.pack_in_order(&scaled), 1.5 * 2f64.powi(52 - u32::BITS as i32));
-    let kept = &packed.coefficients()[..MASK_WORDS + parts.len()];
+    pack_finely(keys, &scaled)
+}
+
+/// At most `DEGREE` bits, as exactly as a plan's own packing leaves them.
+pub fn pack_finely(keys: &Keys, bits: &[Bit]) -> Vec<u8> {
+    let (packed, rounder) = (keys.pack_in_order(bits), 1.5 * 2f64.powi(52 - u32::BITS as i32));
+    let kept = &packed.coefficients()[..MASK_WORDS + bits.len()];
     kept.iter().flat_map(|value| ((value + rounder).to_bits() as u32).to_le_bytes()).collect()
 }
 

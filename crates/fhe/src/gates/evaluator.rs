@@ -86,6 +86,15 @@ impl Evaluator for GateEvaluator {
         let top_half = |value: &u32| ((value.wrapping_add(1 << 15) >> 16) as u16).to_le_bytes();
         bits.iter().flat_map(GateBit::values).flat_map(top_half).collect()
     }
+
+    /// Nothing is rounded, so the next run's gates meet the very errors that this run's would.
+    fn pack_kept(&self, bits: &[GateBit]) -> Vec<u8> {
+        bits.iter().flat_map(|bit| to_bytes(bit.values())).collect()
+    }
+
+    fn kept_bit(&self, block: &[u8], _: usize) -> GateBit {
+        self.read_bit(block)
+    }
 }
 
 pub fn timings() -> Timings {

@@ -38,6 +38,7 @@ impl Scheme for Gates {
     const EXPANDED_KEY_BYTES: usize = keys::EXPANDED_BYTES;
     const PUBLIC_KEY_BYTES: usize = SEED_BYTES + 4 * LONG;
     const TAPE_VERSION: u16 = 1;
+    const KEPT_BLOCK_BITS: usize = 1;
 
     fn secret(bytes: &[u8]) -> Option<Self::Secret> {
         secret::Secret::from_bytes(bytes)
@@ -85,6 +86,10 @@ impl Scheme for Gates {
             is_true(secret, &LweCiphertext::from_container(widened.collect(), MODULUS))
         };
         Zeroizing::new(packed.chunks_exact(PACKED_BIT_BYTES).take(bits).map(decrypt).collect())
+    }
+
+    fn decrypt_kept(secret: &Self::Secret, block: &[u8]) -> Zeroizing<Vec<bool>> {
+        Zeroizing::new(vec![is_true(secret, &LweCiphertext::from_container(from_bytes(block), MODULUS))])
     }
 
     fn timings() -> Timings {

@@ -21,7 +21,8 @@ use crate::deferral::may_be_output;
 use crate::processor::Context;
 use crate::snapshot::Snapshot;
 use crate::start::{Ciphertexts, Start, read_store};
-use crate::{Assembler, CheckpointError, Machine, Program};
+use crate::state::Value;
+use crate::{Assembler, CheckpointError, Machine};
 
 /// No run counts this far, and nothing overflows on the way from here.
 const LARGEST_COUNT: u64 = 1 << 62;
@@ -83,21 +84,23 @@ impl<'a> Checkpoints<'a> {
     /// Tells private tapes apart by these bytes, not by their ciphertexts, for tapes that are encrypted
     /// afresh on each attempt. Their plain hash is saved, so give nothing that could be guessed:
     /// [`SecretKey::fingerprint`](crate::SecretKey::fingerprint) suits. A tape under a
-    /// [`Cipher`](crate::Cipher) must still be the very same, as the saved work depends on its key. Nor can
-    /// a tape of format 1 stand in for one of a later format.
+    /// [`Cipher`](crate::Cipher) must still be the very same, as the saved work depends on its key, and so
+    /// must a [kept](crate::Evaluation::kept) one. Nor can a tape of format 1 stand in for one of a later format.
     pub fn private_identity(self, identity: &[u8]) -> Self {
         Self { private: Some(digest(identity)), ..self }
     }
 
     pub(crate) fn identity(&self, machine: &Machine, backend: &impl Backend) -> Identity {
         let public: Vec<u8> = machine.public_words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let program = self.program.unwrap_or_else(|| digest(machine.program.text().text().as_bytes()));
         Identity {
-            program: self.program.unwrap_or_else(|| digest(machine.program.text().text().as_bytes())),
+            // A run that kept no outputs cannot be resumed as one that keeps them all.
+            program: if machine.keeps_outputs { digest(&program) } else { program },
             public: digest(&public),
-            private: match (self.private, backend.enciphered_identity()) {
+            private: match (self.private, backend.exact_identity()) {
                 (None, _) => digest(&backend.tape_identity()),
-                (Some(given), enciphered) if enciphered.is_empty() => given,
-                (Some(given), enciphered) => digest(&[&given[..], &enciphered].concat()),
+                (Some(given), exact) if exact.is_empty() => given,
+                (Some(given), exact) => digest(&[&given[..], &exact].concat()),
             },
         }
     }
@@ -139,7 +142,7 @@ struct Record {
 
 pub(crate) fn save<B: Backend>(
     identity: &Identity,
-    program: &Program,
+    context @ Context { program, .. }: Context,
     snapshot: &Snapshot,
     plan: &Plan,
     made: &Ciphertexts<B>,
@@ -156,6 +159,10 @@ pub(crate) fn save<B: Backend>(
     store.iter().for_each(|(_, bit)| engine.write_bit(bit, &mut body));
     if let Some(steps) = engine.selector_steps() {
         store.iter_packed().for_each(|(_, packed)| steps.write_packed(packed, &mut body));
+    }
+    if context.keeps() {
+        let kept = backend.save_kept(&made.kept)?;
+        body.extend((kept.len() as u64).to_le_bytes().into_iter().chain(kept));
     }
     backend.save_results(&made.results, &mut body)?;
     backend.seal(body)
@@ -188,9 +195,10 @@ pub(crate) fn restore<B: Backend>(
     let assembler = Assembler::new().word_bits(given.word_bits()).int_bits(given.int_bits());
     let program = assembler.assemble(given.text().name(), saved.text.as_bytes()).ok();
     let store = saved.read_store(backend.engine(), &mut rest);
-    let (Some(program), Some(store), Some(results)) = (program, store, backend.restore_results(rest)) else {
-        return Err(CheckpointError::Inconsistent);
-    };
+    let (program, store) = program.zip(store).ok_or(CheckpointError::Inconsistent)?;
+    let keeps = Context { program: &program, ..context }.keeps();
+    let kept = if keeps { read_kept(backend, &mut rest) } else { Some(backend.nothing_kept()) };
+    let (kept, results) = kept.zip(backend.restore_results(rest)).ok_or(CheckpointError::Inconsistent)?;
     if !saved.is_sound(context, backend) {
         return Err(CheckpointError::Inconsistent);
     }
@@ -201,13 +209,19 @@ pub(crate) fn restore<B: Backend>(
     {
         return Err(CheckpointError::OtherPrivateInput);
     }
-    let made = Ciphertexts { store, results };
+    let made = Ciphertexts { store, results, kept };
     Ok(Start {
         program: program.with_source_of(given),
         snapshot: saved.snapshot,
         unfinished: saved.plan,
         made,
     })
+}
+
+/// Reads the words that earlier windows have kept, at the start of `rest`.
+fn read_kept<B: Backend>(backend: &B, rest: &mut &[u8]) -> Option<B::Kept> {
+    let length = u64::from_le_bytes(rest.split_off(..size_of::<u64>())?.try_into().ok()?);
+    backend.restore_kept(rest.split_off(..length.try_into().ok()?)?)
 }
 
 impl Record {
@@ -273,6 +287,10 @@ impl Record {
             && self.expanded_words().all(|word| word < context.private.words())
             && words.iter().all(is_whole)
             && state.words().all(|index| (index as usize) < words.len())
+            && !state
+                .kept()
+                .filter_map(Value::encrypted)
+                .any(|index| matches!(words[index as usize], Settled::Sum(_)))
             && state.registers.len() <= Register::COUNT
             && state.control.steps.max(*next_stored) < LARGEST_COUNT
     }

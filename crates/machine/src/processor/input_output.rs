@@ -1,6 +1,6 @@
 //! Tape reads, outputs and stopping: all that the server can observe.
 
-use juliet_params::Sign;
+use juliet_params::{Sign, mask};
 
 use super::{Processor, Step, fail};
 use crate::Cause;
@@ -62,7 +62,21 @@ impl<A: Alu> Processor<'_, A> {
         self.output(match sign {
             Sign::Unsigned => Printed::Unsigned(self.get(source)),
             Sign::Signed => Printed::Signed(self.get(source)),
-        })
+        })?;
+        if self.context.machine.keeps_outputs {
+            self.state.printed.push(Printed::Kept(self.as_word(self.get(source), sign)?));
+        }
+        Ok(())
+    }
+
+    /// An output as a word of K bits.
+    fn as_word(&self, output: Value<A::Word>, sign: Sign) -> Step<Value<A::Word>> {
+        let (Value::Plain(plain) | Value::Reference(plain)) = output else { return Ok(output) };
+        let (value, bits) = (sign.read(plain, self.int_bits), self.word_bits);
+        if !(-1 << (bits - 1)..1 << bits).contains(&value) {
+            return fail(Cause::TooWideToKeep { value, bits });
+        }
+        Ok(Value::Plain(value as u64 & mask(bits)))
     }
 
     pub(super) fn output(&mut self, printed: Printed<A::Word>) -> Step {

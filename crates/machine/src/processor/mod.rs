@@ -51,6 +51,13 @@ pub(crate) struct Context<'a> {
     pub private: &'a Layout,
 }
 
+impl Context<'_> {
+    /// Whether the run gives a kept tape, however short.
+    pub fn keeps(self) -> bool {
+        self.machine.keeps_outputs || self.program.code().has_keeps
+    }
+}
+
 pub(crate) struct Processor<'a, A: Alu> {
     context: Context<'a>,
     alu: A,

@@ -57,7 +57,8 @@ pub(super) fn expandable_bit(gate: Gate, tape: &Expandable) -> Option<(u64, u32)
 
 /// Whether a gate selects with no lift beyond those that making it takes.
 pub(super) fn is_ready_to_select(gate: Gate, tape: &Expandable) -> bool {
-    matches!(gate, Gate::Weighed { .. }) || expandable_bit(gate, tape).is_some()
+    let is_kept = matches!(gate, Gate::Source(source) if tape.is_kept(source));
+    matches!(gate, Gate::Weighed { .. }) || is_kept || expandable_bit(gate, tape).is_some()
 }
 
 impl<'a> Functions<'a> {

@@ -58,7 +58,7 @@ pub(crate) fn plan(
         let cover = Cover::of(circuit, &readers, bits(), tape, strategy);
         let nodes = cover.functions.diagrams.len();
         let draft =
-            Emitter::new(circuit, &readers, tape, cover, Writer::new(history), strategy).emit(outputs);
+            Emitter::new(circuit, &readers, tape, cover, Writer::new(history, tape), strategy).emit(outputs);
         let (work, gates_and_steps) = (draft.plan.work(), circuit.gates().len() + draft.plan.steps().len());
         let draft = fit(draft.plan).map(|plan| Draft { plan, ..draft });
         let is_cramped = !draft.as_ref().is_ok_and(|draft| draft.plan.work() == work);

@@ -8,7 +8,7 @@ use super::History;
 use crate::noise::{Family, Noise};
 use crate::plan::Plan;
 use crate::step::{Operand, PackedSource, Step, Turned};
-use juliet_circuit::{BitSource, Piece};
+use juliet_circuit::{BitSource, Expandable, Piece};
 use juliet_params::EngineKind;
 use juliet_params::cmux::SIBLINGS;
 use juliet_params::noise::{BOOTSTRAPPED_DEVIATION, CMUX_VARIANCE, TAPE_DEVIATION};
@@ -84,6 +84,7 @@ pub(super) struct Draft {
 
 pub(super) struct Writer<'a> {
     history: &'a History,
+    tape: &'a Expandable,
     draft: Draft,
     /// That of the steps written from now on.
     pub instruction: u32,
@@ -96,7 +97,7 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(history: &'a History) -> Self {
+    pub fn new(history: &'a History, tape: &'a Expandable) -> Self {
         let draft = Draft {
             plan: Plan::new(EngineKind::Cmux),
             kept: Vec::new(),
@@ -104,7 +105,7 @@ impl<'a> Writer<'a> {
             refreshes: 0,
         };
         let (facts, lifts, extracted, bytes, byte_indexes) = Default::default();
-        Self { history, draft, instruction: 0, facts, lifts, extracted, bytes, byte_indexes }
+        Self { history, tape, draft, instruction: 0, facts, lifts, extracted, bytes, byte_indexes }
     }
 
     pub fn finish(self) -> Draft {
@@ -119,6 +120,7 @@ impl<'a> Writer<'a> {
     pub fn load(&mut self, source: BitSource) -> Operand {
         let noise = match source {
             BitSource::Constant(_) => Noise::fresh(0.0),
+            _ if self.tape.is_kept(source) => Noise::spent(),
             BitSource::Tape(_) => Noise::fresh(TAPE_DEVIATION),
             BitSource::Stored(id) => self.history.stored.get(&id).cloned().unwrap_or(Noise::spent()),
         };
@@ -126,7 +128,10 @@ impl<'a> Writer<'a> {
     }
 
     pub fn keep(&mut self, id: u64, bit: Operand) {
-        let bit = self.quietest(bit, 0);
+        // A stored bit may go on a kept tape, and a bit from one has no room to be packed again.
+        let step = self.draft.plan.step(bit.step());
+        let is_kept = matches!(*step, Step::Load(source) if self.tape.is_kept(source));
+        let bit = if is_kept { self.refreshed(bit) } else { self.quietest(bit, 0) };
         self.draft.kept.push((id, self.noise(bit).clone()));
         self.push(Step::Keep(id, bit), Noise::spent());
     }

@@ -196,6 +196,25 @@ fn errors_outlive_their_window() {
 }
 
 #[test]
+fn a_bit_from_a_kept_tape_is_only_lifted() {
+    let using = |build: fn(&mut Sketch, Operand) -> Operand| {
+        let (mut sketch, mut checker) = (Sketch::new(), Checker::new(8));
+        checker.inherited_words = 1;
+        let bit = sketch.input();
+        let bit = build(&mut sketch, bit);
+        checker.check(&sketch.keeping(bit)).map_err(|(_, flaw)| flaw)
+    };
+    let refreshed = using(|sketch, bit| {
+        let selector = sketch.push(Step::Lift(bit));
+        sketch.push(Step::Unlift(selector))
+    });
+    assert_eq!(refreshed, Ok(()));
+    assert_eq!(using(|_, bit| !bit), Err(Flaw::Unrefreshed));
+    assert_eq!(using(|sketch, bit| sketch.push(Step::Xor([bit, bit]))), Err(Flaw::Unrefreshed));
+    assert_eq!(using(|sketch, _| sketch.push(Step::Expand { word: 0, byte: 0 })), Err(Flaw::Unrefreshed));
+}
+
+#[test]
 fn a_bit_from_a_checkpoint_is_only_lifted_or_kept() {
     let using = |step: fn([Operand; 3]) -> Step| {
         verdict(|sketch| {

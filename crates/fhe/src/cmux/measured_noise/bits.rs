@@ -1,13 +1,17 @@
 //! The errors that the model takes as Gaussian: of tapes, of the key switch and of packing.
 
+use juliet_circuit::{BitSource, TapeBit};
 use juliet_kernel::{Bit, Exponents};
 use juliet_params::cmux::{DEGREE, SIBLINGS, lane};
 use juliet_params::noise::{PACK_DEVIATION, SWITCH_VARIANCE, TAPE_DEVIATION};
+use juliet_runtime::{Store, Tape};
 use rayon::prelude::*;
 
 use super::{SEALERS, Trial, hold, moment, under_each_key, value};
+use crate::EncryptedTape;
 use crate::cmux::{input, packed};
 use crate::scheme::Evaluator;
+use crate::server::{Keeping, Tapes};
 
 #[test]
 fn tapes_are_quieter_than_the_model() {
@@ -72,6 +76,29 @@ fn a_pack_passes_on_each_error_and_adds_little() {
         });
         hold(&format!("pack of {count}"), &errors, f64::from(PACK_DEVIATION).powi(2), 20.0);
     }
+}
+
+#[test]
+fn a_kept_bit_gains_the_error_of_one_pack_however_often_it_is_passed_on() {
+    let count = 2 * DEGREE + 64;
+    let tape_bit =
+        |index: usize| TapeBit::Word { word: (index / SIBLINGS) as u64, bit: (index % SIBLINGS) as u32 };
+    let errors = under_each_key(|trial| {
+        let (bits, mut store) = (loose_bits(trial, count), Store::new());
+        (0..).zip(&bits).for_each(|(id, bit)| store.insert(id, bit.clone()));
+        let keep = |tapes: &[&EncryptedTape], sources: Vec<BitSource>| {
+            let mut keeping = Keeping::new(&trial.server, SIBLINGS as u32);
+            keeping.extend(trial.engine(), &Tapes::new(tapes), &store, &sources);
+            keeping.to_tape()
+        };
+        let first = keep(&[], (0..count as u64).map(BitSource::Stored).collect());
+        let reversed = || (0..count).rev().map(|index| BitSource::Tape(tape_bit(index))).collect();
+        let last = (0..100).fold(first, |tape, _| keep(&[&tape], reversed()));
+        let error = |index, bit: &Bit| trial.error(bit, value(index));
+        let added = |i| error(i, &Tapes::new(&[&last]).bit(trial.engine(), tape_bit(i))) - error(i, &bits[i]);
+        (0..count).map(added).collect()
+    });
+    hold("kept, and passed on 100 times", &errors, f64::from(PACK_DEVIATION).powi(2), 20.0);
 }
 
 #[test]

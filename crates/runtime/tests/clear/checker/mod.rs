@@ -36,12 +36,14 @@
 //! | `Weigh`, `Add` | The tape's deviation times the total of the weights' magnitudes, however the tape's errors are correlated |
 //! | `Digit` | That deviation, halved for each lower digit, and a source for each. A `Lift` that reads it directly takes the deviation as one more Gaussian |
 //! | `Load` of a bit that no plan so far has kept | It is from a checkpoint. It was safe, and that is all we know |
+//! | `Load` from a kept tape | An earlier run's bit that was safe even when packed, and has been packed once |
 //!
 //! # What it demands
 //!
 //! - The input of every `Lift` and every `Keep` passes [Chernoff's bound](errors), which `docs/security.md` derives.
+//!   That of a `Keep` does so even when packed, as it may go on a kept tape.
 //! - No coefficient is extracted that could be junk for any data.
-//! - A bit from a checkpoint is only lifted or kept.
+//! - A bit from a checkpoint is only lifted or kept, and one from a kept tape is only lifted.
 //!
 //! The remainder of a paused plan is no input for it: the planner vouched for that when it was whole.
 
@@ -62,7 +64,7 @@ pub enum Flaw {
     TooNoisy(f64),
     /// It extracts what may be junk.
     Junk,
-    /// It computes with what a checkpoint held.
+    /// It computes with what a checkpoint or a kept tape held.
     Unrefreshed,
 }
 
@@ -75,6 +77,8 @@ enum Value {
     Sum(f32),
     /// A bit that is safe as it is, and may have no room for more.
     Saved,
+    /// A bit that is safe as it is, and may have no room even to be packed.
+    Inherited,
     /// A selector or an expansion.
     Family(Family),
     Packed(Rc<Lanes>),
@@ -85,6 +89,8 @@ enum Value {
 /// Checks the plans of one run, in order.
 pub struct Checker {
     word_bits: usize,
+    /// How many words at the start of the tape an earlier run has kept.
+    pub inherited_words: u64,
     kept: HashMap<u64, Value>,
     /// The steps of earlier plans. Sources and families are known by their step's number in the whole run.
     steps: u32,
@@ -92,7 +98,7 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(word_bits: u32) -> Self {
-        Self { word_bits: word_bits as usize, kept: HashMap::new(), steps: 0 }
+        Self { word_bits: word_bits as usize, inherited_words: 0, kept: HashMap::new(), steps: 0 }
     }
 
     /// Gives the first step that breaks the promise, and how. The plan's types must be sound.
@@ -133,6 +139,7 @@ impl Checker {
         };
         let log2_failure = |operand: Operand| match (step, &values[operand.step()]) {
             (Step::Lift(_), Value::Digit(errors)) => Ok(errors.log2_failure_of_digit()),
+            (Step::Keep(..), _) => bit(operand).map(|errors| errors.packed().log2_failure()),
             _ => bit(operand).map(|errors| errors.log2_failure()),
         };
         let demand_safe = |operand: Operand| match log2_failure(operand) {
@@ -143,6 +150,20 @@ impl Checker {
         Ok(match *step {
             // The `gates` engine bootstraps every gate, and tfhe-rs answers for it.
             Step::Gate(_) | Step::Load(BitSource::Constant(_)) => Value::Bit(fresh(0.0)),
+            Step::Load(BitSource::Tape(bit)) if bit.word() < self.inherited_words => Value::Inherited,
+            Step::Expand { word, .. } | Step::LoadPacked(PackedSource::Tape(word))
+                if word < self.inherited_words =>
+            {
+                return Err(Flaw::Unrefreshed);
+            }
+            Step::Weigh(ref piece)
+                if piece.weights.iter().any(|weight| weight.word < self.inherited_words) =>
+            {
+                return Err(Flaw::Unrefreshed);
+            }
+            Step::Keep(_, operand) if matches!(values[operand.step()], Value::Inherited) => {
+                return Err(Flaw::Unrefreshed);
+            }
             Step::Load(BitSource::Tape(_)) => Value::Bit(fresh(TAPE_DEVIATION)),
             Step::Load(BitSource::Stored(id)) => self.kept.get(&id).cloned().unwrap_or(Value::Saved),
             Step::Keep(id, operand) => {
