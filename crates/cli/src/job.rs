@@ -52,6 +52,7 @@ impl<'a> Job<'a> {
             if secrecy == Secrecy::Encrypted { read_hidden(arguments, &tapes)? } else { compile(arguments)? };
         check_kind_of_inputs(arguments, &tapes, &program)?;
         let program = program.limits(arguments.bounds.limits()).adder(evaluation.adder.into());
+        let program = if arguments.output_tape.is_some() { program.keep_outputs() } else { program };
         Ok(Self { arguments, tapes, program: program.memory_bytes(evaluation.memory.0), secrecy })
     }
 
@@ -72,17 +73,24 @@ impl<'a> Job<'a> {
 
     /// Every file that the command names, but for one of its outputs.
     pub fn files_other_than(&self, output: &Option<PathBuf>) -> Vec<&Path> {
-        let Run { program, eval_key, key, output: result, stats, evaluation, hiding, named, .. } =
-            self.arguments;
-        let single = [eval_key, key, result, stats, &evaluation.checkpoint, &hiding.state, &named.kept];
+        let Run {
+            program, eval_key, key, output: result, output_tape, stats, evaluation, hiding, named, ..
+        } = self.arguments;
+        let single =
+            [eval_key, key, result, output_tape, stats, &evaluation.checkpoint, &hiding.state, &named.kept];
         let others =
             single.into_iter().filter(|&path| !std::ptr::eq(path, output)).filter_map(Option::as_deref);
         others.chain(self.tapes.all()).chain(named.files()).chain([program.as_path()]).collect()
     }
 
+    /// That of `--kept` or `--output-tape`, which may be one of the run's encrypted tapes.
     pub fn kept_file(&self) -> Result<Option<KeptFile>> {
-        let kept = &self.arguments.named.kept;
-        kept.as_deref().map(|path| KeptFile::open(path, &self.files_other_than(kept))).transpose()
+        let Run { output_tape, named, .. } = self.arguments;
+        let flag = if output_tape.is_some() { output_tape } else { &named.kept };
+        let Some(path) = flag else { return Ok(None) };
+        let mut others = self.files_other_than(flag);
+        others.retain(|&other| output_tape.is_none() || !is_of_kind(other, FileKind::EncryptedTape));
+        KeptFile::open(path, &others).map(Some)
     }
 
     /// A method's inputs, in the clear and encrypted.
@@ -102,8 +110,15 @@ impl<'a> Job<'a> {
 }
 
 fn is_encrypted(path: &Path) -> bool {
-    let says_so = || Input::open(path).is_ok_and(|input| input.kind() == Some(FileKind::HiddenProgram));
-    path.extension().is_some_and(|extension| extension == "hidden") || (path.is_file() && says_so())
+    path.extension().is_some_and(|extension| extension == "hidden")
+        || is_of_kind(path, FileKind::HiddenProgram)
+}
+
+/// A pipe is left alone, as looking would take its start.
+fn is_of_kind(path: &Path, kind: FileKind) -> bool {
+    path.is_file()
+        && !paths::is_standard(path)
+        && Input::open(path).is_ok_and(|input| input.kind() == Some(kind))
 }
 
 const PORTS_NEED_A_NETLIST: &str =

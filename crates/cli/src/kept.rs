@@ -1,4 +1,4 @@
-//! The file of `--kept`, which one process at a time may replace.
+//! The file of `--kept` or `--output-tape`, which one process at a time may replace.
 //!
 //! Renaming the new state into place is what makes a call count. That file holds the call's result too, and the
 //! result's own file follows it. So a crash leaves the old state and no new result, or the new state with its result.
@@ -7,7 +7,7 @@ use std::fs::TryLockError;
 use std::io::{self, Write};
 use std::path::Path;
 
-use juliet::{EncryptedResult, KeptState};
+use juliet::EncryptedResult;
 
 use crate::destination::{Access, Target};
 use crate::failure::{Failure, Result};
@@ -23,7 +23,7 @@ impl KeptFile {
     /// Takes the lock, which must come before the state is read.
     pub fn open(path: &Path, others: &[&Path]) -> Result<Self> {
         if paths::is_standard(path) {
-            return Err(Failure::usage("--kept needs a file"));
+            return Err(Failure::usage("what is kept for another run needs a file, and not `-`"));
         }
         let target = Target::check_output(path, others)?;
         let lock =
@@ -49,12 +49,12 @@ impl KeptFile {
     /// Replaces the state and then the result's file. The inner result says whether that was delivered.
     pub fn replace_beside(
         &self,
-        state: &KeptState,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
         file: &Target,
         result: &EncryptedResult,
     ) -> Result<Result> {
         let (own, other) = (|error| self.target.failure(&error), |error| file.failure(&error));
-        let state = self.target.draft(Access::Usual, |draft| state.write(draft)).map_err(own)?;
+        let state = self.target.draft(Access::Usual, write).map_err(own)?;
         let result = file.draft(Access::Usual, |draft| result.write(draft)).map_err(other)?;
         self.target.replace_before(state, file).map_err(own)?;
         Ok(file.replace_with(result).map_err(other))

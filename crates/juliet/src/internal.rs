@@ -14,9 +14,9 @@ pub use crate::language::Language;
 use crate::named::{self, Call};
 pub use crate::sealer::Sealer;
 use crate::{
-    Compiler, Cost, Diagnostic, EncryptedInputs, EngineKind, Error, Evaluation, FileError, FileInfo,
-    FileKind, Inputs, Interface, KeptState, Parameter, Program, RunOptions, Server, SimulationStats,
-    compiler,
+    Client, Compiler, Cost, Diagnostic, EncryptedInputs, EncryptedTape, EngineKind, Error, Evaluation,
+    FileError, FileInfo, FileKind, Inputs, Interface, KeptState, Parameter, Program, RunOptions, Server,
+    SimulationStats, compiler,
 };
 
 /// eJava as JAL or as the compiler's IR, with its warnings.
@@ -78,6 +78,11 @@ pub fn encrypt_kept(
     progress: &dyn Fn(f64),
 ) -> Result<KeptState, Error> {
     Call::bind(interface, inputs)?.encrypt_kept(key, progress)
+}
+
+/// The words of a tape that a run has kept, or of any other that is under no cipher.
+pub fn decrypt_output_tape(client: &Client, tape: &EncryptedTape) -> Result<Vec<u64>, Error> {
+    Ok(juliet_fhe::narrow::open(client.secret_key(), tape)?.to_vec())
 }
 
 /// Finds a refusal that every call of a method would meet, if it has no public input and no array.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use juliet_diagnostic::{Hint, Setting};
 use juliet_machine::internal::{Internal, Scenario, Timings, timings};
 use juliet_machine::{Adder, Cause, Cost, EngineKind, Limits, Machine};
 use juliet_netlist::InputPorts;
@@ -24,6 +25,7 @@ pub struct Program {
     limits: Limits,
     adder: Adder,
     memory_bytes: u64,
+    keeps_outputs: bool,
 }
 
 pub(crate) struct Compiled {
@@ -83,7 +85,7 @@ impl Program {
 
     pub(crate) fn new(compiled: Compiled) -> Self {
         let (limits, memory_bytes) = (Limits::default(), Self::DEFAULT_MEMORY_BYTES);
-        Self { compiled: Arc::new(compiled), limits, adder: Adder::Auto, memory_bytes }
+        Self { compiled: Arc::new(compiled), limits, adder: Adder::Auto, memory_bytes, keeps_outputs: false }
     }
 
     /// Sets how far the program may go.
@@ -99,6 +101,12 @@ impl Program {
     /// Bounds the memory of the ciphertexts in use. Keys, tapes and the result come on top.
     pub fn memory_bytes(self, memory_bytes: u64) -> Self {
         Self { memory_bytes, ..self }
+    }
+
+    /// Has a run give its outputs as [a tape](crate::Evaluation::output_tape) too, which a later run can read.
+    /// Plain Java has `@Kept` parameters instead, and a hidden program its [state](crate::RunOptions::keep_state).
+    pub fn keep_outputs(self) -> Self {
+        Self { keeps_outputs: true, ..self }
     }
 
     /// What the compiler found doubtful.
@@ -197,6 +205,18 @@ impl Program {
     pub(crate) fn machine<'a>(&'a self, tapes: &'a Tapes) -> Result<Machine<'a>, Error> {
         let machine = Machine::new(&self.compiled.code).limits(self.limits).adder(self.adder);
         let machine = machine.memory_bytes(self.memory_bytes);
+        let machine = match (self.keeps_outputs, &self.compiled.kind) {
+            (false, _) => machine,
+            (true, Kind::Ordinary | Kind::Netlist { .. }) => machine.keep_outputs(),
+            (true, Kind::Method(_) | Kind::Hidden(_)) => {
+                let error = juliet_diagnostic::Diagnostic::error(
+                    "only an open program on tapes can keep its outputs",
+                );
+                let advice = "plain Java keeps its @Kept parameters, and a hidden program its state";
+                let hint = Hint::about([Setting::KeptParameters, Setting::KeptState], advice);
+                return Err(Error::new(ErrorKind::Usage, [error.hint(hint)]));
+            }
+        };
         Ok(match (self.hidden(), &tapes.public) {
             (Some(hidden), _) => hidden.prepare(machine)?,
             (None, Some((name, tape))) => machine.public_tape(name, tape.words()),

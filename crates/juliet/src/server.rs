@@ -6,7 +6,9 @@ use std::sync::atomic::AtomicBool;
 
 use juliet_hidden::HiddenResult;
 use juliet_machine::internal::{Executor, Internal, SavedStack, ThisProcessor};
-use juliet_machine::{Checkpoints, EvaluationKey, Machine, Progress, Stats, Warning, WarningKind};
+use juliet_machine::{
+    Checkpoints, EncryptedTape, EvaluationKey, Machine, Progress, Stats, Warning, WarningKind,
+};
 
 use crate::hidden::Hidden;
 use crate::inputs::{PrivateTape, Sealed};
@@ -35,6 +37,8 @@ pub struct Evaluation {
     pub state: Option<HiddenProgram>,
     /// The `@Kept` parameters after the call, if it has any, for [the next](Inputs::kept).
     pub kept: Option<KeptState>,
+    /// The outputs as a private tape for another run, if the program was to [keep them](Program::keep_outputs).
+    pub output_tape: Option<EncryptedTape>,
 }
 
 type WarningCallback<'a> = Box<dyn Fn(&Warning) + Send + Sync + 'a>;
@@ -151,18 +155,18 @@ impl Server {
         if let Some(hidden) = self.program.hidden() {
             return Ok(hidden_evaluation(hidden, sealed[0].1, evaluation, keeps_state.then_some(stack)));
         }
-        let juliet_machine::Evaluation { result, kept, warnings, stats, .. } = evaluation;
-        let (body, kept) = match self.program.method() {
+        let juliet_machine::Evaluation { result, warnings, stats, kept: tape, .. } = evaluation;
+        let (body, kept, output_tape) = match self.program.method() {
             Some(method) => {
                 let result = NamedResult { method: method.clone(), outputs: result };
                 let next =
-                    |tape| KeptState::after(&result, tapes.calls.saturating_add(1), tapes.kept.clone(), tape);
-                let kept = kept.map(|tape| next(tape).ok_or_else(|| method.misfit_state())).transpose()?;
-                (Body::Named(result), kept)
+                    || KeptState::after(&result, tapes.calls.saturating_add(1), tapes.kept.clone(), tape?);
+                let kept = (!tapes.kept.is_empty()).then(|| next().ok_or_else(|| method.misfit_state()));
+                (Body::Named(result), kept.transpose()?, None)
             }
-            None => (Body::Ordinary(result), None),
+            None => (Body::Ordinary(result), None, tape),
         };
-        Ok(Evaluation { result: EncryptedResult(body), warnings, stats, state: None, kept })
+        Ok(Evaluation { result: EncryptedResult(body), warnings, stats, state: None, kept, output_tape })
     }
 
     fn configure<'a>(
@@ -212,5 +216,6 @@ fn hidden_evaluation(
         stats,
         state,
         kept: None,
+        output_tape: None,
     }
 }

@@ -50,7 +50,7 @@ pub struct Encrypt {
 
 #[derive(Args)]
 pub struct Decrypt {
-    /// What the server's run wrote, a kept state, or - for standard input
+    /// What the server's run wrote: a result, a kept state or an output tape; - is standard input
     pub result: PathBuf,
     /// secret.key
     #[arg(long, value_name = "FILE")]

@@ -28,6 +28,9 @@ pub struct Run {
     /// Where to write the encrypted result
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Also write the outputs as an encrypted tape for a later run; it may replace one that this run reads
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["simulate", "kept"])]
+    pub output_tape: Option<PathBuf>,
     /// Write counts and times as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,

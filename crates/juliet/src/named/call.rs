@@ -172,9 +172,12 @@ impl<'a> Call<'a> {
             let (name, refusal) =
                 (format!("`{}`", parameter.name), |cause: String| unsuitable(parameter.refusal(&cause)));
             let mut unknown = |shape: Shape| {
-                tapes
-                    .private
-                    .push((name.clone(), PrivateTape::Unknown(TapeShape::new(shape.words() as u64, None))));
+                // Every call but the first reads a state that a run has left, which costs more.
+                let tape = match (parameter.role, shape.words() as u64) {
+                    (Role::Kept, words) => TapeShape::kept(words),
+                    (_, words) => TapeShape::new(words, None),
+                };
+                tapes.private.push((name.clone(), PrivateTape::Unknown(tape)));
                 shape
             };
             let shape = match &self.arguments[place] {

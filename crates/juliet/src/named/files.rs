@@ -190,8 +190,11 @@ impl Contents {
             let length = is_array.then(|| format!(", of length {}", shape.lengths()[0]));
             ("holds", format!("{} {}{}", parameter.ty, parameter.name, length.unwrap_or_default()))
         };
-        let key =
-            if self.tapes.iter().any(|sealed| sealed.tape.is_contributed()) { "public" } else { "secret" };
+        let key = match &self.tapes[0].tape {
+            _ if self.tapes.iter().any(|sealed| sealed.tape.is_contributed()) => "public",
+            tape if tape.is_kept() => "evaluation",
+            _ => "secret",
+        };
         let method = [("method", self.interface.name().to_owned())].into_iter();
         method
             .chain(self.shapes.iter().map(holds))

@@ -1,6 +1,7 @@
 //! An encrypted run, from its files to its files.
 
 use std::error::Error as _;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
         job.program.check(&inputs)?;
     }
 
-    let (Evaluation { result, mut warnings, stats, state, kept, .. }, client) =
+    let (Evaluation { result, mut warnings, stats, state, kept, output_tape, .. }, client) =
         evaluate(job, inputs, checkpoint.as_mut(), device.as_ref(), cluster)?;
 
     // Those were shown before the work began.
@@ -49,16 +50,21 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
         if let Some((destination, state)) = state_file.zip(state) {
             destination.write(|file| state.write(file))?;
         }
-        let send = || match &result_file {
-            Some(destination) => destination.write(|file| result.write(file)).map(Ok),
-            None => outputs::print(client.expect("a server has -o").decrypt(&result)),
+        let send = || match (&result_file, client) {
+            (Some(destination), _) => destination.write(|file| result.write(file)).map(Ok),
+            (None, Some(client)) => outputs::print(client.decrypt(&result)),
+            // The outputs are on their tape.
+            (None, None) => Ok(Ok(())),
         };
         let Some(kept_file) = &kept_file else { return send() };
-        let kept = kept.ok_or_else(|| Failure::in_file(kept_file.path(), "the program has kept nothing"))?;
+        let write = |file: &mut dyn Write| match kept {
+            Some(state) => state.write(file),
+            None => output_tape.expect("a run with that file keeps one or the other").write(file),
+        };
         // Once the state is replaced the call counts, whatever becomes of its result.
         let sent = match &result_file {
-            Some(Destination::File(file)) => kept_file.replace_beside(&kept, file, &result)?.map(Ok),
-            _ => kept_file.replace(|file| kept.write(file)).map(|()| send())?,
+            Some(Destination::File(file)) => kept_file.replace_beside(write, file, &result)?.map(Ok),
+            _ => kept_file.replace(write).map(|()| send())?,
         };
         Ok(sent.unwrap_or_else(|failure| Err(kept_file.undelivered(failure))))
     };

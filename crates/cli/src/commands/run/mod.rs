@@ -35,7 +35,12 @@ fn check_usage(arguments: &Run) -> Result {
         _ if arguments.evaluation.cipher.is_some() && arguments.evaluation.checkpoint.is_some() => {
             "a checkpoint needs the same cipher key on each attempt: run `juliet encrypt --cipher` first"
         }
-        (None, Some(_), None) => "a server cannot decrypt: name a file for the encrypted result with -o",
+        (None, None, _) if arguments.output_tape.is_some() => {
+            "--output-tape needs --eval-key or --key, as a run's own key ends with it"
+        }
+        (None, Some(_), None) if arguments.output_tape.is_none() => {
+            "a server cannot decrypt: name a file for the encrypted result with -o"
+        }
         (None, None, Some(_)) => "-o writes an encrypted result, so it needs --eval-key or --key",
         _ => return Ok(()),
     };
