@@ -84,6 +84,25 @@ fn a_result_and_a_checkpoint_with_weighed_sums_are_read() {
     assert_eq!(folder.juliet(run).warns("Resuming"), expected);
 }
 
+/// `first.enc` holds 1.0 and 2.0. `kept.enc` is that after the votes of `secret.enc`, which gave `result.enc`.
+#[test]
+fn the_files_of_a_method_are_read_and_run() {
+    let folder = Folder::new();
+    folder.copy("tests/frozen/4/named", "").copy("tests/frozen/1/cmux", "secret.key");
+    let decrypt = |file: &str| folder.juliet(&format!("decrypt {file} --key secret.key"));
+    assert_eq!(decrypt("first.enc").succeeds(), "{\"totals\":[1.0,2.0]}\n");
+    assert_eq!(decrypt("kept.enc").succeeds(), "{\"totals\":[26.5,-28.0]}\n");
+    assert_eq!(["result.enc", "kept.enc --last-result"].map(|file| decrypt(file).succeeds()), ["54.5\n"; 2]);
+    decrypt("thrown.enc").fails_with("IllegalStateException: below zero").fails_with("Tally.java:11");
+
+    folder
+        .juliet("encrypt --for interface.json --input votes=@votes.csv --key secret.key -o new.enc")
+        .succeeds();
+    let votes = "--private secret.enc --private public.enc --private new.enc --key secret.key";
+    assert_eq!(folder.juliet(&format!("run Tally.jal --kept kept.enc {votes}")).succeeds(), "221.0\n");
+    assert_eq!(folder.juliet(&format!("run Tally.java --kept first.enc {votes}")).succeeds(), "165.5\n");
+}
+
 #[test]
 fn inspect_describes_each_kind() {
     for (set, engine) in SETS {

@@ -54,7 +54,8 @@ impl Folder {
     /// Copies in the files of a repository folder whose names start with `prefix`.
     pub fn copy(&self, folder: &str, prefix: &str) -> &Self {
         for entry in fs::read_dir(repository(folder)).unwrap().map(Result::unwrap) {
-            if let Some(name) = entry.file_name().to_str().filter(|name| name.starts_with(prefix)) {
+            let is_wanted = |name: &&str| name.starts_with(prefix) && entry.path().is_file();
+            if let Some(name) = entry.file_name().to_str().filter(is_wanted) {
                 fs::copy(entry.path(), self.path(name)).unwrap();
             }
         }

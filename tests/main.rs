@@ -15,6 +15,7 @@ mod harness;
 mod hidden;
 mod jobs;
 mod loaded;
+mod named;
 mod netlists;
 mod plans;
 mod programs;

@@ -58,7 +58,7 @@ fn imports() -> BTreeMap<PathBuf, BTreeSet<PathBuf>> {
 #[test]
 fn no_module_of_the_command_is_in_an_import_circle() {
     let mut left = imports();
-    assert!(left[Path::new("job")].contains(Path::new("terminal")), "imports are found");
+    assert!(left[Path::new("job")].contains(Path::new("source")), "imports are found");
     while let Some(leaf) = left.iter().find(|(_, used)| used.iter().all(|used| !left.contains_key(used))) {
         left.remove(&leaf.0.clone());
     }

@@ -1,4 +1,4 @@
-//! The tutorial's commands print what it shows.
+//! The tutorials' commands print what they show.
 
 use std::fs;
 
@@ -19,9 +19,14 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 }
 
 #[test]
-fn the_commands_print_what_the_page_shows() {
-    let (page, folder) = (read("docs/tutorial.md"), Folder::new());
-    folder.copy(FILES, "");
+fn the_commands_print_what_the_pages_show() {
+    follow("docs/tutorial.md", "java/tutorial");
+    follow("docs/ejava-tutorial.md", FILES);
+}
+
+fn follow(page: &str, files: &str) {
+    let (page, folder) = (read(page), Folder::new());
+    folder.copy(files, "");
     let sessions: Vec<_> =
         blocks(&page, "console\n").flat_map(|block| block.split("$ juliet ").skip(1)).collect();
     assert!(sessions.len() >= 7);
@@ -31,6 +36,10 @@ fn the_commands_print_what_the_page_shows() {
             command.split_once(" > ").map_or((command, None), |(command, file)| (command, Some(file)));
         let outcome = folder.juliet(command);
         assert!(!outcome.stderr.contains("warning"), "{outcome:#?}");
+        if shown.starts_with("error") {
+            outcome.fails_with(shown);
+            continue;
+        }
         let printed = outcome.succeeds();
         match file {
             Some(file) => _ = folder.write(file, printed),
@@ -42,8 +51,15 @@ fn the_commands_print_what_the_page_shows() {
 }
 
 #[test]
-fn the_listing_is_the_program_and_scores_as_stated() {
-    let (page, classify) = (read("docs/tutorial.md"), read(&format!("{FILES}/classify.ejava")));
+fn the_java_listings_are_the_files() {
+    let (page, file) = (read("docs/tutorial.md"), |name| read(&format!("java/tutorial/{name}")));
+    assert_eq!(blocks(&page, "java\n").collect::<Vec<_>>(), ["Pay.java", "PayTest.java"].map(file));
+    assert!(file("staff.csv").starts_with(blocks(&page, "csv\n").next().unwrap()));
+}
+
+#[test]
+fn the_ejava_listing_is_the_program_and_scores_as_stated() {
+    let (page, classify) = (read("docs/ejava-tutorial.md"), read(&format!("{FILES}/classify.ejava")));
     assert_eq!(blocks(&page, "java\n").next(), Some(classify.as_str()));
 
     let table = read(&format!("{FILES}/iris.csv"));

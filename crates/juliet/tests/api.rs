@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use juliet::{
-    Cause, Checkpoints, Cipher, ClearTape, Client, Compiler, Contributor, Diagnostic, EncryptedResult,
-    EncryptedTape, EngineKind, ErrorKind, EvaluationKey, FileError, HiddenProgram, Inputs, Limits, Mismatch,
-    Output, Program, RunOptions, Server, TapeShape, WarningKind,
+    Cause, Checkpoints, Cipher, ClearTape, Client, Compiler, Contributor, Diagnostic, EncryptedInputs,
+    EncryptedResult, EncryptedTape, EngineKind, ErrorKind, EvaluationKey, FileError, HiddenProgram, Inputs,
+    Interface, KeptState, Limits, Mismatch, Output, Program, RunOptions, Server, TapeShape, WarningKind,
 };
 use serde_json::json;
 
@@ -49,6 +49,7 @@ const _: fn() = || {
     fn is_shared<T: Send + Sync + std::fmt::Debug>() {}
     is_shared::<(Program, Compiler, Inputs, Client, Contributor, Server, RunOptions, juliet::Error)>();
     is_shared::<(juliet::Evaluation, juliet::Simulation, juliet::Outcome, HiddenProgram, Diagnostic)>();
+    is_shared::<(Interface, EncryptedInputs, KeptState, juliet::Exception)>();
 };
 
 #[test]
@@ -243,4 +244,57 @@ fn a_cost_needs_no_private_values_and_serialises() {
     let enciphered = cost(Inputs::new().unknown_tape("t", TapeShape::new(2, Some(Cipher::Simon))));
     assert!(enciphered.work > 10.0 * plain.work);
     assert_eq!(cost(Inputs::new().cipher(Cipher::Simon).private([0, 0])).work, enciphered.work);
+}
+
+const BASKET: &str = r#"import juliet.*;
+public class Basket {
+    record Item(@Range(max = 9) int count, @Decimals(2) byte price) {}
+
+    @Decimals(2)
+    public static int add(@Secret @Kept int[] spent, @Secret Item[] items, int limit) {
+        for (Item item : items) spent[0] += item.count() * item.price();
+        if (spent[0] > limit) throw new IllegalStateException("over the limit");
+        return spent[0];
+    }
+}"#;
+
+#[test]
+fn a_method_takes_values_by_name_and_keeps_state_through_files() {
+    let program = Program::compile("Basket.java", BASKET).unwrap();
+    let interface = Interface::parse("basket.json", program.interface().unwrap().to_string()).unwrap();
+    let roles: Vec<_> =
+        interface.parameters().map(|one| (one.name(), one.is_secret(), one.is_kept())).collect();
+    assert_eq!(roles, [("spent", true, true), ("items", true, false), ("limit", false, false)]);
+
+    let items = Inputs::new().value("items", json!([{"count": 3, "price": 0.25}]));
+    let simulation = program.simulate(&items.clone().value("spent", [5]).value("limit", 99)).unwrap();
+    assert_eq!(
+        (simulation.value.unwrap(), simulation.kept.unwrap()),
+        ("0.80".into(), r#"{"spent":[80]}"#.into())
+    );
+
+    let (server, items) =
+        (Server::new(program, KEY.clone()), CLIENT.encrypt_for(&interface, &items).unwrap());
+    let items = EncryptedInputs::read(file(|file| items.write(file)).as_slice()).unwrap();
+    let mut state = CLIENT.encrypt_kept(&interface, &Inputs::new().value("spent", [5])).unwrap();
+    let [returned, thrown] = [1, 2].map(|calls| {
+        let inputs =
+            Inputs::new().kept("state", state.clone()).encrypted("items", items.clone()).value("limit", 99);
+        let evaluation = server.run(&inputs).unwrap();
+        state = KeptState::read(file(|file| evaluation.kept.unwrap().write(file)).as_slice()).unwrap();
+        assert_eq!(
+            (state.calls(), CLIENT.decrypt_kept(&state).unwrap().as_str()),
+            (calls, r#"{"spent":[80]}"#)
+        );
+        CLIENT.decrypt(&evaluation.result).unwrap()
+    });
+    assert_eq!((returned.value.as_deref(), returned.exception), (Some("0.80"), None));
+    assert_eq!(thrown.exception.unwrap().to_string(), "Basket.java:8: IllegalStateException: over the limit");
+    // The result shows nothing of what the call would have returned.
+    assert_eq!((thrown.value, thrown.outputs[1]), (None, Output::Signed(0)));
+
+    let clear = Inputs::new().kept("state", state).text("items", "[]").value("limit", 1);
+    assert_eq!(server.run(&clear).unwrap_err().kind(), ErrorKind::Usage);
+    let unfit = Inputs::new().value("items", json!([{"count": 10, "price": 0}]));
+    assert_eq!(CLIENT.encrypt_for(&interface, &unfit).unwrap_err().kind(), ErrorKind::Input);
 }
