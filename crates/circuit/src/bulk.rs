@@ -18,9 +18,10 @@ impl WordGraph {
     /// between whole.
     pub fn bulk(&self, roots: &[Word], costs: &Costs, tape: &Expandable) -> u64 {
         let is_computed =
-            |&root: &Word| !matches!(self.node(root), Node::Constant(_) | Node::Input(_) | Node::Bits(_));
+            |&root: &Word| !matches!(self.node(root), Node::Constant(_) | Node::Input(..) | Node::Bits(_));
         let computed: Vec<_> = roots.iter().copied().filter(is_computed).collect();
-        let (usage, bits_of) = (Usage::of(self, &computed), |word| u64::from(self.range(word).bits()));
+        let usage = Usage::of(self, &computed);
+        let bits_of = |word| u64::from(usage.built_bits(self, word));
         let gates = |word: Word| {
             let bits = bits_of(word);
             match self.node(word) {

@@ -8,7 +8,7 @@ use crate::counter::{Addend, Row};
 use crate::entries::last_address;
 use crate::library::Builder;
 use crate::linear::{is_sum, parts};
-use crate::operation::Binary;
+use crate::operation::{Binary, Unary};
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
 
@@ -67,7 +67,7 @@ impl<'a> Choices<'a> {
                     |at: u128| entries.get(at as usize).map(|entry| by_bits(&words[entry.index()], scale));
                 self.indexed(self.bits(index), entries.len(), &|at| (entry(at).unwrap_or_default(), at))
             }
-            Node::Table { .. } => {
+            Node::Table { .. } | Node::Unary(Unary::SignExtend(_), _) => {
                 self.by_leaves(word, &|value| constant(scale.wrapping_mul(value.into())), 0)
             }
             Node::Hit { .. } | Node::Binary(Binary::Equal, ..) => {
@@ -110,6 +110,10 @@ impl<'a> Choices<'a> {
     fn by_leaves(&mut self, word: Word, answer: &dyn Fn(u64) -> Tree, depth: usize) -> Option<Tree> {
         match *self.graph.node(word) {
             Node::Constant(value) => Some(answer(value)),
+            Node::Unary(op @ Unary::SignExtend(_), a) => {
+                let width = self.graph.width();
+                self.by_leaves(a, &|value| answer(op.apply(value, width)), depth)
+            }
             Node::Table { ref index, ref entries } => {
                 let address =
                     index.iter().flat_map(|slice| slice.places().map(|place| self.bits(slice.word)[place]));

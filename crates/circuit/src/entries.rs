@@ -1,7 +1,9 @@
 //! The entries of a public table, which say what it holds at every address.
 
+use crate::bounds::Bounds;
 use crate::range::Range;
 use juliet_params::cmux::DEGREE;
+use juliet_params::mask;
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -43,6 +45,17 @@ impl Entries {
         let range = values.iter().map(|&value| Range::exactly(value)).reduce(Range::union);
         let hash = FxBuildHasher.hash_one((&starts, &values));
         Self(Arc::new(Runs { hash, range: range.unwrap_or(Range::exactly(0)), starts, values }))
+    }
+
+    /// The low bits that tell all of each entry, and how many they are, if some entries are small negative numbers.
+    pub(crate) fn without_sign_copies(&self, width: u32) -> Option<(Self, u32)> {
+        let Runs { starts, values, range, .. } = &*self.0;
+        let widen = |bits: u32, &value: &u64| {
+            let own = Bounds::of_range(Range::exactly(value), width).signed_bits();
+            Some(bits.max(own)).filter(|&bits| bits < range.bits())
+        };
+        let bits = values.iter().try_fold(1, widen).filter(|_| range.bits() == width)?;
+        Some((Self::new(starts.clone(), values.iter().map(|value| value & mask(bits)).collect()), bits))
     }
 
     /// The values, if there is one for each address.

@@ -64,11 +64,11 @@ impl Sums {
         let count = graph.len();
         let mut sums =
             Self { fused: vec![false; count], restated: vec![None; count], shared: vec![false; count] };
-        let mut operand_bits: Vec<_> = graph.words().map(|word| graph.range(word).bits()).collect();
+        let mut operand_bits: Vec<_> = graph.words().map(|word| usage.built_bits(graph, word)).collect();
         for word in graph.words().filter(|&word| usage.reads(word) > 0) {
             if compound(graph, word).is_some() {
                 operand_bits[word.index()] =
-                    graph.node(word).operands().map(|part| graph.range(part).bits()).sum();
+                    graph.node(word).operands().map(|part| graph.significant_bits(part)).sum();
             } else if let Some(parts) = parts(graph, word) {
                 let mut total = 0;
                 for (part, _) in parts.into_iter().filter(|&(part, _)| graph.value(part).is_none()) {
@@ -76,7 +76,7 @@ impl Sums {
                     let has_room = costs.selectors_dominate() || bits < MOST_HELD_BITS;
                     let fused = is_sum(graph, part) && usage.reads(part) == 1 && has_room;
                     sums.fused[part.index()] = fused;
-                    total += if fused { bits } else { graph.range(part).bits() };
+                    total += if fused { bits } else { graph.significant_bits(part) };
                 }
                 operand_bits[word.index()] = total;
             }

@@ -1,8 +1,9 @@
 //! Turns a graph of words into a graph of bits.
 
 use crate::bit_graph::{BitGraph, Wire};
+use crate::bounds::Bounds;
 use crate::choices::Choices;
-use crate::library::{Builder, Chosen, NARROW_FACTOR, Request, Style, Sum, negated, resized};
+use crate::library::{Builder, Chosen, NARROW_FACTOR, Request, Style, Sum, extended, negated, resized};
 use crate::linear::{Atom, LinearForm, Sums, compound};
 use crate::operation::{Binary, Unary};
 use crate::readings::read_from_counts;
@@ -64,7 +65,10 @@ pub(crate) fn rewrite_computed(
 fn as_settled(graph: &WordGraph, word: Word) -> Option<Settled> {
     match graph.node(word) {
         Node::Constant(value) => Some(Settled::Constant(*value)),
-        Node::Input(index) => Some(Settled::Input(*index)),
+        Node::Input(index, bounds) if *bounds == Bounds::of_bits(graph.width()) => {
+            Some(Settled::Input(*index))
+        }
+        Node::Input(index, bounds) => Some(Settled::Bounded(*index, *bounds)),
         Node::Bits(sources) => Some(Settled::Bits(sources.to_vec())),
         _ => None,
     }
@@ -115,7 +119,7 @@ impl<'a> Lowering<'a> {
         let mut counted = vec![false; graph.len()];
         for &word in &live {
             if let Some(Atom::Product(a, b)) = compound(graph, word)
-                && graph.range(a).bits().min(graph.range(b).bits()) > NARROW_FACTOR
+                && graph.significant_bits(a).min(graph.significant_bits(b)) > NARROW_FACTOR
             {
                 (counted[a.index()], counted[b.index()]) = (true, true);
             }
@@ -125,15 +129,15 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             self.builder.circuit.set_instruction(graph.instruction(word));
-            let mut bits = match self.sums.form(graph, word) {
-                Some(form) => self.sum(&form, self.usage.low_bits(word).min(graph.range(word).bits())),
+            let bits = match self.sums.form(graph, word) {
+                Some(form) => self.sum(&form, self.usage.built_bits(graph, word)),
                 None => self.node(word),
             };
-            bits.truncate(graph.range(word).bits() as usize);
+            let bits = resized(&bits, graph.significant_bits(word) as usize);
             if counted[word.index()] || self.sums.is_shared(word) {
                 self.builder.expect_counted(bits.iter().copied());
             }
-            self.words[word.index()] = resized(&bits, graph.width() as usize);
+            self.words[word.index()] = extended(&bits, graph.bounds(word).sign(), graph.width() as usize);
         }
     }
 
@@ -177,14 +181,17 @@ impl<'a> Lowering<'a> {
     fn node(&mut self, word: Word) -> Vec<Wire> {
         let (builder, words) = (&mut self.builder, &self.words);
         let bits = |word: Word| words[word.index()].as_slice();
+        // A chosen word stays packed for the next choice only if that is as wide, so widths are rounded up.
+        let lanes = self.usage.built_bits(self.graph, word).next_power_of_two().max(8) as usize;
+        let arm = |word: Word| &bits(word)[..lanes];
         match *self.graph.node(word) {
-            Node::Constant(_) | Node::Input(_) | Node::Bits(_) => as_settled(self.graph, word)
+            Node::Constant(_) | Node::Input(..) | Node::Bits(_) => as_settled(self.graph, word)
                 .into_iter()
                 .flat_map(|settled| settled.sources(self.graph.width()))
                 .map(|source| builder.circuit.source(source))
                 .collect(),
             Node::TapeSum(ref deferred) => {
-                let mut sum = Sum::new(self.usage.low_bits(word).min(self.graph.range(word).bits()), 0);
+                let mut sum = Sum::new(self.usage.built_bits(self.graph, word), 0);
                 builder.weigh_tape_terms(&mut sum, &[(deferred.clone(), 1)], self.graph.width());
                 builder.add_up(&sum)
             }
@@ -192,15 +199,18 @@ impl<'a> Lowering<'a> {
             Node::Unary(Unary::Not, a) => negated(bits(a)),
             Node::Unary(Unary::ReverseBits, a) => bits(a).iter().rev().copied().collect(),
             Node::Unary(Unary::ReverseBytes, a) => bits(a).rchunks(8).flatten().copied().collect(),
+            Node::Unary(Unary::SignExtend(kept), a) => bits(a)[..kept as usize].to_vec(),
             Node::Unary(Unary::CountOnes, _) => unreachable!("sums are lowered from their forms"),
             Node::Binary(op, a, b) => self.binary(op, a, b),
             Node::Select { condition, if_true, if_false } => {
                 let selector = builder.any(bits(condition));
-                builder.select(selector, bits(if_true), bits(if_false))
+                builder.select(selector, arm(if_true), arm(if_false))
             }
-            Node::Lookup { index, ref entries } => {
-                builder.lookup(bits(index), &entries.iter().map(|&entry| bits(entry)).collect::<Vec<_>>())
-            }
+            Node::Lookup { index, ref entries } => builder.lookup(
+                bits(index),
+                &entries.iter().map(|&entry| arm(entry)).collect::<Vec<_>>(),
+                lanes,
+            ),
             Node::Table { ref index, ref entries } => {
                 let address =
                     index.iter().flat_map(|slice| slice.places().map(|place| bits(slice.word)[place]));

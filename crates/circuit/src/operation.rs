@@ -13,6 +13,8 @@ pub enum Unary {
     ReverseBytes,
     /// Counts the set bits.
     CountOnes,
+    /// Reads so many low bits, at least one, as a signed number.
+    SignExtend(u32),
 }
 
 impl Unary {
@@ -23,6 +25,7 @@ impl Unary {
             Self::ReverseBits => a.reverse_bits() >> (64 - width),
             Self::ReverseBytes => a.swap_bytes() >> (64 - width),
             Self::CountOnes => a.count_ones().into(),
+            Self::SignExtend(bits) => Sign::Signed.read(a, bits) as u64 & mask(width),
         }
     }
 }

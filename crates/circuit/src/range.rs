@@ -10,13 +10,6 @@ pub(crate) struct Range {
     pub max: u64,
 }
 
-/// Which of two compared words is selected.
-#[derive(Clone, Copy)]
-pub(crate) enum Extreme {
-    Least,
-    Greatest,
-}
-
 impl Range {
     pub const FLAG: Self = Self::up_to(1);
 
@@ -41,21 +34,16 @@ impl Range {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// That of `a < b ? a : b`, or else of `a < b ? b : a`.
-    pub fn extreme(extreme: Extreme, sign: Sign, a: Self, b: Self, width: u32) -> Self {
-        let positive = mask(width - 1);
-        match (extreme, sign) {
-            (Extreme::Least, Sign::Unsigned) => Self { min: a.min.min(b.min), max: a.max.min(b.max) },
-            (Extreme::Greatest, Sign::Signed) if a.max.min(b.max) <= positive => Self::up_to(positive),
-            _ => a.union(b),
-        }
+    /// What both allow, which must be something.
+    pub fn meet(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
     pub fn unary(op: Unary, a: Self, width: u32) -> Self {
         match op {
             Unary::Not => Self { min: mask(width) - a.max, max: mask(width) - a.min },
             Unary::CountOnes => Self::up_to(a.bits().into()),
-            Unary::ReverseBits | Unary::ReverseBytes => Self::up_to(mask(width)),
+            Unary::ReverseBits | Unary::ReverseBytes | Unary::SignExtend(_) => Self::up_to(mask(width)),
         }
     }
 

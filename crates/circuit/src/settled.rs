@@ -1,6 +1,8 @@
 //! Where a word lies between two windows of work.
 
+use crate::bounds::Bounds;
 use crate::weighing::TapeSum;
+use juliet_params::Sign;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
@@ -58,6 +60,8 @@ pub enum Settled {
     Constant(u64),
     /// A word of the private tape.
     Input(u64),
+    /// The low bits of one, as a number that is known to lie within the bounds.
+    Bounded(u64, Bounds),
     /// One source for each bit, least significant first.
     Bits(Vec<BitSource>),
     /// A weighted sum of the tape's bits that has been put off.
@@ -72,6 +76,14 @@ impl Settled {
                 (0..width).map(|bit| BitSource::Constant(value >> bit & 1 == 1)).collect()
             }
             Self::Input(word) => (0..width).map(|bit| BitSource::Tape(TapeBit::Word { word, bit })).collect(),
+            Self::Bounded(word, bounds) => {
+                let of_tape = |bit| BitSource::Tape(TapeBit::Word { word, bit });
+                let source = |bit: u32| match bounds.sign() {
+                    Sign::Unsigned if bit >= bounds.bits() => BitSource::Constant(false),
+                    _ => of_tape(bit.min(bounds.bits() - 1)),
+                };
+                (0..width).map(source).collect()
+            }
             Self::Bits(ref sources) => sources.clone(),
             Self::Sum(_) => Vec::new(),
         }

@@ -25,7 +25,7 @@ impl WordGraph {
     }
 
     fn has_inputs(&self, words: &[Word]) -> bool {
-        words.iter().any(|&word| matches!(self.node(word), Node::Input(_)))
+        words.iter().any(|&word| matches!(self.node(word), Node::Input(..)))
     }
 
     /// `entries[index % span]`, or 0 past their end.
@@ -35,10 +35,15 @@ impl WordGraph {
         if entries.len() <= SHORTEST_PART || !self.has_inputs(entries) {
             return self.lookup(within, entries);
         }
-        let number =
-            |&word: &Word| if let Node::Input(index) = self.node(word) { Some(index + 1) } else { None };
-        if let Some(numbers) = entries.iter().map(number).collect() {
-            return self.tape_lookup(within, Entries::listed(numbers));
+        if let Node::Input(_, bounds) = *self.node(entries[0]) {
+            let number = |&word: &Word| match *self.node(word) {
+                Node::Input(index, same) if same == bounds => Some(index + 1),
+                _ => None,
+            };
+            if let Some(numbers) = entries.iter().map(number).collect() {
+                let found = self.tape_lookup(within, Entries::listed(numbers));
+                return self.within(found, bounds);
+            }
         }
         let (low, high) = entries.split_at(entries.len().min(span / 2));
         let (low, high) = (self.part(index, low, span / 2), self.part(index, high, span / 2));

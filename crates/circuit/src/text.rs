@@ -71,7 +71,7 @@ impl WordGraph {
         let (graph, roots) = rewrite_computed(self, roots, costs, tape);
         let usage = Usage::of(&graph, &roots);
         for word in graph.words().filter(|&word| usage.reads(word) > 0) {
-            let (node, bits) = (describe(graph.node(word)), graph.range(word).bits());
+            let (node, bits) = (describe(graph.node(word)), graph.significant_bits(word));
             listing.line(graph.instruction(word), format_args!("{word}:{bits} = {node}"));
         }
         roots.iter().for_each(|root| listing.put(format_args!("keep {root}")));
@@ -82,7 +82,7 @@ fn describe(node: &Node) -> String {
     let operands = joined(node.operands());
     match *node {
         Node::Constant(value) => value.to_string(),
-        Node::Input(index) => format!("input {index}"),
+        Node::Input(index, _) => format!("input {index}"),
         Node::Bits(ref sources) => format!("bits {}", joined(sources.iter())),
         Node::TapeSum(ref sum) => sum.to_string(),
         Node::Unary(op, _) => format!("{} {operands}", snake_case(op)),

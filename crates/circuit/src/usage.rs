@@ -2,7 +2,6 @@
 
 use crate::operation::{Binary, Unary, shift_modulus};
 use crate::word_graph::{Node, Word, WordGraph};
-use juliet_params::Sign;
 
 pub(crate) struct Usage {
     reads: Vec<u32>,
@@ -24,6 +23,7 @@ impl Usage {
             let count = |b| graph.value(b).map(|count| (count % u64::from(shift_modulus(width))) as u32);
             match *graph.node(word) {
                 Node::Unary(Unary::Not, a) => usage.read(a, needed),
+                Node::Unary(Unary::SignExtend(bits), a) => usage.read(a, needed.min(bits)),
                 Node::Binary(op, a, b) => {
                     let (from_a, from_b) = match (op, count(b)) {
                         (Binary::Add | Binary::Sub | Binary::Mul | Binary::Or | Binary::Xor, _) => {
@@ -33,9 +33,7 @@ impl Usage {
                             (needed.min(graph.range(b).bits()), needed.min(graph.range(a).bits()))
                         }
                         (Binary::ShiftLeft, count) => (needed.saturating_sub(count.unwrap_or(0)), width),
-                        (Binary::ShiftRight(Sign::Unsigned), Some(count)) => {
-                            (width.min(needed + count), width)
-                        }
+                        (Binary::ShiftRight(_), Some(count)) => (width.min(needed + count), width),
                         _ => (width, width),
                     };
                     usage.read(a, from_a);
@@ -45,6 +43,10 @@ impl Usage {
                     usage.read(condition, width);
                     usage.read(if_true, needed);
                     usage.read(if_false, needed);
+                }
+                Node::Lookup { index, ref entries } => {
+                    usage.read(index, width);
+                    entries.iter().for_each(|&entry| usage.read(entry, needed));
                 }
                 Node::Table { ref index, .. } => {
                     index.iter().for_each(|slice| usage.read(slice.word, 64 - slice.mask.leading_zeros()));
@@ -68,6 +70,11 @@ impl Usage {
     /// How many low bits of `word` matter. The others may be given any value.
     pub fn low_bits(&self, word: Word) -> u32 {
         self.low_bits[word.index()]
+    }
+
+    /// How many bits of `word` are built: those that matter, less zeros and copies of its sign.
+    pub fn built_bits(&self, graph: &WordGraph, word: Word) -> u32 {
+        self.low_bits(word).min(graph.significant_bits(word))
     }
 
     fn read(&mut self, word: Word, low_bits: u32) {

@@ -38,7 +38,7 @@ fn price_of_end(plan: &Plan, after: &Snapshot) -> Work {
     let (mut stored, mut inputs) = (FxHashSet::default(), FxHashSet::default());
     for index in after.state.held_words() {
         match &after.words[index as usize] {
-            &Settled::Input(word) => drop(inputs.insert(word)),
+            &Settled::Input(word) | &Settled::Bounded(word, _) => drop(inputs.insert(word)),
             Settled::Bits(sources) => {
                 for source in sources {
                     match *source {

@@ -105,7 +105,7 @@ impl Snapshot {
         let held = self.state.words().chain(self.keystream.words());
         let sources = held.flat_map(|index| match &self.words[index as usize] {
             Settled::Bits(sources) => sources.as_slice(),
-            Settled::Constant(_) | Settled::Input(_) | Settled::Sum(_) => &[],
+            Settled::Constant(_) | Settled::Input(_) | Settled::Bounded(..) | Settled::Sum(_) => &[],
         });
         sources
             .filter_map(|&source| if let BitSource::Stored(id) = source { Some(id) } else { None })

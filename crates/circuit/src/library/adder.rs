@@ -1,6 +1,6 @@
 //! Two-operand adders, and the subtractor, comparator and overflow tests that share their carries.
 
-use super::{Builder, Carry, constant, negated};
+use super::{Builder, Carry, constant, negated, without_sign_copies};
 use crate::bit_graph::{BitGraph, Gate, Wire};
 use juliet_params::Sign;
 
@@ -49,6 +49,7 @@ impl Builder {
             let top = word.len() - 1;
             [&word[..top], &[word[top].negated_if(sign == Sign::Signed)]].concat()
         };
+        let [a, b] = without_sign_copies([a, b]);
         let (a, b) = (biased(a), negated(&biased(b)));
         // Against a constant, the digits of each count are compared apart, so that the count itself can read the outcome.
         let (mut at_least, mut first) = (Wire::TRUE, 0);

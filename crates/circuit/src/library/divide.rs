@@ -1,6 +1,6 @@
 //! Division and remainder. A divisor of zero gives all ones and leaves the dividend.
 
-use super::{Builder, Sum, constant, negated, resized, significant};
+use super::{Builder, Sum, constant, extended, negated, resized, signed_len, significant};
 use crate::bit_graph::Wire;
 use juliet_params::Sign;
 
@@ -12,12 +12,30 @@ impl Builder {
         if sign == Sign::Unsigned {
             return self.divide_unsigned(a, b);
         }
+        let width = a.len();
+        let (a, b) = (&a[..signed_len(a)], &b[..signed_len(b)]);
         let (a_negative, b_negative) = (a[a.len() - 1], b[b.len() - 1]);
+        // The quotient of the least number by -1 takes one more bit.
+        let narrow = width.min(a.len() + 1);
         let (a_size, b_size) = (self.negate_if(a_negative, a), self.negate_if(b_negative, b));
-        let [quotient, remainder] = self.divide_unsigned(&a_size, &b_size);
+        let [quotient, remainder] = self.divide_unsigned(&resized(&a_size, narrow), &b_size);
         let (signs_differ, b_nonzero) = (self.circuit.xor(a_negative, b_negative), self.any(b));
         let negative = self.circuit.and(signs_differ, b_nonzero);
-        [self.negate_if(negative, &quotient), self.negate_if(a_negative, &remainder)]
+        let quotient =
+            match constant(b).filter(|divisor| divisor.is_power_of_two() && b_negative == Wire::FALSE) {
+                Some(divisor) => self.shift_toward_zero(a, divisor.ilog2() as usize),
+                None => self.negate_if(negative, &quotient),
+            };
+        let remainder = resized(&remainder, narrow.min(significant(&remainder).len() + 1));
+        [quotient, self.negate_if(a_negative, &remainder)].map(|part| extended(&part, Sign::Signed, width))
+    }
+
+    /// A shift rounds down, so a negative number that loses a set bit gains 1. That is one carry chain in place of two.
+    fn shift_toward_zero(&mut self, a: &[Wire], count: usize) -> Vec<Wire> {
+        let (lost, kept) = a.split_at(count.min(a.len() - 1));
+        let lost = if count < a.len() { self.any(lost) } else { Wire::TRUE };
+        let carry = self.circuit.and(kept[kept.len() - 1], lost);
+        self.add(kept, &vec![Wire::FALSE; kept.len()], carry).sum
     }
 
     fn divide_unsigned(&mut self, a: &[Wire], b: &[Wire]) -> [Vec<Wire>; 2] {

@@ -9,12 +9,12 @@ use crate::settled::Settled;
 const SMALL_TABLE: usize = 16;
 
 impl Builder {
-    /// `entries[index]`, or zero out of range.
-    pub fn lookup(&mut self, index: &[Wire], entries: &[&[Wire]]) -> Vec<Wire> {
+    /// `entries[index]`, or zero out of range, in `width` bits.
+    pub fn lookup(&mut self, index: &[Wire], entries: &[&[Wire]], width: usize) -> Vec<Wire> {
         let (address, beyond) = index.split_at(entries.len().next_power_of_two().ilog2() as usize);
         let in_range = !self.any(beyond);
-        let found = self.descend(address, entries, index.len());
-        self.select(in_range, &found, &vec![Wire::FALSE; index.len()])
+        let found = self.descend(address, entries, width);
+        self.select(in_range, &found, &vec![Wire::FALSE; width])
     }
 
     /// The word of the tape whose number, counted from 1, is `numbers[index]`, or zero out of range.
@@ -24,7 +24,7 @@ impl Builder {
             let word = |number: &u64| Settled::Input(number - 1).sources(bits).into_iter();
             let wires: Vec<_> =
                 list.iter().flat_map(word).map(|source| self.circuit.source(source)).collect();
-            return self.lookup(index, &wires.chunks(index.len()).collect::<Vec<_>>());
+            return self.lookup(index, &wires.chunks(index.len()).collect::<Vec<_>>(), index.len());
         }
         let (address, beyond) = index.split_at(list.len().next_power_of_two().ilog2() as usize);
         let table = Table { address: address.to_vec(), entries: numbers.clone(), is_of_tape: true, bits };

@@ -16,7 +16,7 @@ mod weighed_digits;
 use crate::bit_graph::{BitGraph, Wire};
 use crate::counter::TYPICAL_PASSES;
 use crate::settled::Expandable;
-use juliet_params::Costs;
+use juliet_params::{Costs, Sign};
 pub(crate) use keystream::Request;
 pub(crate) use multiply::NARROW_FACTOR;
 use prices::Prices;
@@ -88,6 +88,7 @@ impl Builder {
 
     /// Whether any bit is set.
     pub fn any(&mut self, bits: &[Wire]) -> Wire {
+        let bits = &bits[..signed_len(bits)];
         // A chain selects with its leaves alone, so it is the shallow form where selecting is what costs.
         if self.style.costs.selectors_dominate() || bits.len() <= 2 {
             return bits.iter().rfold(Wire::FALSE, |so_far, &bit| self.circuit.or(so_far, bit));
@@ -106,6 +107,7 @@ impl Builder {
     }
 
     pub fn equal(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
+        let [a, b] = without_sign_copies([a, b]);
         let mut differences = self.bitwise(BitGraph::xor, a, b);
         self.align(&differences);
         // Diagrams are built from the lowest column up. Tests against small constants rather share their high bits.
@@ -136,6 +138,23 @@ pub(crate) fn negated(bits: &[Wire]) -> Vec<Wire> {
 /// `bits`, cut or filled with zeros to `width`.
 pub(crate) fn resized(bits: &[Wire], width: usize) -> Vec<Wire> {
     bits.iter().copied().chain(std::iter::repeat(Wire::FALSE)).take(width).collect()
+}
+
+/// `bits`, cut or filled to `width` as a number with that sign.
+pub(crate) fn extended(bits: &[Wire], sign: Sign, width: usize) -> Vec<Wire> {
+    let fill = bits.last().filter(|_| sign == Sign::Signed).map_or(Wire::FALSE, |&top| top);
+    bits.iter().copied().chain(std::iter::repeat(fill)).take(width).collect()
+}
+
+/// How many bits are left without the copies of the highest.
+fn signed_len(bits: &[Wire]) -> usize {
+    bits.windows(2).rposition(|pair| pair[0] != pair[1]).map_or(bits.len().min(1), |last| last + 2)
+}
+
+/// Two words less the columns that repeat the one below in both. They compare as before, signed or not.
+fn without_sign_copies(words: [&[Wire]; 2]) -> [&[Wire]; 2] {
+    let len = signed_len(words[0]).max(signed_len(words[1]));
+    words.map(|word| &word[..len])
 }
 
 /// `bits` without the leading ones that are known to be zero.

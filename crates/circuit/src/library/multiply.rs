@@ -1,6 +1,6 @@
 //! Products, as sums of the products of their bits.
 
-use super::{Builder, Sum};
+use super::{Builder, Sum, signed_len};
 use crate::bit_graph::Wire;
 use juliet_params::Sign;
 
@@ -10,15 +10,12 @@ pub(crate) const NARROW_FACTOR: u32 = 2;
 impl Builder {
     /// Adds `coefficient · a · b` to `sum`.
     pub fn add_product(&mut self, sum: &mut Sum, sign: Sign, a: &[Wire], b: &[Wire], coefficient: u128) {
-        let unknown = |word: &[Wire]| word.iter().filter(|bit| bit.value().is_none()).count();
-        let narrow = unknown(a).min(unknown(b)) <= NARROW_FACTOR as usize;
-        let scaled = |weight: u128, place: usize| {
-            let negative = sign == Sign::Signed && place + 1 == a.len();
-            (if negative { weight.wrapping_neg() } else { weight }) << place
-        };
-        for (i, &x) in a.iter().enumerate() {
-            for (j, &y) in b.iter().enumerate().take((sum.width as usize).saturating_sub(i)) {
-                let weight = scaled(scaled(coefficient, i), j);
+        let (a, b) = (weighted(a, sign), weighted(b, sign));
+        let unknown = |word: &[(Wire, u128)]| word.iter().filter(|(bit, _)| bit.value().is_none()).count();
+        let narrow = unknown(&a).min(unknown(&b)) <= NARROW_FACTOR as usize;
+        for (i, &(x, x_weight)) in a.iter().enumerate() {
+            for &(y, y_weight) in b.iter().take((sum.width as usize).saturating_sub(i)) {
+                let weight = coefficient.wrapping_mul(x_weight).wrapping_mul(y_weight);
                 if narrow {
                     sum.add_bit(self.circuit.and(x, y), weight);
                 } else {
@@ -41,4 +38,12 @@ impl Builder {
         let extension = if sign == Sign::Signed { low[low.len() - 1] } else { Wire::FALSE };
         !self.equal(high, &vec![extension; high.len()])
     }
+}
+
+/// Each bit with its weight. The copies of the highest are one.
+fn weighted(word: &[Wire], sign: Sign) -> Vec<(Wire, u128)> {
+    let top = signed_len(word) - 1;
+    let beyond: u128 = if sign == Sign::Signed { 0 } else { 1 << word.len() };
+    let weight = |place: usize| if place == top { beyond.wrapping_sub(1 << top) } else { 1u128 << place };
+    (0..=top).map(|place| (word[place], weight(place))).collect()
 }

@@ -92,9 +92,9 @@ fn joined(graph: &mut WordGraph, (op, a): Step, (other, b): Step) -> Step {
 fn is_of_tape(graph: &WordGraph, word: Word) -> bool {
     match *graph.node(word) {
         Node::Binary(Binary::And, a, b) => {
-            graph.value(b).is_some() && matches!(graph.node(a), Node::Input(_))
+            graph.value(b).is_some() && matches!(graph.node(a), Node::Input(..))
         }
-        ref node => matches!(node, Node::Input(_) | Node::Constant(_)),
+        ref node => matches!(node, Node::Input(..) | Node::Constant(_)),
     }
 }
 

@@ -40,6 +40,7 @@ impl Cone {
                 Some(input) => {
                     let (bits, kept) = (new.input(input as u64), new.constant(index[input].mask));
                     let source = new.binary(Binary::And, bits, kept);
+                    let source = within_range(old, slice.word, source, &mut new);
                     rewire(old, word, (slice.word, source), &mut new)
                 }
                 // It is a constant, or none of its source's bits matter.
@@ -86,7 +87,7 @@ impl Cone {
                 let (earlier, rest) = blocks.split_at_mut(place);
                 match *node {
                     Node::Constant(_) if first > 0 => {}
-                    Node::Input(input) => {
+                    Node::Input(input, _) => {
                         let high = self.input_at(input as usize, first);
                         fill(&mut rest[0], |lane| first_inputs[input as usize][lane] | high);
                     }
@@ -138,7 +139,7 @@ impl Cone {
             Node::Hit { guard, index, cell, .. } => {
                 fill(result, |lane| u64::from(of(guard)[lane] != 0 && of(index)[lane] == cell));
             }
-            Node::Input(_)
+            Node::Input(..)
             | Node::Bits(_)
             | Node::TapeSum(_)
             | Node::TapeLookup { .. }
@@ -161,15 +162,10 @@ fn rewire(old: &WordGraph, word: Word, (source, start): (Word, Word), new: &mut 
     })
 }
 
-/// `copy` without the bits above the range of `word`. Readers count on those being zero, though the bits of operands that
-/// would make them so may not be needed, and so may be wrong.
+/// `copy` with zeros, or copies of its sign, above the significant bits of `word`. Readers count on those, though the bits
+/// of operands that would make them so may not be needed, and so may be wrong.
 pub(super) fn within_range(old: &WordGraph, word: Word, copy: Word, new: &mut WordGraph) -> Word {
-    let bits = old.range(word).bits();
-    if new.range(copy).bits() <= bits {
-        return copy;
-    }
-    let kept = new.constant(mask(bits));
-    new.binary(Binary::And, copy, kept)
+    new.cut(copy, old.bounds(word).sign(), old.significant_bits(word))
 }
 
 #[inline(always)]

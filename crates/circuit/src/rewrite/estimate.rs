@@ -92,7 +92,7 @@ impl<'a> Estimates<'a> {
 
     /// How many bits of `word` are built.
     pub fn bits(&self, word: Word) -> u32 {
-        self.usage.low_bits(word).min(self.graph.range(word).bits())
+        self.usage.built_bits(self.graph, word)
     }
 
     /// The bits that those of `word` are copies or negations of.
@@ -150,7 +150,7 @@ impl<'a> Estimates<'a> {
         let carries = if is_counted { carries(bits) } else { Work::FREE };
         match *self.graph.node(word) {
             _ if self.is_wiring(word) => Recipe::default(),
-            Node::Constant(_) | Node::Input(_) | Node::Bits(_) | Node::Keystream { .. } => Recipe::default(),
+            Node::Constant(_) | Node::Input(..) | Node::Bits(_) | Node::Keystream { .. } => Recipe::default(),
             Node::TapeSum(_) => Recipe::default(),
             _ if self.is_concatenation(word) => Recipe::default(),
             Node::Unary(_, a) => by(cmuxes(self.bits(a)), &[a]),
@@ -274,7 +274,7 @@ impl<'a> Estimates<'a> {
             Node::Binary(Binary::Equal | Binary::Less(_), a, b) if is_constant(a) || is_constant(b) => 1,
             Node::Hit { .. } => 1,
             Node::Lookup { ref entries, .. } if self.graph.values(entries).is_some() => 1,
-            Node::Input(index) if tape.contains(index) => 0,
+            Node::Input(index, _) if tape.contains(index) => 0,
             Node::Bits(ref sources) if sources.iter().all(is_cheap) => 0,
             // This is the Strahler number, by which a chain stays thin and a tree does not.
             Node::Binary(Binary::And | Binary::Or | Binary::Xor, a, b) => widest().max(of(a).min(of(b)) + 1),
@@ -301,8 +301,11 @@ impl<'a> Estimates<'a> {
     /// Follows some bits back through wiring.
     fn trace_bits(&self, mut slice: Slice) -> Slice {
         loop {
-            let needed = mask(self.bits(slice.word));
-            slice.mask &= needed;
+            let (bits, is_signed) =
+                (self.bits(slice.word), self.graph.bounds(slice.word).sign() == Sign::Signed);
+            let needed = mask(bits);
+            slice.mask &= mask(self.usage.low_bits(slice.word));
+            slice.mask = if is_signed { sign_sources(slice.mask, bits) } else { slice.mask & needed };
             match self.wiring(slice.word, slice.mask) {
                 _ if slice.mask == needed => return self.slice(slice.word),
                 Some(operand) => slice = operand,
@@ -318,6 +321,7 @@ impl<'a> Estimates<'a> {
         let (word, mask) = match *graph.node(word) {
             Node::Unary(Unary::Not, a) => (a, bits),
             Node::Unary(op @ (Unary::ReverseBits | Unary::ReverseBytes), a) => (a, op.apply(bits, width)),
+            Node::Unary(Unary::SignExtend(kept), a) => (a, sign_sources(bits, kept)),
             Node::Select { condition, if_true, if_false } if graph.range(condition).max == 1 => {
                 (condition, u64::from((graph.value(if_true)? ^ graph.value(if_false)?) & bits != 0))
             }
@@ -342,6 +346,11 @@ impl<'a> Estimates<'a> {
         };
         Some(Slice { word, mask })
     }
+}
+
+/// The bits that `bits` are copies of, in a word that extends the sign of its lowest `kept`.
+fn sign_sources(bits: u64, kept: u32) -> u64 {
+    if bits > mask(kept) { bits & mask(kept) | 1 << (kept - 1) } else { bits }
 }
 
 /// The lifts of the carries between the groups of columns of a count.

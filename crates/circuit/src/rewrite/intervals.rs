@@ -115,18 +115,17 @@ impl<'a> Intervals<'a> {
         }
     }
 
-    /// The interval of `word` from `first` to `last`, cut to the bits that it has.
+    /// The interval of `word` from `first` to `last`, cut to its significant bits.
     fn between(&self, word: Word, first: u64, last: u64) -> Option<Interval> {
-        let bits = self.graph.range(word).bits();
+        let (graph, bits) = (self.graph, self.graph.significant_bits(word));
+        // Counted from its least value, a signed word has no more bits than these either.
+        let offset = if graph.bounds(word).sign() == Sign::Signed { 1 << (bits - 1) } else { 0 };
+        let [first, last] = [first, last].map(|end| end.wrapping_add(offset) & mask(graph.width()));
         let first = if first > last && first > mask(bits) { 0 } else { first };
         let last = last.min(mask(bits));
         let is_certain = first > mask(bits) || last.wrapping_add(1) & mask(bits) == first;
-        (!is_certain).then_some(Interval {
-            key: Key::Word(word),
-            bits,
-            first: first.into(),
-            last: last.into(),
-        })
+        let [first, last] = [first, last].map(|end| (end ^ offset).into());
+        (!is_certain).then_some(Interval { key: Key::Word(word), bits, first, last })
     }
 
     fn both(&mut self, literals: [Literal; 2]) -> Option<Interval> {
@@ -141,11 +140,12 @@ impl<'a> Intervals<'a> {
         points[0].or(points[1])?;
         let mut parts = Vec::new();
         for (Literal { word, is_set }, point) in literals.into_iter().zip(points) {
-            let bare =
-                || self.between(word, is_set.into(), is_set.into()).filter(|interval| interval.bits == 1);
+            let bare = || {
+                self.between(word, is_set.into(), is_set.into()).filter(|_| self.graph.range(word).max == 1)
+            };
             let Interval { key, mut first, .. } = point.or_else(bare)?;
             for word in self.words(key) {
-                let bits = self.graph.range(word).bits();
+                let bits = self.graph.significant_bits(word);
                 parts.push((word, bits, first & last_address(bits)));
                 first >>= bits;
             }

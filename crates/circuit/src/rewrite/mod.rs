@@ -51,7 +51,7 @@ pub(crate) fn rewrite(
         return recorded.regroup();
     }
     let searches = FirstMatches::find(graph, &recorded.usage);
-    let (graph, roots) = recorded.copy_into(graph.emptied().bounding_selections(), |word, new, renamed| {
+    let (graph, roots) = recorded.copy(|word, new, renamed| {
         let chain = searches.as_chain(word, new, renamed);
         chain.or_else(|| identities::simpler(graph.node(word), new, renamed))
     });
@@ -108,16 +108,9 @@ impl<'a> Pass<'a> {
 
     fn copy(
         &self,
-        form: impl FnMut(Word, &mut WordGraph, Renamed) -> Option<Word>,
-    ) -> (WordGraph, Vec<Word>) {
-        self.copy_into(self.old.emptied(), form)
-    }
-
-    fn copy_into(
-        &self,
-        mut new: WordGraph,
         mut form: impl FnMut(Word, &mut WordGraph, Renamed) -> Option<Word>,
     ) -> (WordGraph, Vec<Word>) {
+        let mut new = self.old.emptied();
         let mut copies = vec![new.constant(0); self.old.len()];
         for word in self.usage.live() {
             new.set_instruction(self.old.instruction(word));

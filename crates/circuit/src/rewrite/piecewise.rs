@@ -72,6 +72,8 @@ impl Piecewise {
             return None;
         }
         let entries: Vec<_> = (0..=last).map(|address| self.at(address)).collect();
+        // A negative key is beyond the entries as it is, unless they reach its sign bit.
+        let key = if last >> (self.bits - 1) == 0 { key } else { graph.cut(key, Sign::Unsigned, self.bits) };
         let (found, last) = (graph.lookup(key, &entries), graph.constant(last as u64));
         let is_beyond = graph.binary(Binary::Less(Sign::Unsigned), last, key);
         Some(if graph.value(otherwise) == Some(0) {

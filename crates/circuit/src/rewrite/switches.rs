@@ -95,7 +95,7 @@ impl<'a> Switches<'a> {
             function
         };
         let record = |function: Piecewise, cases: &[Case], new: &mut WordGraph| {
-            let slice = |word| Slice { word: renamed(word), ..self.graph.whole(word) };
+            let slice = |word| Slice { word: renamed(word), ..self.graph.significant(word) };
             let key: Vec<_> = self.intervals.words(cases[0].interval.key).into_iter().map(slice).collect();
             let lookup = function.as_lookup(&key, MOST_SPREAD * cases.len() as u128, new);
             lookup.or_else(|| outweighs(cases, 1).then(|| function.as_tables(&key, new)))
@@ -272,7 +272,7 @@ impl<'a> Switches<'a> {
 
     fn bits(&self, arm: Arm) -> u32 {
         match arm {
-            Arm::Word(word) => self.graph.range(word).bits(),
+            Arm::Word(word) => self.graph.significant_bits(word),
             Arm::Constant(value) => u64::BITS - value.leading_zeros(),
         }
     }

@@ -79,12 +79,9 @@ impl Tables {
             return Some(within_range(old, word, copy, new));
         }
         let (index, entries) = self.0.get(&word)?;
-        Some(
-            new.table(
-                index.iter().map(|&slice| Slice { word: renamed(slice.word), ..slice }),
-                entries.clone(),
-            ),
-        )
+        let index = index.iter().map(|&slice| Slice { word: renamed(slice.word), ..slice });
+        let found = new.table(index, entries.clone());
+        Some(within_range(old, word, found, new))
     }
 }
 

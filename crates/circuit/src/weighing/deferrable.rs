@@ -10,7 +10,7 @@ use crate::linear::parts;
 use crate::operation::{Binary, Unary};
 use crate::settled::{BitSource, Expandable, TapeBit};
 use crate::word_graph::{Node, Word, WordGraph};
-use juliet_params::Sign;
+use juliet_params::{Sign, mask};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -104,7 +104,7 @@ impl<'a> Finder<'a> {
         };
         match *graph.node(word) {
             Node::Constant(_) => Kind::Constant,
-            Node::Input(index) if tape.contains(index) => Kind::Wiring(0),
+            Node::Input(index, _) if tape.contains(index) => Kind::Wiring(0),
             Node::Bits(ref sources) if sources.iter().all(is_wired) => Kind::Wiring(0),
             Node::TapeSum(_) => Kind::Sum,
             Node::Unary(op, a) => match (op, of(a)) {
@@ -168,7 +168,7 @@ impl<'a> Finder<'a> {
             }
         }
         fields.reverse();
-        let sum = TapeSum::new(width, constant, fields);
+        let sum = TapeSum::new(width, constant, fields).within(graph.bounds(root));
         self.spent += steps.max(sum.size());
         (self.spent <= TapeSum::MOST_SIZE).then(|| Arc::new(sum))
     }
@@ -187,18 +187,33 @@ impl<'a> Finder<'a> {
                 _ => unreachable!("wiring has no other operations"),
             })
         };
-        let source = |place: u32| match *graph.node(input) {
-            Node::Input(word) => BitSource::Tape(TapeBit::Word { word, bit: place }),
-            Node::Bits(ref sources) => sources[place as usize],
-            _ => unreachable!("wiring starts at the tape"),
-        };
-        let ones = graph.range(input).min;
-        let constant = evaluate(ones);
-        for place in 0..width {
-            if let BitSource::Tape(TapeBit::Word { word, bit }) = source(place) {
-                let weight = evaluate(ones | 1 << place).wrapping_sub(constant).wrapping_mul(scale);
-                Field::push(fields, TapeTerm { word, bit: bit as u8, weight }, width);
+        // Each bit of the tape, with the places of `input` that copy it.
+        let (mut ones, mut copied) = (0, Vec::<(u64, u32, u64)>::new());
+        match *graph.node(input) {
+            Node::Input(word, bounds) => {
+                copied.extend((0..bounds.bits()).map(|bit| (word, bit, bounds.read(1 << bit) & mask(width))))
             }
+            Node::Bits(ref sources) => {
+                for (place, &source) in sources.iter().enumerate() {
+                    match (source, copied.last_mut()) {
+                        (BitSource::Tape(TapeBit::Word { word, bit }), Some(last))
+                            if (last.0, last.1) == (word, bit) =>
+                        {
+                            last.2 |= 1 << place
+                        }
+                        (BitSource::Tape(TapeBit::Word { word, bit }), _) => {
+                            copied.push((word, bit, 1 << place))
+                        }
+                        _ => ones |= u64::from(source == BitSource::Constant(true)) << place,
+                    }
+                }
+            }
+            _ => unreachable!("wiring starts at the tape"),
+        }
+        let constant = evaluate(ones);
+        for (word, bit, places) in copied {
+            let weight = evaluate(ones | places).wrapping_sub(constant).wrapping_mul(scale);
+            Field::push(fields, TapeTerm { word, bit: bit as u8, weight }, width);
         }
         constant
     }

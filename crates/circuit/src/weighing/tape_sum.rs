@@ -1,6 +1,8 @@
 //! A word that is a weighted sum of the tape's bits, in a form that can wait between windows.
 
 use super::parts::{Part, TapeTerm, split};
+use crate::bounds::Bounds;
+use crate::operation::Binary;
 use crate::range::Range;
 use juliet_params::{Sign, Work, mask};
 use rustc_hash::FxHasher;
@@ -52,12 +54,14 @@ pub struct TapeSum {
     fields: Vec<Field>,
     size: u64,
     range: Range,
+    bounds: Bounds,
     work: OnceLock<Work>,
 }
 
 impl PartialEq for TapeSum {
     fn eq(&self, other: &Self) -> bool {
-        (self.digest, self.constant, &self.fields) == (other.digest, other.constant, &other.fields)
+        (self.digest, self.constant, self.bounds, &self.fields)
+            == (other.digest, other.constant, other.bounds, &other.fields)
     }
 }
 
@@ -99,7 +103,21 @@ impl TapeSum {
             true => Range { min: least as u64 & mask(width), max: greatest as u64 & mask(width) },
             false => Range::up_to(mask(width)),
         };
-        Self { digest: hasher.finish(), width, constant, fields, size, range, work: OnceLock::new() }
+        let bounds = Bounds::wrapping(least, greatest, width);
+        Self { digest: hasher.finish(), width, constant, fields, size, range, bounds, work: OnceLock::new() }
+    }
+
+    /// The same, where its inputs are known to keep it within `bounds`.
+    pub(crate) fn within(self, bounds: Bounds) -> Self {
+        Self { bounds: self.bounds.meet(bounds), ..self }
+    }
+
+    /// The input that it only adds its constant to, if that has a range of its own.
+    pub(crate) fn as_offset_input(&self) -> Option<(u64, Bounds)> {
+        let [Field { word, first: 0, bits, weight: 1 }] = self.fields[..] else { return None };
+        let constant = Bounds::of_range(Range::exactly(self.constant), self.width);
+        let bounds = Bounds::binary(Binary::Sub, self.bounds, constant, self.width);
+        (bounds.min >= 0 && bounds.bits() == bits.into()).then_some((word, bounds))
     }
 
     /// The constant term.
@@ -133,6 +151,10 @@ impl TapeSum {
 
     pub(crate) fn range(&self) -> Range {
         self.range
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.bounds
     }
 }
 

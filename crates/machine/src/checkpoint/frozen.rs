@@ -5,7 +5,7 @@
 //! file. Any other new layout gets a module of its own, and the one before it then keeps only its reader.
 
 use bincode::Options;
-use juliet_circuit::{BitSource, Field, Settled, TapeBit, TapeSum};
+use juliet_circuit::{BitSource, Bounds, Field, Settled, TapeBit, TapeSum};
 use juliet_params::EngineKind;
 use juliet_plan as plan;
 use serde::de::DeserializeOwned;
@@ -79,6 +79,8 @@ enum Word {
         constant: u64,
         fields: Vec<(u64, u8, u8, u64)>,
     },
+    /// From format 3. An input, and its least and greatest values.
+    Bounded(u64, i64, i64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -238,7 +240,7 @@ impl From<&state::Printed<u32>> for Printed {
 }
 
 impl Word {
-    /// Nothing, if it is a sum of bits that no word has.
+    /// Nothing, if it names bits that no word has.
     fn settled(&self, word_bits: u32) -> Option<Settled> {
         let field = |&(word, first, bits, weight): &(u64, u8, u8, u64)| {
             (bits > 0 && u32::from(first) + u32::from(bits) <= word_bits).then_some(Field {
@@ -251,6 +253,11 @@ impl Word {
         Some(match self {
             Self::Constant(value) => Settled::Constant(*value),
             Self::Input(index) => Settled::Input(*index),
+            &Self::Bounded(index, min, max) => {
+                let all = Bounds::of_bits(word_bits);
+                (all.min <= min && min < max && max <= all.max)
+                    .then_some(Settled::Bounded(index, Bounds { min, max }))?
+            }
             Self::Bits(sources) => Settled::Bits(convert(sources)),
             Self::Sum { constant, fields } => {
                 let fields = fields.iter().map(field).collect::<Option<_>>()?;
@@ -265,6 +272,7 @@ impl From<&Settled> for Word {
         match word {
             Settled::Constant(value) => Self::Constant(*value),
             Settled::Input(index) => Self::Input(*index),
+            Settled::Bounded(index, bounds) => Self::Bounded(*index, bounds.min, bounds.max),
             Settled::Bits(sources) => Self::Bits(convert(sources)),
             Settled::Sum(sum) => {
                 let fields =

@@ -27,7 +27,7 @@ impl<A: Alu> Processor<'_, A> {
             }
             Op::SignExtend => {
                 let (word, width) = (self.word(left, Rule::Wraps(sign))?, self.plain(right)? as u32);
-                return Ok(sign_extend(&mut self.alu, word, self.word_bits - width));
+                return Ok(self.alu.unary(Unary::SignExtend(width), word));
             }
             Op::InsertField => {
                 let (low, width) = (self.plain(right)?, self.plain(last)?);
@@ -162,12 +162,6 @@ pub(super) fn compose<A: Alu>(
 pub(super) fn with_constant<A: Alu>(alu: &mut A, op: Binary, a: A::Word, constant: u64) -> A::Word {
     let constant = alu.constant(constant);
     alu.binary(op, a, constant)
-}
-
-/// Fills the top `unused` bits with the one below them.
-pub(super) fn sign_extend<A: Alu>(alu: &mut A, word: A::Word, unused: u32) -> A::Word {
-    let raised = with_constant(alu, Binary::ShiftLeft, word, unused.into());
-    with_constant(alu, Binary::ShiftRight(Sign::Signed), raised, unused.into())
 }
 
 fn top_bit<A: Alu>(alu: &mut A, word: A::Word, bits: u32) -> A::Word {

@@ -3,11 +3,11 @@
 //! Each runs as usual until it meets an operand that the server does not know, so public work stays as fast as it was.
 //! Whether a value is secret depends on no ciphertext, and so every ALU takes the same path through the program.
 
-use juliet_circuit::{Binary, Bounds};
+use juliet_circuit::{Binary, Bounds, Unary};
 use juliet_jal::{Opcode, Operation};
 use juliet_params::Sign;
 
-use super::encrypted::{compose, sign_extend};
+use super::encrypted::compose;
 use super::{Processor, STEPS_PER_ENCRYPTED_OPERATION, Step, fail};
 use crate::alu::Alu;
 use crate::code::{Decoded, Slot};
@@ -41,7 +41,7 @@ impl<A: Alu> Processor<'_, A> {
             Opcode::Plain(Operation::ClearField | Operation::InsertField) => return Err(cause),
             Opcode::Plain(Operation::SignExtend) => {
                 let (word, width) = (self.word_of(self.get(b)), self.plain(c)? as u32);
-                Value::Encrypted(sign_extend(&mut self.alu, word, self.word_bits - width))
+                Value::Encrypted(self.alu.unary(Unary::SignExtend(width), word))
             }
             Opcode::Plain(
                 operation @ (Operation::Div | Operation::DivSigned | Operation::Rem | Operation::RemSigned),
@@ -116,6 +116,11 @@ impl<A: Alu> Processor<'_, A> {
         self.read_private(dest)?;
         let word = self.word_of(self.get(dest));
         let word = self.alu.within(word, Bounds { min, max });
+        // The plan counts on the bounds, so an encrypted run could give another answer.
+        let value = A::reveal(word).map(|value| Sign::Signed.read(value, self.word_bits));
+        if let Some(value) = value.filter(|&value| value < min.into() || value > max.into()) {
+            return fail(Cause::OperandOutOfRange { value, min: min.into(), max: max.into() });
+        }
         self.set(dest, Value::Encrypted(word));
         Ok(())
     }

@@ -15,6 +15,7 @@ mod probe;
 mod programs;
 mod rewrites;
 mod scheduling;
+mod signed;
 mod sliced;
 mod tables;
 mod weighed;

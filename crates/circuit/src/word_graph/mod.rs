@@ -1,9 +1,13 @@
 //! The graph of word operations that a machine records, with constants folded and equal nodes shared.
 
+mod extension;
+mod fold;
+mod widths;
+
 use crate::bounds::Bounds;
 use crate::entries::Entries;
 use crate::operation::{Binary, Unary};
-use crate::range::{Extreme, Range};
+use crate::range::Range;
 use crate::settled::{BitSource, Settled};
 use crate::weighing::TapeSum;
 use juliet_params::{Sign, WordSize, mask};
@@ -53,7 +57,8 @@ impl Slice {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     Constant(u64),
-    Input(u64),
+    /// The low bits of a word of the private tape, as a number that is known to lie within the bounds.
+    Input(u64, Bounds),
     Bits(Arc<[BitSource]>),
     /// What an earlier window put off.
     TapeSum(Arc<TapeSum>),
@@ -97,7 +102,7 @@ impl Node {
     pub fn operands(&self) -> impl Iterator<Item = Word> + '_ {
         let slices: &[Slice] = if let Self::Table { index, .. } = self { index } else { &[] };
         let (fixed, entries): ([Option<Word>; 3], &[Word]) = match *self {
-            Self::Constant(_) | Self::Input(_) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
+            Self::Constant(_) | Self::Input(..) | Self::Bits(_) | Self::Keystream { .. } => ([None; 3], &[]),
             Self::Table { .. } | Self::TapeSum(_) => ([None; 3], &[]),
             Self::Unary(_, a) | Self::TapeLookup { index: a, .. } => ([Some(a), None, None], &[]),
             Self::Binary(_, a, b) | Self::Hit { guard: a, index: b, .. } => ([Some(a), Some(b), None], &[]),
@@ -116,6 +121,7 @@ impl Node {
 struct Entry {
     node: Node,
     range: Range,
+    bounds: Bounds,
     instruction: u32,
 }
 
@@ -130,7 +136,6 @@ pub struct WordGraph {
     tables: FxHashSet<Entries>,
     weight: u64,
     carried: u64,
-    bounds_selections: bool,
     most_words: u64,
 }
 
@@ -146,7 +151,6 @@ impl WordGraph {
             tables: FxHashSet::default(),
             weight: 0,
             carried: 0,
-            bounds_selections: false,
             most_words: u64::MAX,
         }
     }
@@ -163,15 +167,7 @@ impl WordGraph {
 
     /// An empty graph of the same words.
     pub(crate) fn emptied(&self) -> Self {
-        Self {
-            bounds_selections: self.bounds_selections,
-            ..Self::new(WordSize::holding(self.width as usize))
-        }
-    }
-
-    /// The same, but from now on a minimum or maximum has the range that its comparison implies.
-    pub(crate) fn bounding_selections(self) -> Self {
-        Self { bounds_selections: true, ..self }
+        Self::new(WordSize::holding(self.width as usize))
     }
 
     /// The bits in a word.
@@ -214,24 +210,23 @@ impl WordGraph {
             _ => None,
         };
         let keys: Vec<_> = self.words().filter_map(key).collect();
-        4 * keys.len() as u64 * u64::from(self.width) > self.weight
+        4 * keys.iter().map(|&key| self.usual_bits([key])).sum::<u64>() > self.weight
             && keys.len() > FxHashSet::from_iter(&keys).len()
     }
 
     /// Word `index` of the private tape.
     pub fn input(&mut self, index: u64) -> Word {
-        self.push(Node::Input(index), Range::up_to(mask(self.width)), 1)
+        self.bounded_input(index, Bounds::of_bits(self.width))
     }
 
-    /// The low bits of `word`, as a number that is known to lie within `bounds`.
+    /// The low bits of `word`, as a number. If it is an input, that must lie within `bounds`.
     pub fn within(&mut self, word: Word, bounds: Bounds) -> Word {
-        if bounds.sign() == Sign::Unsigned {
-            let kept = self.constant(mask(bounds.bits()));
-            return self.binary(Binary::And, word, kept);
+        match *self.node(word) {
+            Node::Input(index, all) if all == Bounds::of_bits(self.width) => {
+                self.bounded_input(index, bounds)
+            }
+            _ => self.cut(word, bounds.sign(), bounds.bits()),
         }
-        let unused = self.constant((self.width - bounds.bits()).into());
-        let raised = self.binary(Binary::ShiftLeft, word, unused);
-        self.binary(Binary::ShiftRight(Sign::Signed), raised, unused)
     }
 
     /// What masks word `word` of a tape under [Simon](crate::simon), whose first word is input `tape`.
@@ -252,8 +247,15 @@ impl WordGraph {
         match word {
             Settled::Constant(value) => self.constant(*value),
             Settled::Input(index) => self.input(*index),
+            Settled::Bounded(index, bounds) => self.bounded_input(*index, *bounds),
             Settled::Bits(sources) => self.bits(sources.as_slice().into()),
-            Settled::Sum(sum) => self.push(Node::TapeSum(sum.clone()), sum.range(), 1),
+            Settled::Sum(sum) => match sum.as_offset_input() {
+                Some((index, bounds)) => {
+                    let (input, offset) = (self.bounded_input(index, bounds), self.constant(sum.constant()));
+                    self.binary(Binary::Add, input, offset)
+                }
+                None => self.tape_sum(sum),
+            },
         }
     }
 
@@ -262,6 +264,7 @@ impl WordGraph {
         match (op, self.node(a)) {
             (_, &Node::Constant(value)) => self.constant(op.apply(value, self.width)),
             (Unary::Not, &Node::Unary(Unary::Not, original)) => original,
+            (Unary::SignExtend(bits), _) => self.sign_extend(a, bits),
             _ => {
                 self.push(Node::Unary(op, a), Range::unary(op, self.range(a), self.width), self.width.into())
             }
@@ -277,7 +280,7 @@ impl WordGraph {
         if let Some(word) = self.fold(op, a, b) {
             return word;
         }
-        let width = u64::from(self.width);
+        let width = self.usual_bits([a, b]);
         let weight = match op {
             Binary::Mul => width * width / 8,
             Binary::MulHigh(_) | Binary::MulOverflows(_) => width * width / 4,
@@ -311,21 +314,25 @@ impl WordGraph {
         if self.range(condition).max == 0 {
             return if_false;
         }
-        let (on_true, on_false) = (self.range(if_true), self.range(if_false));
-        let range = match *self.node(condition) {
-            Node::Binary(Binary::Less(sign), a, b)
-                if self.bounds_selections && [(a, b), (b, a)].contains(&(if_true, if_false)) =>
-            {
-                let extreme = if a == if_true { Extreme::Least } else { Extreme::Greatest };
-                Range::extreme(extreme, sign, on_true, on_false, self.width)
+        if let Some(flag) = self.as_flag(condition, if_true, if_false) {
+            return flag;
+        }
+        let range = match self.compared(condition, [if_true, if_false]) {
+            Some((Sign::Unsigned, lesser)) if lesser == if_true => {
+                let (a, b) = (self.range(if_true), self.range(if_false));
+                Range { min: a.min.min(b.min), max: a.max.min(b.max) }
             }
-            _ => on_true.union(on_false),
+            Some(_) => self.range(if_true).union(self.range(if_false)),
+            None => match self.unextended(&[if_true, if_false]) {
+                Some((arms, bits)) => {
+                    let chosen = self.select(condition, arms[0], arms[1]);
+                    return self.sign_extend(chosen, bits);
+                }
+                None => self.range(if_true).union(self.range(if_false)),
+            },
         };
-        self.push(
-            Node::Select { condition, if_true, if_false },
-            range,
-            self.widest([condition, if_true, if_false]),
-        )
+        let weight = self.widest([condition, if_true, if_false]);
+        self.push(Node::Select { condition, if_true, if_false }, range, weight)
     }
 
     /// Records `entries[index]`, which is 0 out of range.
@@ -341,8 +348,12 @@ impl WordGraph {
         if let Some(found) = self.lookup_in_parts(index, entries) {
             return found;
         }
+        if let Some((entries, bits)) = self.unextended(entries) {
+            let found = self.lookup(index, &entries);
+            return self.sign_extend(found, bits);
+        }
         let range = entries.iter().fold(Range::exactly(0), |range, &entry| range.union(self.range(entry)));
-        let weight = u64::from(self.width) * (1 + entries.len() as u64 / 4);
+        let weight = self.usual_bits(entries.iter().copied()) * (1 + entries.len() as u64 / 4);
         self.push(Node::Lookup { index, entries: entries.into() }, range, weight)
     }
 
@@ -378,13 +389,20 @@ impl WordGraph {
         self.push(Node::TapeLookup { index, numbers }, Range::up_to(mask(self.width)), weight)
     }
 
-    /// Records a [`Node::Table`].
+    /// Records a [`Node::Table`]. It holds no copies of its entries' sign.
     pub(crate) fn table(&mut self, index: impl Iterator<Item = Slice>, entries: Entries) -> Word {
-        let index: Arc<[Slice]> = index.collect();
+        let Some((entries, bits)) = entries.without_sign_copies(self.width) else {
+            return self.plain_table(index.collect(), entries);
+        };
+        let found = self.plain_table(index.collect(), entries);
+        self.sign_extend(found, bits)
+    }
+
+    fn plain_table(&mut self, index: Arc<[Slice]>, entries: Entries) -> Word {
         let address_bits = index.iter().map(|slice| slice.mask.count_ones()).sum();
         let range = entries.range(address_bits);
         let weight =
-            u64::from(self.width) + u64::from(range.bits()) * entries.len() as u64 / TABLE_BITS_IN_A_WEIGHT;
+            self.usual_bits([]) + u64::from(range.bits()) * entries.len() as u64 / TABLE_BITS_IN_A_WEIGHT;
         let entries = self.tables.get(&entries).cloned().unwrap_or(entries);
         self.tables.insert(entries.clone());
         self.push(Node::Table { index, entries }, range, weight)
@@ -394,10 +412,10 @@ impl WordGraph {
     pub(crate) fn copy(&mut self, node: &Node, renamed: impl Fn(Word) -> Word) -> Word {
         match *node {
             Node::Constant(value) => self.constant(value),
-            Node::Input(index) => self.input(index),
+            Node::Input(index, bounds) => self.bounded_input(index, bounds),
             Node::Keystream { tape, word } => self.keystream(tape, word),
             Node::Bits(ref sources) => self.bits(sources.clone()),
-            Node::TapeSum(ref sum) => self.push(node.clone(), sum.range(), 1),
+            Node::TapeSum(ref sum) => self.tape_sum(sum),
             Node::Unary(op, a) => self.unary(op, renamed(a)),
             Node::Binary(op, a, b) => self.binary(op, renamed(a), renamed(b)),
             Node::Select { condition, if_true, if_false } => {
@@ -448,6 +466,14 @@ impl WordGraph {
         Slice { word, mask: mask(self.range(word).bits()) }
     }
 
+    fn bounded_input(&mut self, index: u64, bounds: Bounds) -> Word {
+        self.push(Node::Input(index, bounds), Range::up_to(mask(self.width)), 1)
+    }
+
+    fn tape_sum(&mut self, sum: &Arc<TapeSum>) -> Word {
+        self.push(Node::TapeSum(sum.clone()), sum.range(), 1)
+    }
+
     fn bits(&mut self, sources: Arc<[BitSource]>) -> Word {
         let gather = |set: fn(&BitSource) -> bool| {
             sources.iter().rfold(0, |word, bit| word << 1 | u64::from(set(bit)))
@@ -461,57 +487,27 @@ impl WordGraph {
         self.push(Node::Hit { guard, index, cell, address_bits }, Range::FLAG, 1)
     }
 
-    /// The weight of an operation that works bit by bit.
-    fn widest<const N: usize>(&self, words: [Word; N]) -> u64 {
-        words.into_iter().map(|word| self.range(word).bits()).fold(1, u32::max).into()
-    }
-
     /// How many of `len` cells `index` can name.
     fn reach(&self, index: Word, len: usize) -> usize {
-        len.min(usize::try_from(self.range(index).max).unwrap_or(usize::MAX).saturating_add(1))
-    }
-
-    /// A word that is non-zero exactly when `condition` is zero, if `condition` is a negation.
-    fn opposite(&self, condition: Word) -> Option<Word> {
-        match *self.node(condition) {
-            Node::Binary(Binary::Equal, a, b) if self.value(b) == Some(0) => Some(a),
-            Node::Binary(Binary::Xor, a, b) if self.value(b) == Some(1) && self.range(a).max == 1 => Some(a),
-            _ => None,
-        }
-    }
-
-    /// On words that cannot be negative the unsigned operation gives the same, for less.
-    fn unsigned_if_alike(&self, op: Binary, a: Word, b: Word) -> Binary {
-        let small = |word| self.range(word).bits() < self.width;
-        match op {
-            Binary::ShiftRight(_) if small(a) => Binary::ShiftRight(Sign::Unsigned),
-            Binary::Less(_) if small(a) && small(b) => Binary::Less(Sign::Unsigned),
-            Binary::Div(_) if small(a) && small(b) => Binary::Div(Sign::Unsigned),
-            Binary::Rem(_) if small(a) && small(b) => Binary::Rem(Sign::Unsigned),
-            _ => op,
-        }
-    }
-
-    fn fold(&mut self, op: Binary, a: Word, b: Word) -> Option<Word> {
-        match (op, self.value(a), self.value(b)) {
-            (_, Some(a), Some(b)) => Some(self.constant(op.apply(a, b, self.width))),
-            (Binary::Add | Binary::Sub | Binary::Or | Binary::Xor, _, Some(0)) => Some(a),
-            (Binary::Mul | Binary::Div(_), _, Some(1)) => Some(a),
-            (Binary::And | Binary::Or, ..) if a == b => Some(a),
-            (Binary::Sub | Binary::Xor | Binary::Less(_), ..) if a == b => Some(self.constant(0)),
-            (Binary::Equal, ..) if a == b => Some(self.constant(1)),
-            _ => None,
-        }
+        // A negative index is a large one.
+        let is_beyond = len as u64 <= self.bounds(index).min as u64 & mask(self.width);
+        let max = match self.bounds(index) {
+            Bounds { min: ..0, max } if is_beyond => max.max(0) as u64,
+            _ => self.range(index).max,
+        };
+        len.min(usize::try_from(max).unwrap_or(usize::MAX).saturating_add(1))
     }
 
     fn push(&mut self, node: Node, range: Range, weight: u64) -> Word {
         if self.has_overflowed() {
             return Word(0);
         }
+        let bounds = Bounds::of_range(range, self.width).meet(self.bounds_of(&node));
+        let range = range.meet(bounds.as_range(self.width));
         let node = range.constant().map_or(node, Node::Constant);
         *self.known.entry(node).or_insert_with_key(|node| {
             self.weight += weight;
-            self.entries.push(Entry { node: node.clone(), range, instruction: self.instruction });
+            self.entries.push(Entry { node: node.clone(), range, bounds, instruction: self.instruction });
             Word(self.entries.len() as u32 - 1)
         })
     }
