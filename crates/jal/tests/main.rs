@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use juliet_diagnostic::Source;
 use juliet_jal::{
-    Definition, OperandKind, Program, Quoted, Register, Settings, assemble, definitions, reference,
+    Definition, OperandKind, Program, Quoted, Register, Section, Settings, assemble, definitions, reference,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -46,7 +46,8 @@ fn every_spelling_is_unique_and_prints_as_the_first() {
     for definition in definitions() {
         for name in definition.names {
             assert!(seen.insert(name), "{name}");
-            let assembled = program(&format!("start:\n{}\nend:", write(definition, name, [5; 4], "why")));
+            let assembled =
+                program(&format!(".mixed\nstart:\n{}\nend:", write(definition, name, [5; 4], "why")));
             let expected = write(definition, definition.names[0], [5; 4], "why");
             assert!(assembled.to_string().contains(&format!("    {}\n", expected.trim_end())), "{assembled}");
         }
@@ -63,9 +64,12 @@ proptest! {
         (word, int, signed, reserved) in (3..7, 3..7, any::<bool>(), 0..3),
     ) {
         let mut source = format!(".word {}\n.int {}\n.reserve {reserved}\n", 1 << word, 1 << int);
+        if word == int {
+            source += &format!(".mixed\n.interface {}\n", Quoted(&text));
+        }
         source += &format!("{}\n.file {}\nstart: ", if signed { ".signed\n.watch" } else { "" }, Quoted(&text));
         for (row, seeds, line) in rows {
-            let definition = &definitions()[row];
+            let Some(definition) = Some(&definitions()[row]).filter(|row| word == int || row.section != Section::Mixed) else { continue };
             source += &format!(".line {line}\n{} # note\n", write(definition, definition.names[0], seeds, &text));
         }
         let first = program(&format!("{source}trap {}\nend:", Quoted(&text)));

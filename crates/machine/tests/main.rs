@@ -11,6 +11,7 @@ mod guards;
 mod harness;
 mod kept;
 mod memory;
+mod mixed;
 mod operands;
 mod paper;
 mod random;

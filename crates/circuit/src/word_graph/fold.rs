@@ -41,14 +41,6 @@ impl WordGraph {
         }
     }
 
-    /// A selection between 0 and 1 by a flag is that flag, or its negation.
-    pub(super) fn as_flag(&mut self, condition: Word, if_true: Word, if_false: Word) -> Option<Word> {
-        match (self.range(condition).max, self.value(if_true)?, self.value(if_false)?) {
-            (1, 1, 0) | (1, 0, 1) => Some(self.binary(Binary::Xor, condition, if_false)),
-            _ => None,
-        }
-    }
-
     fn fold_constant(&mut self, op: Binary, a: Word, constant: u64) -> Option<Word> {
         let bits = mask(self.range(a).bits());
         let (op, a, constant) = match (op, constant, self.with_constant(a)) {

@@ -314,9 +314,6 @@ impl WordGraph {
         if self.range(condition).max == 0 {
             return if_false;
         }
-        if let Some(flag) = self.as_flag(condition, if_true, if_false) {
-            return flag;
-        }
         let range = match self.compared(condition, [if_true, if_false]) {
             Some((Sign::Unsigned, lesser)) if lesser == if_true => {
                 let (a, b) = (self.range(if_true), self.range(if_false));
