@@ -90,6 +90,17 @@ pub fn check_every_call(program: &Program) -> Result<(), Error> {
     Inputs::new().read_for(program).map_or(Ok(()), |tapes| program.glance(&tapes))
 }
 
+/// Shows `visit` the machine that would simulate the program, and its private tapes.
+pub fn with_machine<T>(
+    program: &Program,
+    inputs: &Inputs,
+    visit: impl FnOnce(juliet_machine::Machine, &[(&str, &[u64])]) -> T,
+) -> Result<T, Error> {
+    let tapes = program.whole_tapes(inputs)?;
+    let private: Vec<_> = tapes.clear()?.into_iter().map(|(name, tape)| (name, tape.words())).collect();
+    Ok(visit(program.machine(&tapes)?, &private))
+}
+
 /// Checks a file of this kind, and gives its header and what else it says of itself, with a label for each fact.
 pub fn describe(
     kind: Option<FileKind>,
