@@ -1,5 +1,7 @@
 //! What a caller chooses about a compilation.
 
+use std::path::Path;
+
 use juliet_params::WordSize;
 
 /// How hard the compiler works on the program.
@@ -49,7 +51,9 @@ pub struct Options<'a> {
     pub dialect: Dialect,
     /// What to write.
     pub emit: Emit,
-    /// The entry of plain Java, as `method` or `Class.method`.
+    /// Where the source lies. Without it, no other file is sought.
+    pub path: Option<&'a Path>,
+    /// The entry of plain Java, as `method`, `Class.method` or `method(int, long[])`.
     pub entry: Option<&'a str>,
     /// Parameters of the entry that are secret though the source does not say so.
     pub secret: &'a [String],
@@ -72,6 +76,7 @@ impl Default for Options<'_> {
             optimisation: Optimisation::default(),
             dialect: Dialect::default(),
             emit: Emit::default(),
+            path: None,
             entry: None,
             secret: &[],
             max_rounds: None,

@@ -8,6 +8,7 @@ use juliet_interface::Interface;
 use juliet_jal::Opcode;
 use rustc_hash::FxHashMap;
 
+use crate::library;
 pub use crate::syntax::tree::{FirstTest, Yields};
 use crate::types::Type;
 
@@ -161,18 +162,26 @@ pub enum ExprKind {
     Choose(Box<[Expr; 3]>),
     /// `?:` on an encrypted condition.
     Select(Box<[Expr; 3]>, Box<Region>),
-    /// The second, after the effects of the first.
-    Then(Box<[Expr; 2]>),
+    /// The last, after the effects of the others.
+    Then(Vec<Expr>),
+    /// A value, after a statement that works it out.
+    After(Box<Statement>, Box<Expr>),
     /// The first argument of an instance method is its object.
     Call(MethodId, Receiver, Vec<Expr>),
     New(Box<New>),
     /// An array with the lengths of its first dimensions.
     NewArray(Vec<Expr>),
     ArrayLiteral(Vec<Expr>),
-    /// Whether the object's class tag is in the range.
-    InstanceOf(Box<Expr>, Range<u32>),
-    /// The object, or a run-time error if it is neither null nor tagged in the range.
-    Downcast(Box<Expr>, Range<u32>),
+    /// Whether the object's class tag is among these.
+    InstanceOf(Box<Expr>, Box<Tags>),
+    /// The object, or a run-time error if it is neither null nor so tagged.
+    Downcast(Box<Expr>, Box<Tags>),
+}
+
+/// The classes of a type. Only those of an interface have gaps between them.
+pub struct Tags {
+    pub range: Range<u32>,
+    pub gaps: Vec<Range<u32>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -198,6 +207,13 @@ pub enum Place {
     Element(Box<[Expr; 2]>),
 }
 
+impl Method {
+    /// What to show the user for a part of it. A copy of a library method stands where it is called.
+    pub fn place_of(&self, span: Span) -> Span {
+        if library::holds(span) { self.span } else { span }
+    }
+}
+
 impl Place {
     fn children(&self) -> &[Expr] {
         match self {
@@ -211,6 +227,16 @@ impl Place {
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         Self { kind, ty, span }
+    }
+
+    pub fn number(value: i64, ty: Type, span: Span) -> Self {
+        Self::new(ExprKind::Constant(value), ty, span)
+    }
+
+    /// The next value, after the effects of this one.
+    pub fn then(self, next: Self) -> Self {
+        let (ty, span) = (next.ty, next.span);
+        Self::new(ExprKind::Then(vec![self, next]), ty, span)
     }
 
     /// Stands for something that was reported already.
@@ -233,7 +259,7 @@ impl Expr {
         }
     }
 
-    /// The operands, in the order of evaluation.
+    /// The operands, in the order of evaluation. The statement of an `After` is not among them.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         use std::slice::from_ref;
         let (first, rest): (&[Self], &[Self]) = match &self.kind {
@@ -246,6 +272,7 @@ impl Expr {
             ExprKind::NewArray(all) | ExprKind::ArrayLiteral(all) => (all, &[]),
             ExprKind::Choose(parts) | ExprKind::Select(parts, _) => (&parts[..], &[]),
             ExprKind::Then(parts) => (&parts[..], &[]),
+            ExprKind::After(_, value) => (from_ref(value), &[]),
             ExprKind::New(new) => (&new.arguments, &[]),
             ExprKind::InstanceOf(inner, _) | ExprKind::Downcast(inner, _) => (from_ref(inner), &[]),
         };

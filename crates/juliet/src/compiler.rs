@@ -136,15 +136,17 @@ impl Compiler {
     /// Compiles `text`, in UTF-8 or UTF-16. Errors call it `name`, whose extension gives the language: `ejava` or
     /// `java`, `jal` or `asm`, `json` for a netlist from Yosys, or `v` or `sv`.
     ///
+    /// Classes that Java or eJava names and does not declare are sought beside `name`, by package and folder.
     /// Verilog needs Yosys on the path, and may have it read any file: those that it includes are sought beside `name`.
     pub fn compile(&self, name: impl AsRef<Path>, text: impl AsRef<[u8]>) -> Result<Program, Error> {
         let (name, language) = (name.as_ref(), Language::of(name.as_ref())?);
         let source = decode(name, text.as_ref())?;
         Ok(Program::new(match language {
-            _ if self.is_hidden => self.hidden_program(language, source)?,
+            _ if self.is_hidden => self.hidden_program(language, name, source)?,
             Language::EJava => {
-                let compiled = self.translate_ejava(&source, Emit::Jal)?;
-                let code = assemble(Assembler::new(), &source, &compiled.text)?.with_source(source.text());
+                let compiled = self.translate_ejava(name, &source, Emit::Jal)?;
+                let sources = compiled.sources.iter().map(|source| (source.name(), source.text()));
+                let code = assemble(Assembler::new(), &source, &compiled.text)?.with_sources(sources);
                 let kind = Kind::of(source.name(), &code)?;
                 Compiled::new(code, source.text().as_bytes(), compiled.warnings, kind)
             }
@@ -159,6 +161,7 @@ impl Compiler {
 
     pub(crate) fn translate_ejava(
         &self,
+        path: &Path,
         source: &Source,
         emit: Emit,
     ) -> Result<juliet_ejava::Compiled, Error> {
@@ -175,6 +178,7 @@ impl Compiler {
                 (false, false) => Dialect::Strict,
             },
             emit,
+            path: Some(path),
             entry: self.entry.as_deref(),
             secret: &self.secret,
             max_rounds: self.max_rounds,
@@ -215,10 +219,11 @@ impl Compiler {
         identity.into_bytes().into_iter().chain(files).collect()
     }
 
-    fn hidden_program(&self, language: Language, source: Source) -> Result<Compiled, Error> {
+    fn hidden_program(&self, language: Language, name: &Path, source: Source) -> Result<Compiled, Error> {
         let (jal, warnings) = match language {
             Language::EJava => {
-                let juliet_ejava::Compiled { text, warnings } = self.translate_ejava(&source, Emit::Jal)?;
+                let juliet_ejava::Compiled { text, warnings, .. } =
+                    self.translate_ejava(name, &source, Emit::Jal)?;
                 (
                     juliet_jal::assemble(&Source::new(source.name(), text), juliet_jal::Settings::default()),
                     warnings,

@@ -26,7 +26,7 @@ pub fn translate(
     text: &[u8],
     emit: Emit,
 ) -> Result<(String, Vec<Diagnostic>), Error> {
-    let compiled = compiler.translate_ejava(&compiler::decode(name, text)?, emit)?;
+    let compiled = compiler.translate_ejava(name, &compiler::decode(name, text)?, emit)?;
     Ok((compiled.text, compiled.warnings.into_iter().map(Diagnostic).collect()))
 }
 

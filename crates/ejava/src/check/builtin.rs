@@ -1,4 +1,4 @@
-//! The built-in classes: tapes, output, `Math` and `Integer`.
+//! The built-in classes: their constants, and those of their methods that are one instruction.
 
 use juliet_diagnostic::Span;
 use juliet_jal::{Opcode, Operation};
@@ -6,6 +6,8 @@ use juliet_jal::{Opcode, Operation};
 use super::Checker;
 use super::name::Resolved;
 use super::operator::{Family, Rule};
+use super::scope::Named;
+use super::text::text_of;
 use crate::fold::wrap;
 use crate::program::{Expr, ExprKind};
 use crate::syntax::tree::{self, Name};
@@ -50,24 +52,77 @@ static FUNCTIONS: [(&str, &str, Function); 20] = {
     ]
 };
 
-pub(super) fn is_class(name: &str) -> bool {
-    name == "System" || FUNCTIONS.iter().any(|row| row.0 == name)
-}
-
 /// The built-in class that has a method of this name.
 pub(super) fn owner(method: &str) -> Option<&'static str> {
     FUNCTIONS.iter().find(|row| row.1 == method).map(|row| row.0)
 }
 
+fn is_conversion_to_text(class: &str, method: &str) -> bool {
+    match class {
+        "String" => matches!(method, "format" | "valueOf"),
+        _ => method.ends_with("String"),
+    }
+}
+
 impl<'a> Checker<'a, '_> {
+    pub(super) fn builtin_class(&self, name: &'a str) -> Option<Named<'a>> {
+        let is_builtin = match name {
+            "Object" => return self.table.object.map(Named::Class),
+            "StrictMath" => return Some(Named::Builtin("Math")),
+            "Math" | "System" | "Arrays" | "Objects" => true,
+            "String" => self.is_plain(),
+            "PublicTape" | "PrivateTape" | "Processor" => !self.is_plain(),
+            _ => self.unboxed(name).is_some(),
+        };
+        is_builtin.then_some(Named::Builtin(name))
+    }
+
+    /// The methods of a class that are one instruction.
+    fn functions(&self, class: &str) -> impl Iterator<Item = (&'static str, Function)> {
+        let class = if class == "Long" { "Integer" } else { class };
+        let has_overflow_tests = !self.is_plain() || self.frame.template.is_some();
+        let own = FUNCTIONS
+            .iter()
+            .filter(move |row| row.0 == class && (has_overflow_tests || !row.1.ends_with("Overflows")));
+        own.map(|row| (row.1, row.2))
+    }
+
+    pub(super) fn has_builtin_method(&self, class: &str, name: &str) -> bool {
+        self.functions(class).map(|row| row.0).chain(self.library_methods(class)).any(|own| own == name)
+            || matches!((class, name), ("System", "arraycopy") | ("Objects", "equals"))
+    }
+
+    pub(super) fn has_builtin_field(&self, class: &str, name: &str) -> bool {
+        match name {
+            "SIZE" | "BYTES" | "MIN_VALUE" | "MAX_VALUE" => {
+                self.unboxed(class).is_some_and(|ty| ty != Type::BOOLEAN)
+            }
+            _ => class == "System" && (name == "out" || (name == "err" && self.is_plain())),
+        }
+    }
+
     fn report_no_builtin(&mut self, class: &str, name: Name, span: Span) {
         let instead = match (class, name.text) {
+            ("String", _) => return drop(self.report_text(span)),
+            ("System" | "System.out", _) if self.is_plain() => {
+                "take inputs as parameters of the entry, and return the result".into()
+            }
             ("System", "exit") => "stop with `Processor.answer(x)`".into(),
-            ("System", "arraycopy") => "copy the elements in a loop".into(),
             ("System", "in") => "take input from `PublicTape.read()` or `PrivateTape.read()`".into(),
             ("System" | "System.out", _) => "print one number a line with `System.out.println(x)`".into(),
+            ("Math", "pow") => "it is floating point: multiply in a loop, or shift for a power of two".into(),
+            ("Math", "sqrt") => "it is floating point: compare `i * i` with the number".into(),
+            ("Math", "signum") => "it is floating point: use `Integer.signum`".into(),
+            ("Math", "floor" | "ceil" | "round") => "it is floating point: use `Math.floorDiv`".into(),
+            ("Math", "log" | "log10") => {
+                "it is floating point: use `Integer.numberOfLeadingZeros`, or divide in a loop".into()
+            }
+            ("Arrays", "stream" | "asList" | "setAll") => "write a loop over the array".into(),
+            (_, "valueOf") => "use the number itself, with no box".into(),
             _ => {
-                let names: Vec<_> = FUNCTIONS.iter().filter(|row| row.0 == class).map(|row| row.1).collect();
+                let mut names: Vec<_> =
+                    self.functions(class).map(|row| row.0).chain(self.library_methods(class)).collect();
+                names.dedup();
                 format!("`{class}` has `{}()`", names.join("()`, `"))
             }
         };
@@ -76,24 +131,19 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn builtin_field(&mut self, class: &str, name: Name, span: Span) -> Resolved<'a> {
-        let (sign, bits) = match class {
-            "Integer" => (Sign::Signed, self.widths.int),
-            "EncSigned" => (Sign::Signed, self.widths.word),
-            _ => (Sign::Unsigned, self.widths.word),
-        };
-        let int = |value| Expr::new(ExprKind::Constant(value), Type::INT, span);
-        Resolved::Value(match (class, name.text) {
-            ("System", "out") => return Resolved::Builtin("System.out"),
-            ("Integer" | "EncInt" | "EncSigned", "SIZE") => int(bits.into()),
-            ("Integer" | "EncInt" | "EncSigned", "MIN_VALUE" | "MAX_VALUE") => {
-                let (low, high) = sign.range(bits).into_inner();
-                let bound = wrap(if name.text == "MIN_VALUE" { low } else { high }, bits);
-                if class == "Integer" { int(bound) } else { self.encrypted_bound(bound, sign, span) }
-            }
-            _ => {
-                self.report_no_builtin(class, name, span);
-                Expr::unknown(span)
-            }
+        if !self.has_builtin_field(class, name.text) {
+            self.report_no_builtin(class, name, span);
+            return Resolved::Value(Expr::unknown(span));
+        }
+        let Some(ty) = self.unboxed(class) else { return Resolved::Named(Named::Builtin("System.out")) };
+        let (sign, bits) = ty.sign().map_or(self.widths.of(ty), |sign| (sign, self.widths.word));
+        let (low, high) = sign.range(bits).into_inner();
+        let bound = if name.text == "MIN_VALUE" { low } else { high };
+        Resolved::Value(match name.text {
+            "SIZE" => Expr::number(bits.into(), Type::INT, span),
+            "BYTES" => Expr::number((bits / 8).into(), Type::INT, span),
+            _ if ty.is_encrypted() => self.encrypted_bound(wrap(bound, bits), sign, span),
+            _ => Expr::number(bound as i64, ty, span),
         })
     }
 
@@ -114,17 +164,66 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// A method that is more than one instruction.
+    fn compound_call(
+        &mut self,
+        class: &str,
+        name: Name<'a>,
+        syntax: &'a [tree::Expr<'a>],
+        span: Span,
+    ) -> Expr {
+        let mut arguments: Vec<_> = syntax.iter().map(|argument| self.summand(argument)).collect();
+        match (class, name.text, arguments.len()) {
+            ("System.out", "print" | "println" | "printf" | "format", _) if self.is_plain() => {
+                self.show(text_of(arguments, span))
+            }
+            _ if self.is_plain() && is_conversion_to_text(class, name.text) => text_of(arguments, span),
+            ("System", "arraycopy", _) => self.library_call("Arrays", name, arguments, span),
+            ("Objects", "equals", 2) => {
+                let (right, left) = (arguments.remove(1), arguments.remove(0));
+                self.are_equal(left, right, span)
+            }
+            _ if self.library_methods(class).any(|own| own == name.text) => {
+                // Its message is dropped.
+                if name.text == "requireNonNull" {
+                    arguments.pop_if(|message| {
+                        message.ty == Type::TEXT && message.constant().is_some() && syntax.len() == 2
+                    });
+                }
+                self.library_call(class, name, arguments, span)
+            }
+            _ => {
+                self.report_no_builtin(class, name, Span { end: name.span.end, ..span });
+                Expr::unknown(span)
+            }
+        }
+    }
+
+    /// The first argument of a function, widened as Java's signature for it says.
+    fn widened(&mut self, class: &str, name: Name, value: Expr) -> Expr {
+        let wanted = if name.text == "multiplyHigh" && self.is_plain() {
+            Some(Type::LONG)
+        } else {
+            self.unboxed(class)
+        };
+        match wanted {
+            Some(ty) if value.ty.is_integer() && !matches!(value.kind, ExprKind::Wide(_)) => {
+                self.coerce(value, ty)
+            }
+            _ => value,
+        }
+    }
+
     pub(super) fn builtin_call(
         &mut self,
         class: &str,
-        name: Name,
+        name: Name<'a>,
         arguments: &'a [tree::Expr<'a>],
         span: Span,
     ) -> Expr {
-        let Some(&(_, _, function)) = FUNCTIONS.iter().find(|row| (row.0, row.1) == (class, name.text))
-        else {
-            self.report_no_builtin(class, name, Span { end: name.span.end, ..span });
-            return self.abandon(arguments, span);
+        let function = self.functions(class).find(|row| row.0 == name.text);
+        let Some((_, function)) = function.filter(|_| !(self.is_plain() && class == "System.out")) else {
+            return self.compound_call(class, name, arguments, span);
         };
         let apply = |opcode, operands, ty| Expr::new(ExprKind::Apply(opcode, operands), ty, span);
         match (function, arguments) {
@@ -148,10 +247,12 @@ impl<'a> Checker<'a, '_> {
             },
             (Function::Unary(operation), [value]) => {
                 let value = self.value(value);
+                let value = self.widened(class, name, value);
                 self.unary(&format!("{class}.{}", name.text), operation, value, span)
             }
             (Function::Binary(rule), [left, right]) => {
                 let (left, right) = (self.operand(left), self.operand(right));
+                let left = self.widened(class, name, left);
                 self.combine(&format!("{class}.{}", name.text), rule, left, right, span)
             }
             _ => {

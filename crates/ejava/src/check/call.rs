@@ -1,12 +1,15 @@
-//! Checks calls and `new`, and picks among overloads.
+//! Checks calls and `new`.
 
-use juliet_diagnostic::{Diagnostic, Span};
+use juliet_diagnostic::Span;
 
 use super::Checker;
+use super::enums::is_implied_method;
 use super::name::{Access, Resolved};
+use super::reach::Need;
+use super::scope::Named;
 use super::table::Signature;
 use crate::program::{Expr, ExprKind, MethodId, New, Receiver};
-use crate::syntax::tree::{self, Name, TypeName};
+use crate::syntax::tree::{self, ClassKind, Name, TypeName};
 use crate::types::{ClassId, Type};
 
 /// What a method is called on.
@@ -17,15 +20,6 @@ enum Object {
     Super(Expr),
 }
 
-/// What each round of picking an overload allows beyond subtypes.
-/// The last leaves it to the conversion of the arguments to say what is wrong.
-const ROUNDS: [fn(Type, Type) -> bool; 4] = [
-    |_, _| false,
-    |from, to| from.is_encrypted() && to.is_encrypted(),
-    |from, to| from.is_scalar() && to.is_encrypted(),
-    |_, _| true,
-];
-
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(
         &mut self,
@@ -35,22 +29,73 @@ impl<'a> Checker<'a, '_> {
         span: Span,
     ) -> Expr {
         let Some(syntax) = object else { return self.bare_call(name, arguments, span) };
-        let (ty, object) = match self.resolve(syntax, Access::Read) {
-            Resolved::Builtin(class) => return self.builtin_call(class, name, arguments, span),
-            Resolved::Class(class) => (Type::object(class), Object::None),
+        let resolved = self.resolve(syntax, Access::Read);
+        self.call_member(resolved, syntax.span, name, arguments, span)
+    }
+
+    fn call_member(
+        &mut self,
+        object: Resolved<'a>,
+        place: Span,
+        name: Name<'a>,
+        arguments: &'a [tree::Expr<'a>],
+        span: Span,
+    ) -> Expr {
+        let (ty, object) = match object {
+            Resolved::Named(Named::Builtin(class)) => return self.builtin_call(class, name, arguments, span),
+            Resolved::Named(Named::Class(class)) => (Type::object(class), Object::None),
             Resolved::Super(this) => (this.ty, Object::Super(this)),
             other => {
-                let object = self.read(other, syntax.span);
+                // A name that is followed by a dot may be meant as a class.
+                let place = if matches!(other, Resolved::Package(..)) { span } else { place };
+                let object = self.read(other, place);
                 (object.ty, Object::Virtual(object))
             }
         };
-        match ty.class().filter(|&class| !self.table.overloads(class, name.text).is_empty()) {
-            Some(class) => self.call_method(class, object, name, arguments, span),
-            None => {
-                self.report_no_member(ty, "method", name);
-                self.abandon(arguments, span)
+        let arguments = self.operands(arguments);
+        let Some(class) = ty.declaration() else {
+            if let (Object::Virtual(array), "clone", []) = (object, name.text, &arguments[..])
+                && ty.dimensions > 0
+            {
+                return self.library_call("Arrays", name, vec![array], span);
+            }
+            self.report_no_member(ty, "method", name);
+            return Expr::unknown(span);
+        };
+        let mut candidates = self.table.overloads(class, name.text);
+        let own = self.table.type_of(class);
+        let is_enums_equals = name.text == "equals" && matches!(&arguments[..], [other] if other.ty == own);
+        if candidates.is_empty()
+            && own.enumeration().is_some()
+            && (is_implied_method(name.text) || is_enums_equals)
+        {
+            let constant = match object {
+                Object::None => None,
+                Object::Virtual(object) | Object::Super(object) => Some(self.constant_of(object)),
+            };
+            return self.enum_call(own, constant, name.text, arguments, span).unwrap_or_else(|| {
+                self.report.error(
+                    name.span,
+                    format!("`{}` cannot be called so", name.text),
+                    "pass the arguments that it takes",
+                );
+                Expr::unknown(span)
+            });
+        }
+        if let ("equals", [other]) = (name.text, &arguments[..]) {
+            let takes_it = |&method: &MethodId| matches!(self.table.methods[method].parameters[..], [ty] if self.table.converts(other.ty, ty));
+            if other.ty.is_reference() && !candidates.iter().any(takes_it) {
+                candidates.extend(self.equals_method());
             }
         }
+        if candidates.is_empty() {
+            self.report_no_member(ty, "method", name);
+            return Expr::unknown(span);
+        }
+        let Some((method, arguments)) = self.pick(&candidates, name, arguments) else {
+            return Expr::unknown(span);
+        };
+        self.call_method(class, object, (method, name), arguments, span)
     }
 
     /// Still checks the arguments of a call that failed.
@@ -64,15 +109,43 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn bare_call(&mut self, name: Name<'a>, arguments: &'a [tree::Expr<'a>], span: Span) -> Expr {
-        let has_it = |&class: &ClassId| !self.table.overloads(class, name.text).is_empty();
-        let owner = self.table.enclosing(self.frame.class).find(has_it);
-        if let Some(class) = owner {
-            let has_this = self.frame.has_this && class == self.frame.class;
-            let object = if has_this { Object::Virtual(self.frame.this(name.span)) } else { Object::None };
-            return self.call_method(class, object, name, arguments, span);
+        if let Some(template) = self.frame.template {
+            let arguments = self.operands(arguments);
+            return self.call_template(self.frame.class, &[Some(template.ty)], name, arguments, span);
+        }
+        let has_it = |checker: &Self, owner: Named| match owner {
+            Named::Class(class) => {
+                !checker.table.overloads(class, name.text).is_empty()
+                    || (checker.table.classes[class].syntax.kind == ClassKind::Enum
+                        && is_implied_method(name.text))
+            }
+            Named::Builtin(class) => checker.has_builtin_method(class, name.text),
+        };
+        let owner = self.table.enclosing(self.frame.class).find(|&class| has_it(self, Named::Class(class)));
+        if let Some(class) =
+            owner.or((name.text == "equals" && self.frame.has_this).then_some(self.frame.class))
+        {
+            let has_this = self.frame.has_this
+                && class == self.frame.class
+                && (name.text != "values" || self.table.type_of(class).class().is_some());
+            let object = if has_this {
+                Resolved::Value(self.frame.this(name.span))
+            } else {
+                Resolved::Named(Named::Class(class))
+            };
+            return self.call_member(object, name.span, name, arguments, span);
+        }
+        match self.static_imports(name.text, has_it)[..] {
+            [] => {}
+            [only] => return self.call_member(Resolved::Named(only), name.span, name, arguments, span),
+            _ => {
+                let what = format!("importing `{}` from several classes", name.text);
+                self.report.unsupported(name.span, &what, "write its class before it");
+                return self.abandon(arguments, span);
+            }
         }
         match name.text {
-            "PublicTape" | "PrivateTape" => {
+            "PublicTape" | "PrivateTape" if !self.is_plain() => {
                 return self.builtin_call(name.text, Name { text: "read", ..name }, arguments, span);
             }
             "this" | "super" => {
@@ -96,17 +169,13 @@ impl<'a> Checker<'a, '_> {
         &mut self,
         class: ClassId,
         object: Object,
-        name: Name<'a>,
-        arguments: &'a [tree::Expr<'a>],
+        (mut method, name): (MethodId, Name),
+        mut arguments: Vec<Expr>,
         span: Span,
     ) -> Expr {
-        let candidates = self.table.overloads(class, name.text);
-        let Some((mut method, mut arguments)) = self.pick(&candidates, name, arguments) else {
-            return Expr::unknown(span);
-        };
         let Signature { class: owner, modifiers, result, .. } = self.table.methods[method];
         self.vet_visibility(owner, modifiers, name);
-        if self.main == Some(method) {
+        if self.main == Some(method) && !self.is_plain() {
             self.report.unsupported(name.span, "calling `main`", "move the work into another method");
         }
         let (mut receiver, mut unused) = (Receiver::None, None);
@@ -116,7 +185,7 @@ impl<'a> Checker<'a, '_> {
             Object::Virtual(object) | Object::Super(object) if modifiers.is_static => unused = Some(object),
             Object::Virtual(object) => {
                 (method, receiver) = (self.table.dispatcher(class, method), Receiver::FirstArgument);
-                arguments.insert(0, object);
+                arguments.insert(0, self.object_of(object));
             }
             Object::Super(this) => {
                 if modifiers.is_abstract {
@@ -129,56 +198,9 @@ impl<'a> Checker<'a, '_> {
         self.frame.uses.push(method);
         let call = Expr::new(ExprKind::Call(method, receiver, arguments), result, span);
         match unused {
-            Some(object) => Expr::new(ExprKind::Then(Box::new([object, call])), result, span),
+            Some(object) => object.then(call),
             None => call,
         }
-    }
-
-    /// The overload that fits best, and the arguments converted for it.
-    fn pick(
-        &mut self,
-        candidates: &[MethodId],
-        name: Name,
-        arguments: &'a [tree::Expr<'a>],
-    ) -> Option<(MethodId, Vec<Expr>)> {
-        let arguments = self.operands(arguments);
-        let given: Vec<Type> = arguments.iter().map(|argument| argument.ty).collect();
-        let table = &self.table;
-        let wanted = |method: MethodId| &table.methods[method].parameters;
-        let taking = |types: &[Type], method: MethodId, also: fn(Type, Type) -> bool| {
-            types.len() == wanted(method).len()
-                && types
-                    .iter()
-                    .zip(wanted(method))
-                    .all(|(&from, &to)| table.is_subtype(from, to) || also(from, to))
-        };
-        let fitting =
-            |also| candidates.iter().copied().filter(|&method| taking(&given, method, also)).collect();
-        let fitting: Vec<MethodId> =
-            ROUNDS.into_iter().map(fitting).find(|all: &Vec<_>| !all.is_empty()).unwrap_or_default();
-        let is_narrowest =
-            |&method: &MethodId| fitting.iter().all(|&other| taking(wanted(method), other, ROUNDS[0]));
-        let is_doubtful = fitting.len() > 1 && given.iter().any(|ty| ty.is_unknown());
-        if let Some(method) = fitting.iter().copied().find(is_narrowest).filter(|_| !is_doubtful) {
-            let converted = arguments.into_iter().zip(wanted(method).clone());
-            return Some((method, converted.map(|(argument, ty)| self.coerce(argument, ty)).collect()));
-        }
-        if !is_doubtful && !self.file.skipped.contains(name.text) {
-            let call = table.describe_call(name.text, &given);
-            let is_ambiguous = fitting.iter().any(|&method| taking(&given, method, ROUNDS[2]));
-            let fault = match is_ambiguous {
-                true => {
-                    Diagnostic::error(format!("`{call}` fits several methods")).hint("cast the arguments")
-                }
-                false => Diagnostic::error(format!("there is no `{call}`"))
-                    .hint("pass the arguments that it takes"),
-            };
-            let fault = candidates.iter().take(5).fold(fault, |fault, &method| {
-                fault.note(format!("there is `{}`", table.describe_call(name.text, wanted(method))))
-            });
-            self.report.add(name.span, fault);
-        }
-        None
     }
 
     /// The constructor to call with these arguments; none if the class needs none, or after an error.
@@ -199,9 +221,17 @@ impl<'a> Checker<'a, '_> {
             self.abandon(arguments, span);
             return None;
         }
+        let arguments = self.operands(arguments);
         let (constructor, arguments) = self.pick(&candidates, name, arguments)?;
         self.vet_visibility(class, self.table.methods[constructor].modifiers, name);
         Some((constructor, arguments))
+    }
+
+    /// Records that an object of the class is made, and reports what keeps it from that.
+    pub(super) fn make_object(&mut self, class: ClassId) {
+        self.use_class(class);
+        self.frame.needs.push(Need::Object(class));
+        self.table.lineage(class).for_each(|class| self.report.release(&self.table.classes[class].faults));
     }
 
     pub(super) fn new_object(&mut self, name: Name<'a>, arguments: &'a [tree::Expr<'a>], span: Span) -> Expr {
@@ -224,7 +254,7 @@ impl<'a> Checker<'a, '_> {
             );
         }
         let (constructor, arguments) = self.construct(class, arguments, name.span).unzip();
-        self.use_class(class);
+        self.make_object(class);
         self.frame.uses.extend(constructor);
         let (tag, words) = (self.table.classes[class].tags.start, self.table.classes[class].words);
         let new = New { tag, words, constructor, arguments: arguments.unwrap_or_default() };

@@ -1,18 +1,17 @@
-//! Checks loops, `switch` and the jumps out of them.
+//! Checks loops, labels and the jumps out of them.
 
 use juliet_diagnostic::{Diagnostic, Span};
 use juliet_jal::{Opcode, Operation};
-use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::frame::Exit;
-use crate::program::{Expr, ExprKind, FirstTest, Label, Loop, Place, Statement, Switch};
+use crate::program::{Expr, ExprKind, FirstTest, Label, Loop, Place, Statement};
 use crate::syntax::tree::{self, Name, StatementKind};
 use crate::types::Type;
 
 impl<'a> Checker<'a, '_> {
     /// Checks a statement that can be left by `break`, and gives the label to put after it.
-    fn breakable<T>(
+    pub(super) fn breakable<T>(
         &mut self,
         label: Option<&'a str>,
         next: Option<Label>,
@@ -34,6 +33,15 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn repeat(&mut self, syntax: &'a tree::Loop<'a>, span: Span) -> Statement {
+        let (repeat, after) = self.scoped(|checker| checker.scoped_loop(syntax, span));
+        if let Some(condition) = syntax.condition.as_ref().filter(|_| !self.frame.labels[after]) {
+            self.bind_patterns(condition, false);
+        }
+        repeat
+    }
+
+    /// Also gives the label of `break`.
+    fn scoped_loop(&mut self, syntax: &'a tree::Loop<'a>, span: Span) -> (Statement, Label) {
         let mut all = self.statements(&syntax.start);
         let condition = match &syntax.condition {
             Some(condition) => self.branch_condition(condition),
@@ -46,6 +54,9 @@ impl<'a> Checker<'a, '_> {
             self.report.add(condition.span, fault);
         }
         let (before, first_test) = (self.frame.is_reachable, syntax.first_test);
+        if let Some(condition) = syntax.condition.as_ref().filter(|_| first_test == FirstTest::BeforeBody) {
+            self.bind_patterns(condition, true);
+        }
         let (mut body, after) = self.loop_body(&syntax.body);
         let reaches_test = if first_test == FirstTest::BeforeBody { before } else { self.frame.is_reachable };
         body.extend(self.statements(&syntax.step));
@@ -53,7 +64,7 @@ impl<'a> Checker<'a, '_> {
             (reaches_test && condition.constant() != Some(1)) || self.frame.labels[after];
         all.push(Statement::Loop(Box::new(Loop { first_test, condition, body: Statement::Block(body) })));
         all.push(Statement::Label(after));
-        Statement::Block(all)
+        (Statement::Block(all), after)
     }
 
     pub(super) fn for_each(&mut self, syntax: &'a tree::ForEach<'a>) -> Statement {
@@ -83,50 +94,6 @@ impl<'a> Checker<'a, '_> {
         let repeat = Loop { first_test: FirstTest::BeforeBody, condition, body: Statement::Block(body) };
         let (start, repeat) = (self.set_local(array, source), Statement::Loop(Box::new(repeat)));
         Statement::Block(vec![start, self.zero(index, span), repeat, Statement::Label(after)])
-    }
-
-    pub(super) fn switch(&mut self, subject: &'a tree::Expr<'a>, syntax: &'a [tree::Case<'a>]) -> Statement {
-        let subject = self.plain_int(subject, "what `switch` tests", "use `oblivious if`, or index a table");
-        let (before, outer_names) = (self.frame.is_reachable, self.frame.scope_order.len());
-        let (mut cases, mut default, mut body) = (Vec::new(), None, Vec::new());
-        let mut seen = FxHashSet::default();
-        let ((), after) = self.breakable(None, None, |checker| {
-            for case in syntax {
-                let label = checker.frame.labels.push(true);
-                for value in &case.values {
-                    cases.extend(checker.case_value(value, &mut seen).map(|value| (value, label)));
-                }
-                if let Some(span) = case.default.filter(|_| default.replace(label).is_some()) {
-                    checker.report.error(span, "this `switch` has two defaults", "remove one");
-                }
-                checker.frame.is_reachable = before;
-                body.push(Statement::Label(label));
-                body.extend(checker.statements(&case.body));
-            }
-        });
-        self.frame.is_reachable |= self.frame.labels[after] || (before && default.is_none());
-        // A case can jump past the declaration of a variable that it uses.
-        let declared = self.frame.scope_order[outer_names..].iter().map(|name| self.frame.in_scope[name]);
-        let mut all: Vec<_> = declared.map(|local| self.zero(local, subject.span)).collect();
-        let switch =
-            Switch { subject, cases, default: default.unwrap_or(after), body: Statement::Block(body) };
-        all.extend([Statement::Switch(Box::new(switch)), Statement::Label(after)]);
-        Statement::Block(all)
-    }
-
-    fn case_value(&mut self, syntax: &'a tree::Expr<'a>, seen: &mut FxHashSet<i64>) -> Option<i64> {
-        let value = self.value_for(syntax, Type::INT);
-        match value.constant() {
-            Some(value) if seen.insert(value) => return Some(value),
-            Some(value) => {
-                self.report.error(syntax.span, format!("the case {value} comes twice"), "remove one")
-            }
-            None if value.ty.is_unknown() => {}
-            None => {
-                self.report.error(syntax.span, "a case must be a constant", "use a literal or a `final int`")
-            }
-        }
-        None
     }
 
     pub(super) fn labelled(&mut self, label: Name<'a>, body: &'a tree::Statement<'a>) -> Statement {
@@ -159,7 +126,7 @@ impl<'a> Checker<'a, '_> {
         self.jump("continue", exit.and_then(|exit| Some((exit.next?, exit.regions))), label, span)
     }
 
-    fn jump(
+    pub(super) fn jump(
         &mut self,
         keyword: &str,
         target: Option<(Label, usize)>,

@@ -26,7 +26,7 @@ pub enum Demand {
 impl<'a> Checker<'a, '_> {
     /// Reports an error, or in the lenient dialect a warning; says whether the program may go on.
     pub(super) fn tolerate(&mut self, span: Span, fault: Diagnostic, warning: &str) -> bool {
-        let is_lenient = self.dialect == Dialect::Lenient;
+        let is_lenient = self.options.dialect == Dialect::Lenient;
         let milder = |fault: Diagnostic| Diagnostic { hint: fault.hint, ..Diagnostic::warning(warning) };
         self.report.add(span, if is_lenient { milder(fault) } else { fault });
         is_lenient
@@ -34,8 +34,14 @@ impl<'a> Checker<'a, '_> {
 
     /// A value to be stored in something of type `ty`.
     pub(super) fn value_for(&mut self, syntax: &'a tree::Expr<'a>, ty: Type) -> Expr {
-        if let tree::ExprKind::ArrayLiteral(None, elements) = &syntax.kind {
-            return self.array_literal(ty, elements, syntax.span);
+        match &syntax.kind {
+            tree::ExprKind::ArrayLiteral(None, elements) => {
+                return self.array_literal(ty, elements, syntax.span);
+            }
+            tree::ExprKind::Switch(subject, cases) => {
+                return self.switch_expression(subject, cases, Some(ty), syntax.span);
+            }
+            _ => {}
         }
         let value = self.operand(syntax);
         self.coerce(value, ty)
@@ -68,14 +74,33 @@ impl<'a> Checker<'a, '_> {
         if self.table.is_subtype(value.ty, ty) {
             return value;
         }
+        if self.fits((value.ty, value.constant()), ty) {
+            return Expr { ty, ..value };
+        }
+        if self.table.converts(value.ty, ty) {
+            return self.object_of(value);
+        }
         if value.ty.is_encrypted() && ty.is_plain_scalar() {
             return self.reveal(value, ty);
+        }
+        if value.ty == Type::TEXT {
+            return self.report_text(span);
+        }
+        // The arms may have several types in common.
+        if value.ty.class().and(ty.class()).is_some()
+            && let ExprKind::Choose(parts) = value.kind
+        {
+            let [condition, then, otherwise] = *parts;
+            let parts = [condition, self.coerce(then, ty), self.coerce(otherwise, ty)];
+            return Expr::new(ExprKind::Choose(Box::new(parts)), ty, span);
         }
         let (wanted, found) = (self.table.describe(ty), self.table.describe(value.ty));
         let hint = match (ty, value.ty) {
             (Type::BOOLEAN, Type::INT) => "compare it, as in `x != 0`".into(),
             (Type::INT, Type::BOOLEAN) => "write `b ? 1 : 0`".into(),
-            _ if self.table.is_subtype(ty, value.ty) => format!("cast it: `({wanted}) {}`", self.quote(span)),
+            _ if self.table.converts(ty, value.ty) || (ty.is_integer() && value.ty.is_integer()) => {
+                format!("cast it: `({wanted}) {}`", self.quote(span))
+            }
             _ if ty.dimensions > 0 && value.ty.dimensions == ty.dimensions => {
                 format!("arrays do not convert: copy the elements into a new `{wanted}`")
             }
@@ -87,7 +112,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The source of a short expression, for a hint.
     pub(super) fn quote(&self, span: Span) -> String {
-        let text = &self.report.source.text()[span.range()];
+        let text = self.report.sources.text(span);
         if text.len() <= 30 && !text.contains('\n') { text } else { "..." }.into()
     }
 
@@ -125,7 +150,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether this is a literal such as `0xffffff00`, which is negative with no minus sign.
     fn is_negative_by_top_bit(&self, value: &Expr) -> bool {
-        let text = &self.report.source.text()[value.span.range()];
+        let text = self.report.sources.text(value.span);
         let is_literal =
             || text.starts_with('0') && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         matches!(value.kind, ExprKind::Constant(..0)) && is_literal()
@@ -205,19 +230,18 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn literal(&self, tree::Literal { value, form }: tree::Literal, span: Span) -> Expr {
-        let bits = self.widths.int;
-        let fits = |sign: Sign| sign.range(bits).contains(&value);
-        let is_int = match form {
-            LiteralForm::Decimal => fits(Sign::Signed),
-            LiteralForm::Bits => fits(Sign::Unsigned),
-            LiteralForm::Long => bits == 64 && fits(Sign::Signed),
-            LiteralForm::LongBits => bits == 64,
+        let (ty, sign) = match form {
+            LiteralForm::Character if self.is_plain() => (Some(Type::CHAR), Sign::Unsigned),
+            LiteralForm::Decimal | LiteralForm::Character => (Some(Type::INT), Sign::Signed),
+            LiteralForm::Bits => (Some(Type::INT), Sign::Unsigned),
+            LiteralForm::Long => (self.primitive("long"), Sign::Signed),
+            LiteralForm::LongBits => (self.primitive("long"), Sign::Unsigned),
         };
-        Expr::new(
-            if is_int { ExprKind::Constant(wrap(value, bits)) } else { ExprKind::Wide(value) },
-            Type::INT,
-            span,
-        )
+        match ty.map(|ty| (ty, self.widths.of(ty).1)).filter(|&(_, bits)| sign.range(bits).contains(&value)) {
+            Some((Type::CHAR, _)) => Expr::number(value as i64, Type::CHAR, span),
+            Some((ty, bits)) => Expr::number(wrap(value, bits), ty, span),
+            None => Expr::new(ExprKind::Wide(value), Type::INT, span),
+        }
     }
 
     /// Refuses a literal that no `int` can hold.
@@ -225,7 +249,10 @@ impl<'a> Checker<'a, '_> {
         let ExprKind::Wide(value) = operand.kind else { return operand };
         let (span, bits) = (operand.span, self.widths.int);
         let (low, high) = Sign::Signed.range(bits).into_inner();
-        if (low..=high).contains(&value) {
+        if self.is_plain() {
+            let hint = "a `long` has an `L` after it, and is below 2^63";
+            self.report.error(span, format!("{value} is too large for its type"), hint);
+        } else if (low..=high).contains(&value) {
             self.report.unsupported(
                 span,
                 "`long`",
@@ -254,6 +281,10 @@ impl<'a> Checker<'a, '_> {
     /// An `int` that the server must know.
     pub(super) fn plain_int(&mut self, syntax: &'a tree::Expr<'a>, what: &str, hint: &str) -> Expr {
         let value = self.value(syntax);
+        self.known_int(value, what, hint)
+    }
+
+    pub(super) fn known_int(&mut self, value: Expr, what: &str, hint: &str) -> Expr {
         if value.ty.is_encrypted() && !self.is_hidden() {
             self.report.error(value.span, format!("{what} must be plaintext, and this is encrypted"), hint);
             return Expr::unknown(value.span);
@@ -261,17 +292,25 @@ impl<'a> Checker<'a, '_> {
         self.coerce(value, Type::INT)
     }
 
-    pub(super) fn cast(&mut self, ty: TypeName, inner: &'a tree::Expr<'a>, span: Span) -> Expr {
+    /// As `coerce`, but an integer is cut to fit.
+    pub(super) fn force(&mut self, value: Expr, ty: Type) -> Expr {
+        let value = if ty.is_integer() { self.narrow(value) } else { value };
+        if ty.is_integer() && value.ty.is_integer() {
+            self.cast_integer(value, ty)
+        } else {
+            self.coerce(value, ty)
+        }
+    }
+
+    pub(super) fn cast(&mut self, ty: TypeName<'a>, inner: &'a tree::Expr<'a>, span: Span) -> Expr {
         let (ty, value) = (self.resolve_type(ty), self.operand(inner));
-        let kind = match ty.class() {
-            Some(class) if !self.table.is_subtype(value.ty, ty) && self.table.is_subtype(ty, value.ty) => {
-                ExprKind::Downcast(Box::new(value), self.table.classes[class].tags.clone())
-            }
-            _ => match self.coerce(value, ty) {
-                failed if failed.ty.is_unknown() => return failed,
-                value if ty == Type::ENC_INT => self.as_bits(value).kind,
-                value => value.kind,
-            },
+        if ty.is_reference() && value.ty.is_reference() && self.table.may_overlap(ty, value.ty) {
+            return self.cast_reference(value, ty, span);
+        }
+        let kind = match self.force(value, ty) {
+            failed if failed.ty.is_unknown() => return failed,
+            value if ty == Type::ENC_INT => self.as_bits(value).kind,
+            value => value.kind,
         };
         Expr::new(kind, ty, span)
     }

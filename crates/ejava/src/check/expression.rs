@@ -29,7 +29,17 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn expression(&mut self, syntax: &'a tree::Expr<'a>) -> Expr {
         let span = syntax.span;
         match &syntax.kind {
-            Syntax::Error => Expr::unknown(span),
+            Syntax::Error | Syntax::EnumConstant(..) => Expr::unknown(span),
+            Syntax::Float => {
+                self.report.unsupported(
+                    span,
+                    "floating-point numbers",
+                    "use fixed point: write 1.25 as 125 hundredths",
+                );
+                Expr::unknown(span)
+            }
+            Syntax::Text(text) => self.text(text, span),
+            Syntax::Switch(subject, cases) => self.switch_expression(subject, cases, None, span),
             Syntax::Integer(literal) => self.literal(*literal, span),
             Syntax::Boolean(value) => Expr::new(ExprKind::Constant((*value).into()), Type::BOOLEAN, span),
             Syntax::Null => Expr::new(ExprKind::Constant(0), Type::NULL, span),
@@ -45,7 +55,7 @@ impl<'a> Checker<'a, '_> {
                 self.array_literal(ty, elements, span)
             }
             Syntax::Cast(ty, inner) => self.cast(*ty, inner, span),
-            Syntax::InstanceOf(inner, ty) => self.instance_of(inner, *ty, span),
+            Syntax::InstanceOf(inner, pattern) => self.instance_of(inner, **pattern, span),
             Syntax::Prefix(prefix, inner) => {
                 let inner = self.value(inner);
                 self.prefix(*prefix, inner, span)
@@ -54,7 +64,11 @@ impl<'a> Checker<'a, '_> {
                 self.short_circuit(*operator, left, right, span)
             }
             Syntax::Binary(operator, left, right) => {
-                let (left, right) = (self.operand(left), self.operand(right));
+                let (left, right) = (self.summand(left), self.summand(right));
+                if *operator == Operator::Add && (left.ty == Type::TEXT || right.ty == Type::TEXT) {
+                    let (left, right) = (self.narrow(left), self.narrow(right));
+                    return self.concatenate(left, right, span);
+                }
                 self.binary(*operator, left, right, span)
             }
             Syntax::Conditional(parts) => self.conditional(parts, span),
@@ -115,7 +129,7 @@ impl<'a> Checker<'a, '_> {
         let operand =
             if ty == Type::INT && is_private_read(&operand) { self.reveal(operand, ty) } else { operand };
         let value = self.binary(operator, Expr::new(ExprKind::Current, ty, span), operand, span);
-        Expr::new(ExprKind::Update(place, Box::new(self.coerce(value, ty)), yields), ty, span)
+        Expr::new(ExprKind::Update(place, Box::new(self.force(value, ty)), yields), ty, span)
     }
 
     pub(super) fn element_type(&mut self, array: &Expr) -> Type {
@@ -161,7 +175,7 @@ impl<'a> Checker<'a, '_> {
         Resolved::Place(Place::Element(Box::new([array, index])), ty)
     }
 
-    fn new_array(&mut self, ty: TypeName, lengths: &'a [tree::Expr<'a>], span: Span) -> Expr {
+    fn new_array(&mut self, ty: TypeName<'a>, lengths: &'a [tree::Expr<'a>], span: Span) -> Expr {
         let ty = self.resolve_type(ty);
         let hint = "allocate the largest length that can occur";
         let lengths = lengths.iter().map(|length| self.plain_int(length, "the length of an array", hint));
@@ -181,20 +195,5 @@ impl<'a> Checker<'a, '_> {
         let element = ty.element().unwrap_or(Type::UNKNOWN);
         let elements = elements.iter().map(|value| self.value_for(value, element)).collect();
         Expr::new(ExprKind::ArrayLiteral(elements), if element.is_unknown() { element } else { ty }, span)
-    }
-
-    fn instance_of(&mut self, object: &'a tree::Expr<'a>, ty: TypeName, span: Span) -> Expr {
-        let (object, ty) = (self.value(object), self.resolve_type(ty));
-        let is_possible = self.table.is_subtype(ty, object.ty) || self.table.is_subtype(object.ty, ty);
-        if let Some(class) = ty.class().filter(|_| is_possible) {
-            let tags = self.table.classes[class].tags.clone();
-            return Expr::new(ExprKind::InstanceOf(Box::new(object), tags), Type::BOOLEAN, span);
-        }
-        if !ty.is_unknown() && !object.ty.is_unknown() {
-            let (found, wanted) = (self.table.describe(object.ty), self.table.describe(ty));
-            let message = format!("`instanceof` cannot test `{found}` for `{wanted}`");
-            self.report.error(span, message, "test an object for one of its subclasses");
-        }
-        Expr::unknown(span)
     }
 }

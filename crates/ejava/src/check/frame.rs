@@ -5,6 +5,7 @@ use juliet_diagnostic::Span;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::reach::Need;
 use super::table::FieldId;
 use crate::limits::MAX_MERGES;
 use crate::program::{Expr, ExprKind, Label, Local, MethodId, Place, Region};
@@ -27,6 +28,27 @@ pub struct Exit<'a> {
     pub next: Option<Label>,
     /// How many regions were open around it.
     pub regions: usize,
+}
+
+/// A `switch` expression whose arms are being checked.
+pub struct Choice {
+    pub result: Local,
+    pub after: Label,
+    /// How many regions were open around it.
+    pub regions: usize,
+    /// The type of what it is stored in.
+    pub wanted: Option<Type>,
+    /// The type of each value so far, and the value if it is constant.
+    pub yielded: Vec<(Type, Option<i64>)>,
+}
+
+/// One copy of a method of the library.
+#[derive(Clone, Copy)]
+pub struct Template {
+    /// What `T` stands for.
+    pub ty: Type,
+    /// The program's call that it serves.
+    pub site: Span,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +77,16 @@ pub struct Frame<'a> {
     /// Whether wrap warnings are silenced here.
     pub wraps: bool,
     pub uses: Vec<MethodId>,
+    pub needs: Vec<Need>,
     pub awaited_constants: Vec<FieldId>,
+    pub choices: Vec<Choice>,
+    /// The variable of each pattern, by where it is named.
+    pub patterns: FxHashMap<Span, Local>,
+    /// Those of the statement at hand, which must start at zero.
+    pub new_patterns: Vec<Local>,
+    pub template: Option<Template>,
+    /// Whether this is the message of an exception, whose parts may be any Java.
+    pub is_in_message: bool,
 }
 
 impl Frame<'_> {
@@ -75,7 +106,13 @@ impl Frame<'_> {
             is_reachable: true,
             wraps: member.wraps,
             uses: Vec::new(),
+            needs: Vec::new(),
             awaited_constants: Vec::new(),
+            choices: Vec::new(),
+            patterns: FxHashMap::default(),
+            new_patterns: Vec::new(),
+            template: None,
+            is_in_message: false,
         };
         if frame.has_this {
             frame.hidden_local(Type::object(class));
@@ -93,6 +130,12 @@ impl Frame<'_> {
         Expr::new(ExprKind::Read(Place::Local(local)), self.locals[local].ty, span)
     }
 
+    /// The value, and a variable that holds it from then on.
+    pub fn remember(&mut self, value: Expr) -> (Expr, Local) {
+        let (local, ty, span) = (self.hidden_local(value.ty), value.ty, value.span);
+        (Expr::new(ExprKind::Assign(Place::Local(local), Box::new(value)), ty, span), local)
+    }
+
     pub fn this(&self, span: Span) -> Expr {
         self.read(Local::new(0), span)
     }
@@ -101,12 +144,16 @@ impl Frame<'_> {
 impl<'a> Checker<'a, '_> {
     pub(super) fn declare_local(&mut self, name: Name<'a>, ty: Type) -> Local {
         let local = self.frame.hidden_local(ty);
+        self.bind(name, local);
+        local
+    }
+
+    pub(super) fn bind(&mut self, name: Name<'a>, local: Local) {
         self.frame.locals[local].name = name;
         match self.frame.in_scope.insert(name.text, local) {
             Some(first) => self.report_duplicate("variable", name, self.frame.locals[first].name),
             None => self.frame.scope_order.push(name.text),
         }
-        local
     }
 
     pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {

@@ -10,14 +10,14 @@ use crate::types::Type;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn is_hidden(&self) -> bool {
-        self.dialect == Dialect::Hidden
+        self.options.dialect == Dialect::Hidden
     }
 
     /// An encrypted value as an `int` with its bits, or as a `boolean` that says whether it is not zero.
     pub(super) fn as_plain(&mut self, value: Expr, ty: Type) -> Expr {
         let span = value.span;
         let word = Expr::new(ExprKind::Apply(Opcode::Reveal, vec![value]), Type::INT, span);
-        if ty == Type::INT { word } else { self.truth(word) }
+        if ty == Type::BOOLEAN { self.truth(word) } else { self.cast_integer(word, ty) }
     }
 
     /// The condition of an `if` or a loop.

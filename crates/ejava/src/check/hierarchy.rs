@@ -1,49 +1,50 @@
-//! Declares the classes, orders them by inheritance, and resolves the names of types.
+//! Declares the classes, and orders them by inheritance.
+
+use std::cmp::Reverse;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use juliet_diagnostic::{Diagnostic, Hint, Setting};
 
 use super::Checker;
+use super::scope::simple_name;
 use super::table::Class;
+use super::text::is_javas_exception;
+use crate::library;
 use crate::limits::MAX_ANCESTORS;
-use crate::syntax::tree::{Name, TypeName};
-use crate::types::{Base, ClassId, Sign, Type};
+use crate::syntax::tree::{Checking, ClassKind, File, Name, TypeName};
+use crate::types::{ClassId, Sign};
 
 const RESERVED: [&str; 7] =
     ["EncInt", "EncSigned", "PublicTape", "PrivateTape", "Processor", "System", "var"];
 
-/// What to write in place of one of Java's own types or classes.
-fn replacement(java: &str) -> Option<Hint> {
-    Some(Hint::from(match java {
-        "String" | "StringBuilder" | "StringBuffer" => "print numbers, and keep text in an `int[]`",
-        "float" | "double" | "Float" | "Double" | "BigDecimal" => {
-            "use fixed point: hold 1.25 as 125 hundredths"
-        }
-        "long" | "Long" | "BigInteger" => {
-            return Some(Hint::about([Setting::IntSize], "use `int`, and set its size to 64"));
-        }
-        "byte" | "short" | "char" | "Byte" | "Short" | "Character" => {
-            "use `int`, and mask it, as in `x & 0xff`"
-        }
-        "Integer" => "use `int`",
-        "Boolean" => "use `boolean`",
-        "Object" => "use a class of your own as the common parent",
-        "List" | "ArrayList" | "LinkedList" | "Map" | "HashMap" | "Set" | "HashSet" | "Collections" => {
-            "use an array"
-        }
-        "Arrays" => "write the loop over the array",
-        "Scanner" | "Random" => "take input from `PublicTape.read()` or `PrivateTape.read()`",
-        "Exception" | "RuntimeException" => "return a value that says what went wrong",
-        "Thread" => "write sequential code: encrypted work uses every core",
-        _ => return None,
-    }))
-}
-
-impl Checker<'_, '_> {
-    /// Gives the classes with each parent before its children.
+impl<'a> Checker<'a, '_> {
+    /// Gives the classes that have members to declare, each after its supertypes.
     pub(super) fn declare_classes(&mut self) -> Vec<ClassId> {
-        for syntax in &self.file.classes {
-            let (name, mut outer) = (syntax.name, syntax.outer.map(ClassId::new));
+        for (unit, file) in self.files.iter().chain([&*library::FILE]).enumerate() {
+            self.declare_file(unit, file);
+        }
+        self.table.object = self.scopes.in_file.get(&(self.files.len(), "Object")).copied();
+        let own: Vec<_> = self.table.classes.keys().filter(|&class| !self.is_of_library(class)).collect();
+        for &id in &own {
+            self.within_class(id, |checker| checker.link_parent(id));
+        }
+        self.cut_endless_lineages();
+        self.link_interfaces(&own);
+        self.number_classes();
+        let mut order: Vec<_> =
+            self.table.by_tag.iter().copied().filter(|&class| !self.is_of_library(class)).collect();
+        order.sort_by_key(|&id| {
+            let class = &self.table.classes[id];
+            if class.is_interface() { class.interfaces.len() } else { usize::MAX }
+        });
+        order.extend(self.table.object);
+        order
+    }
+
+    fn declare_file(&mut self, unit: usize, file: &'a File<'a>) {
+        let first = self.table.classes.len();
+        for syntax in &file.classes {
+            let (name, mut outer) = (syntax.name, syntax.outer.map(|outer| ClassId::new(first + outer)));
             if outer.is_some_and(|outer| self.table.enclosing(outer).count() > MAX_ANCESTORS) {
                 let message = format!("classes are nested past the limit of {MAX_ANCESTORS}");
                 self.report.error(name.span, message, "move this one to the top level");
@@ -51,7 +52,10 @@ impl Checker<'_, '_> {
             }
             let id = self.table.classes.push(Class {
                 syntax,
+                file,
+                unit,
                 parent: None,
+                interfaces: Vec::new(),
                 outer,
                 tags: 0..0,
                 words: 1,
@@ -61,40 +65,122 @@ impl Checker<'_, '_> {
                 class_set_up: None,
                 object_set_up: None,
                 unimplemented: 0,
+                is_exception: false,
+                constants: Vec::new(),
+                objects: 0,
+                faults: syntax.faults.clone(),
             });
-            if RESERVED.contains(&name.text) {
+            if RESERVED.contains(&name.text) && !self.is_plain() {
                 self.report.error(name.span, format!("`{}` is built in", name.text), "choose another name");
-            } else if let Some(&first) = self.table.by_name.get(name.text) {
-                self.report_duplicate("class", name, self.table.classes[first].syntax.name);
-            } else {
-                self.table.by_name.insert(name.text, id);
+                continue;
+            }
+            let mut twin = id;
+            if let Some(outer) = outer {
+                let namesakes = self.scopes.in_class.entry((outer, name.text)).or_default();
+                namesakes.push(id);
+                let is_member = |&class: &ClassId| self.table.classes[class].syntax.scope.is_none();
+                twin =
+                    namesakes.iter().copied().find(|class| is_member(&id) && is_member(class)).unwrap_or(id);
+            } else if unit < self.files.len() {
+                self.scopes.in_package.entry((&file.package, name.text)).or_insert(id);
+            }
+            if outer.is_none() || (file.checking == Checking::Whole && syntax.scope.is_none()) {
+                twin = *self.scopes.in_file.entry((unit, name.text)).or_insert(id);
+            }
+            if twin != id {
+                self.report_duplicate("class", name, self.table.classes[twin].syntax.name);
             }
         }
-        for id in self.table.classes.keys() {
-            self.link_parent(id);
-        }
-        self.cut_endless_lineages();
-        self.number_classes()
+    }
+
+    /// Checks part of a class's outline, whose faults may count only once an object is made.
+    pub(super) fn within_class(&mut self, class: ClassId, check: impl FnOnce(&mut Self)) {
+        let ((), faults) = self.declaring(class, check);
+        self.table.classes[class].faults.extend(faults);
     }
 
     pub(super) fn report_duplicate(&mut self, kind: &str, name: Name, first: Name) {
         let fault = Diagnostic::error(format!("the {kind} `{}` is declared twice", name.text))
-            .note_at(self.report.source.locate(first.span), "it is first declared here")
+            .note_at(self.report.sources.locate(first.span), "it is first declared here")
             .hint("rename one of them");
         self.report.add(name.span, fault);
     }
 
     fn link_parent(&mut self, id: ClassId) {
-        let Some(name) = self.table.classes[id].syntax.parent.filter(|name| name.text != "Object") else {
-            return;
-        };
+        let Class { syntax, outer, .. } = self.table.classes[id];
+        let Some(name) = syntax.parent.filter(|name| name.text != "Object") else { return };
+        if syntax.kind == ClassKind::Enum {
+            return self.table.classes[id].parent = outer;
+        }
+        if self.is_plain() && is_javas_exception(simple_name(name.text)) && self.find_type(name).is_none() {
+            self.table.classes[id].is_exception = true;
+            return self.report.unsupported(
+                name.span,
+                "an exception as a value",
+                "make it only in `throw new`",
+            );
+        }
         let ty = self.resolve_type(TypeName { name, dimensions: 0 });
-        let parent = ty.class().filter(|&parent| !self.table.classes[parent].syntax.modifiers.is_final);
-        if parent.is_none() && !ty.is_unknown() {
+        let parent = ty.class().filter(|&parent| !self.table.classes[parent].is_interface());
+        if parent.is_none_or(|parent| self.table.classes[parent].syntax.modifiers.is_final)
+            && !ty.is_unknown()
+        {
             let hint = "extend a class of the program that is not `final`";
             self.report.error(name.span, format!("`{}` cannot be extended", name.text), hint);
         }
-        self.table.classes[id].parent = ty.class();
+        self.table.classes[id].parent = parent;
+    }
+
+    fn link_interfaces(&mut self, classes: &[ClassId]) {
+        let mut direct: SecondaryMap<ClassId, Vec<ClassId>> = SecondaryMap::new();
+        for &id in classes {
+            for &name in &self.table.classes[id].syntax.interfaces {
+                self.within_class(id, |checker| direct[id].extend(checker.interface_named(name)));
+            }
+        }
+        for &id in classes {
+            let mut all = Vec::new();
+            let mut pending: Vec<_> = self.table.lineage(id).flat_map(|class| &direct[class]).collect();
+            while let Some(&next) = pending.pop().filter(|_| all.len() <= MAX_ANCESTORS) {
+                if !all.contains(&next) {
+                    all.push(next);
+                    pending.extend(&direct[next]);
+                }
+            }
+            let Name { text, span } = self.table.classes[id].syntax.name;
+            if all.contains(&id) {
+                self.report.error(span, format!("`{text}` inherits from itself"), "remove one `extends`");
+            } else if all.len() > MAX_ANCESTORS {
+                let message = format!("`{text}` is past the limit of {MAX_ANCESTORS} interfaces");
+                self.report.error(span, message, "merge some of them");
+            } else {
+                self.table.classes[id].interfaces = all;
+            }
+        }
+        for &id in classes {
+            let mut all = self.table.classes[id].interfaces.clone();
+            all.sort_by_key(|&interface| Reverse(self.table.classes[interface].interfaces.len()));
+            self.table.classes[id].interfaces = all;
+        }
+    }
+
+    /// Nothing can be held as one of Java's own, such as `Cloneable`, so a class does without those.
+    fn interface_named(&mut self, name: Name<'a>) -> Option<ClassId> {
+        if self.table.classes[self.frame.class].is_lazy() {
+            self.find_type(name)?;
+        }
+        let ty = self.resolve_type(TypeName { name, dimensions: 0 });
+        let interface = ty
+            .class()
+            .filter(|&class| self.table.classes[class].is_interface() && !self.is_of_library(class));
+        if interface.is_none() && !ty.is_unknown() {
+            self.report.error(
+                name.span,
+                format!("`{}` is not an interface", name.text),
+                "a class goes after `extends`",
+            );
+        }
+        interface
     }
 
     fn cut_endless_lineages(&mut self) {
@@ -116,7 +202,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn number_classes(&mut self) -> Vec<ClassId> {
+    fn number_classes(&mut self) {
         let mut children: SecondaryMap<ClassId, Vec<ClassId>> = SecondaryMap::new();
         let mut pending = Vec::new();
         for (id, class) in self.table.classes.iter().rev() {
@@ -135,7 +221,7 @@ impl Checker<'_, '_> {
             }
         }
         let most = *Sign::Signed.range(self.widths.int).end() as usize;
-        if let Some(&excess) = order.get(most) {
+        if let Some(&excess) = order.get(most).filter(|&&class| !self.is_of_library(class)) {
             let message =
                 format!("with {}-bit `int`s a program is limited to {most} classes", self.widths.int);
             self.report.error(
@@ -144,37 +230,6 @@ impl Checker<'_, '_> {
                 Hint::about([Setting::IntSize], "raise the size of an `int`"),
             );
         }
-        order
-    }
-
-    /// The type of a variable, field or parameter.
-    pub(super) fn resolve_type(&mut self, written: TypeName) -> Type {
-        let TypeName { name, dimensions } = written;
-        let base = match (name.text, self.table.by_name.get(name.text)) {
-            (_, Some(&class)) => Base::Class(class),
-            ("int", _) => Base::Int,
-            ("long", _) if self.widths.int == 64 => Base::Int,
-            ("boolean", _) => Base::Boolean,
-            ("EncInt", _) => Base::Encrypted(Sign::Unsigned),
-            ("EncSigned", _) => Base::Encrypted(Sign::Signed),
-            ("void" | "var", _) => {
-                self.report.error(name.span, format!("`{}` cannot stand here", name.text), "name the type");
-                return Type::UNKNOWN;
-            }
-            _ => {
-                let hint = "the types are `int`, `boolean`, `EncInt`, `EncSigned`, your classes, and arrays";
-                self.report_unknown("type", name, hint);
-                return Type::UNKNOWN;
-            }
-        };
-        Type { base, dimensions }
-    }
-
-    pub(super) fn report_unknown(&mut self, kind: &str, name: Name, hint: &str) {
-        if let Some(instead) = replacement(name.text) {
-            self.report.unsupported(name.span, &format!("`{}`", name.text), instead);
-        } else if !self.file.skipped.contains(name.text) {
-            self.report.error(name.span, format!("there is no {kind} named `{}`", name.text), hint);
-        }
+        self.table.by_tag = order;
     }
 }

@@ -4,53 +4,79 @@ mod builtin;
 mod call;
 mod control;
 mod convert;
+mod entry;
+mod enums;
 mod expression;
 mod frame;
 mod hidden;
 mod hierarchy;
+mod integer;
+mod interface;
+mod library;
 mod members;
 mod name;
+mod objects;
 mod operator;
+mod overload;
+mod reach;
+mod scope;
 mod statement;
+mod switch;
 mod table;
+mod text;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
-use frame::{Frame, Purpose};
+use cranelift_entity::EntityRef;
+use frame::{Frame, Purpose, Template};
 use juliet_diagnostic::{Diagnostic, Span};
+use library::Copies;
+use scope::Scopes;
 use table::{Constant, Field, Role, Signature, Table};
 
-use crate::Dialect;
+use crate::Options;
+use crate::files::Sought;
 use crate::program::{Body, Expr, ExprKind, Method, MethodId, Place, Program, Receiver, Start, Statement};
 use crate::report::Report;
 use crate::syntax::tree::{self, File, Initialiser, Modifiers, StatementKind};
 use crate::types::{ClassId, Type, Widths};
 
 struct Checker<'a, 's> {
-    file: &'a File<'a>,
+    /// The first has `main`, or the entry.
+    files: &'a [File<'a>],
     widths: Widths,
-    dialect: Dialect,
+    options: &'a Options<'a>,
     report: &'a mut Report<'s>,
+    sought: &'a mut Sought,
     table: Table<'a>,
+    scopes: Scopes<'a>,
+    copies: Copies,
+    /// The values of constant strings.
+    texts: Vec<String>,
     frame: Frame<'a>,
+    /// `main`, or the entry.
     main: Option<MethodId>,
     has_answer: bool,
     has_regions: bool,
     merges: usize,
 }
 
-/// Reports every fault, and gives the program if there was none.
+/// Reports every fault, and gives the program if there was none. Notes the classes that other files may hold.
 pub fn check<'a>(
-    file: &'a File<'a>,
+    files: &'a [File<'a>],
     widths: Widths,
-    dialect: Dialect,
+    options: &'a Options<'a>,
     report: &'a mut Report,
+    sought: &'a mut Sought,
 ) -> Option<Program> {
     let mut checker = Checker {
-        file,
+        files,
         widths,
-        dialect,
+        options,
         report,
+        sought,
         table: Table::default(),
+        scopes: Scopes::default(),
+        copies: Copies::default(),
+        texts: Vec::new(),
         frame: Frame::new(ClassId::new(0), Modifiers::default()),
         main: None,
         has_answer: false,
@@ -60,25 +86,50 @@ pub fn check<'a>(
     for class in checker.declare_classes() {
         checker.declare_members(class);
     }
-    checker.find_main();
-    checker.resolve_constants();
-    let mut methods = PrimaryMap::new();
-    // Checking a call may add a dispatcher to the table.
-    while methods.len() < checker.table.methods.len() {
-        methods.push(checker.method(methods.next_key()));
+    if checker.is_plain() {
+        checker.find_entry()
+    } else {
+        checker.find_main()
     }
-    checker.require_answer();
+    checker.resolve_constants();
+    let entry = checker.main.filter(|_| checker.is_plain()).and_then(|entry| checker.describe_entry(entry));
+    // What its parameters need comes with the entry.
+    let (uses, needs) = match entry {
+        Some(_) => (std::mem::take(&mut checker.frame.uses), std::mem::take(&mut checker.frame.needs)),
+        None => Default::default(),
+    };
+    let mut methods = checker.check_reached(&uses, needs);
+    if !checker.is_plain() {
+        checker.require_answer();
+    }
     if checker.has_regions {
         crate::effects::check(&methods, checker.report);
     }
     let main = checker.main.filter(|_| checker.report.errors() == 0)?;
-    Some(Program { methods, main, entry: None, static_words: checker.table.static_fields + 1 })
+    methods[main].uses.extend(uses);
+    Some(Program { methods, main, entry, static_words: checker.table.static_fields + 1 })
 }
 
 impl<'a> Checker<'a, '_> {
+    fn is_plain(&self) -> bool {
+        self.report.is_plain
+    }
+
+    /// Whether the word is in text that the parser gave up on, and so may be declared there.
+    fn was_skipped(&self, word: &str) -> bool {
+        self.report.errors() > 0 && self.files.iter().any(|file| file.skipped.contains(word))
+    }
+
+    fn is_of_library(&self, class: ClassId) -> bool {
+        self.table.classes[class].unit == self.files.len()
+    }
+
     fn find_main(&mut self) {
-        let is_named =
-            |method: &Signature| method.name.text == "main" && matches!(method.role, Role::Method(_));
+        let is_named = |method: &Signature| {
+            method.name.text == "main"
+                && matches!(method.role, Role::Method(_))
+                && self.table.classes[method.class].unit == 0
+        };
         let is_entry = |method: &Signature| method.modifiers.is_static && method.parameters.is_empty();
         let named = self.table.methods.iter().filter(|(_, method)| is_named(method));
         let hint = "start the program with `public static void main(String[] args)`";
@@ -88,9 +139,9 @@ impl<'a> Checker<'a, '_> {
                 self.report.error(method.name.span, "this `main` cannot start a program", hint)
             }
             None if self.report.errors() > 0
-                && (self.file.skipped.contains("main") || self.file.classes.is_empty()) => {}
+                && (self.was_skipped("main") || self.files[0].classes.is_empty()) => {}
             None => {
-                let span = self.file.classes.first().map_or(Span::default(), |class| class.name.span);
+                let span = self.files[0].classes.first().map_or(Span::default(), |class| class.name.span);
                 self.report.error(span, "the program has no `main` method", hint);
             }
         }
@@ -98,8 +149,8 @@ impl<'a> Checker<'a, '_> {
 
     fn require_answer(&mut self) {
         let Some(main) = self.main.map(|main| &self.table.methods[main]) else { return };
-        let may_be_lost = self.file.skipped.contains("answer")
-            || matches!(main.role, Role::Method(syntax) if syntax.damaged);
+        let may_be_lost =
+            self.was_skipped("answer") || matches!(main.role, Role::Method(syntax) if syntax.damaged);
         if !self.has_answer && !may_be_lost {
             let fault = Diagnostic::error("the program has no answer")
                 .note("the answer is the last result, and it stops the machine")
@@ -108,51 +159,70 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// A method with no code yet.
+    fn outline(&self, id: MethodId) -> Method {
+        let Signature { class, name, modifiers, ref parameters, ref role, .. } = self.table.methods[id];
+        let member = match role {
+            Role::Method(_) | Role::Library(..) | Role::RecordEquals => name.text.into(),
+            Role::Constructor(_) => "new".into(),
+            Role::ObjectSetUp => "fields".into(),
+            Role::ClassSetUp(_) => "class".into(),
+            Role::StaticInitialiser(_) => "static".into(),
+            Role::Dispatch(_) => format!("{}.virtual", name.text),
+        };
+        let main = self.main.filter(|_| crate::library::holds(name.span));
+        Method {
+            name: format!("{:.80}.{member:.80}", self.table.class_name(class)),
+            span: main.map_or(name.span, |main| self.table.methods[main].name.span),
+            parameters: parameters.len() as u32 + u32::from(!modifiers.is_static),
+            has_this: !modifiers.is_static,
+            locals: parameters.len() as u32 + u32::from(!modifiers.is_static),
+            labels: 0,
+            body: Body::Code(Vec::new()),
+            uses: Vec::new(),
+            start: if matches!(role, Role::ClassSetUp(_)) { Start::Never } else { Start::OnCall },
+            max_rounds: self.options.max_rounds,
+        }
+    }
+
+    /// Leaves its needs in the frame. What a dispatcher or a class's set-up uses is known only at the end.
     fn method(&mut self, id: MethodId) -> Method {
-        let Signature { class, name, modifiers, result, ref role, .. } = self.table.methods[id];
-        let role = role.clone();
+        let Signature { class, name, modifiers, result, ref role, ref faults, .. } = self.table.methods[id];
+        let (role, mut method) = (role.clone(), self.outline(id));
         self.frame = Frame::new(class, modifiers);
+        let held = self.table.methods[id].syntax().map_or(&[][..], |syntax| &syntax.held.faults);
+        if !faults.is_empty() || !held.is_empty() {
+            self.report.release(faults);
+            self.report.release(held);
+            return method;
+        }
         self.frame.result = result;
         self.frame.wraps |=
             self.table.enclosing(class).any(|class| self.table.classes[class].syntax.modifiers.wraps);
         if modifiers.is_static {
             self.use_class(class);
         }
-        let mut start = Start::OnCall;
-        let (member, body) = match role {
-            Role::Method(syntax) => (name.text.into(), Body::Code(self.method_body(id, syntax))),
-            Role::Constructor(syntax) => ("new".into(), Body::Code(self.constructor_body(id, syntax))),
-            Role::ObjectSetUp => ("fields".into(), Body::Code(self.object_set_up_body())),
-            Role::ClassSetUp(initialisers) => {
-                start = Start::Never;
-                self.frame.uses.extend(initialisers);
-                ("class".into(), Body::Code(Vec::new()))
-            }
+        if self.is_plain() {
+            method.max_rounds = self.vet_annotations(id).or(method.max_rounds);
+        }
+        method.body = Body::Code(match role {
+            Role::Method(syntax) => self.method_body(id, syntax),
+            Role::Library(syntax, ty) => self.library_body(id, syntax, Template { ty, site: name.span }),
+            Role::Constructor(syntax) => self.constructor_body(id, syntax),
+            Role::RecordEquals => self.equals_body(name.span),
+            Role::ObjectSetUp => self.object_set_up_body(),
             Role::StaticInitialiser(initialiser) => {
                 let work = self.initialiser(initialiser);
-                start = if work.is_some() { Start::BeforeMain } else { Start::Never };
-                (
-                    "static".into(),
-                    Body::Code(work.into_iter().chain([Statement::Return(None, name.span)]).collect()),
-                )
+                method.start = if work.is_some() { Start::BeforeMain } else { Start::Never };
+                work.into_iter().chain([Statement::Return(None, name.span)]).collect()
             }
-            Role::Dispatch(targets) => {
-                self.frame.uses.extend(targets.iter().map(|&(_, target)| target));
-                (format!("{}.virtual", name.text), Body::Dispatch(targets))
-            }
-        };
-        let owner = self.table.class_name(class);
+            Role::ClassSetUp(_) | Role::Dispatch(_) => Vec::new(),
+        });
         Method {
-            name: format!("{owner:.80}.{member:.80}"),
-            span: name.span,
-            parameters: self.table.methods[id].parameters.len() as u32 + u32::from(self.frame.has_this),
-            has_this: self.frame.has_this,
             locals: self.frame.locals.len() as u32,
             labels: self.frame.labels.len() as u32,
-            body,
             uses: std::mem::take(&mut self.frame.uses),
-            start,
-            max_rounds: None,
+            ..method
         }
     }
 
@@ -176,7 +246,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn method_body(&mut self, id: MethodId, syntax: &'a tree::Method<'a>) -> Vec<Statement> {
-        self.frame.purpose = if self.main == Some(id) { Purpose::Main } else { Purpose::Method };
+        self.frame.purpose =
+            if self.main == Some(id) && !self.is_plain() { Purpose::Main } else { Purpose::Method };
         self.declare_parameters(id, syntax);
         let Some(body) = &syntax.body else {
             return vec![Statement::Trap("an abstract method was called", syntax.name.span)];
@@ -212,7 +283,8 @@ impl<'a> Checker<'a, '_> {
             Some(target) => {
                 if let Some((constructor, mut arguments)) = self.construct(target, arguments, first.span) {
                     arguments.insert(0, self.frame.this(span));
-                    body.push(self.call_on_this(constructor, arguments, first.span));
+                    let call = self.call_on_this(constructor, arguments, first.span);
+                    body.push(self.after_new_patterns(0, call));
                 }
             }
             None if arguments.is_empty() => {}
@@ -240,16 +312,27 @@ impl<'a> Checker<'a, '_> {
 
     /// Gives nothing where there is nothing to run, as for a static constant.
     fn initialiser(&mut self, syntax: &'a Initialiser<'a>) -> Option<Statement> {
-        self.under(syntax.modifiers(), |checker| match syntax {
-            Initialiser::Block(_, block) => Some(checker.statement(block)),
-            Initialiser::Field(field) => checker.initialise_field(field),
-        })
+        if !syntax.held().faults.is_empty() {
+            self.report.release(&syntax.held().faults);
+            return None;
+        }
+        let work = self.under(syntax.modifiers(), |checker| match syntax {
+            Initialiser::Block(_, block, _) => Some(checker.statement(block)),
+            Initialiser::Field(field, _) => checker.initialise_field(field),
+        });
+        work.map(|work| self.after_new_patterns(0, work))
     }
 
     fn initialise_field(&mut self, syntax: &'a tree::Variable<'a>) -> Option<Statement> {
         let (value, span) = (syntax.value.as_ref()?, syntax.name.span);
         let id = self.table.classes[self.frame.class].fields[syntax.name.text];
+        if let tree::ExprKind::EnumConstant(ordinal, arguments, body) = &value.kind {
+            return Some(self.make_constant(*ordinal, arguments, *body, span));
+        }
         let Field { ty, offset, constant, .. } = self.table.fields[id];
+        if !self.use_field(id, span) {
+            return None;
+        }
         let value = Box::new(self.value_for(value, ty));
         let place = match constant {
             _ if self.frame.has_this => Place::Field(Box::new(self.frame.this(span)), offset),

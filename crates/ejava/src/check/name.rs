@@ -3,9 +3,11 @@
 use juliet_diagnostic::Span;
 use juliet_jal::Opcode;
 
+use super::Checker;
 use super::frame::Purpose;
+use super::reach::Need;
+use super::scope::Named;
 use super::table::{Constant, Field, FieldId};
-use super::{Checker, builtin};
 use crate::program::{Expr, ExprKind, Local, Place};
 use crate::syntax::tree::{self, ExprKind as Syntax, Modifiers, Name};
 use crate::types::{ClassId, Type};
@@ -19,11 +21,11 @@ pub enum Access {
 pub enum Resolved<'a> {
     Value(Expr),
     Place(Place, Type),
-    Class(ClassId),
+    Named(Named<'a>),
     /// `this`, seen as its parent.
     Super(Expr),
-    /// `Math`, `System.out` and the like.
-    Builtin(&'a str),
+    /// Names that can only lead to a class, and the one to blame if they do not.
+    Package(String, Name<'a>),
 }
 
 fn unknown<'a>(span: Span) -> Resolved<'a> {
@@ -48,7 +50,7 @@ impl<'a> Checker<'a, '_> {
                 );
                 unknown(span)
             }
-            Syntax::This => Resolved::Value(self.frame.this(span)),
+            Syntax::This => Resolved::Value(self.constant_of(self.frame.this(span))),
             Syntax::Super => match self.table.classes[self.frame.class].parent {
                 Some(parent) => Resolved::Super(Expr { ty: Type::object(parent), ..self.frame.this(span) }),
                 None => {
@@ -64,7 +66,29 @@ impl<'a> Checker<'a, '_> {
         match resolved {
             Resolved::Value(value) => value,
             Resolved::Place(place, ty) => Expr::new(ExprKind::Read(place), ty, span),
-            Resolved::Class(_) | Resolved::Super(_) | Resolved::Builtin(_) => {
+            Resolved::Package(path, name) => {
+                match self.is_plain() && name.text.starts_with(char::is_uppercase) && name.span != span {
+                    true if path.starts_with("java.") && self.replacement(name.text).is_none() => {
+                        self.report.unsupported(
+                            name.span,
+                            &format!("`{}`", name.text),
+                            "write it as a class of your own",
+                        )
+                    }
+                    true => self.report_unknown(
+                        "class or variable",
+                        name,
+                        "a class's file is found by its package and folder",
+                    ),
+                    false => self.report_unknown(
+                        "variable",
+                        name,
+                        "declare it before this line, in this block or one around it",
+                    ),
+                }
+                Expr::unknown(span)
+            }
+            Resolved::Named(_) | Resolved::Super(_) => {
                 let message = format!("`{}` is not a value", self.quote(span));
                 self.report.error(span, message, "follow it with `.` and one of its members");
                 Expr::unknown(span)
@@ -77,7 +101,7 @@ impl<'a> Checker<'a, '_> {
             return self.local(local, name, access);
         }
         if self.frame.command_line == Some(name.text) {
-            let instead = "take input from `PublicTape.read()` or `PrivateTape.read()`";
+            let instead = self.replacement("Scanner").expect("it has one");
             self.report.unsupported(name.span, "command-line arguments", instead);
             return unknown(name.span);
         }
@@ -87,14 +111,14 @@ impl<'a> Checker<'a, '_> {
             let has_this = self.frame.has_this && class == self.frame.class;
             return self.field(field, has_this.then(|| self.frame.this(name.span)), name.span, access);
         }
-        if let Some(&class) = self.table.by_name.get(name.text) {
-            return Resolved::Class(class);
+        let has_it = |checker: &Self, owner: Named| match owner {
+            Named::Class(class) => checker.table.field(class, name.text).is_some(),
+            Named::Builtin(class) => checker.has_builtin_field(class, name.text),
+        };
+        if let Some(&owner) = self.static_imports(name.text, has_it).first() {
+            return self.member_of(Resolved::Named(owner), name.span, name, access);
         }
-        if builtin::is_class(name.text) {
-            return Resolved::Builtin(name.text);
-        }
-        self.report_unknown("variable", name, "declare it before this line, in this block or one around it");
-        unknown(name.span)
+        self.find_class(name).map_or_else(|| Resolved::Package(name.text.into(), name), Resolved::Named)
     }
 
     fn local(&mut self, local: Local, name: Name, access: Access) -> Resolved<'a> {
@@ -114,17 +138,46 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn member(&mut self, object: &'a tree::Expr<'a>, name: Name<'a>, access: Access) -> Resolved<'a> {
-        let span = object.span.to(name.span);
-        let (ty, object) = match self.resolve(object, Access::Read) {
-            Resolved::Builtin(class) => return self.builtin_field(class, name, span),
-            Resolved::Class(class) => (Type::object(class), None),
+        let resolved = self.resolve(object, Access::Read);
+        self.member_of(resolved, object.span, name, access)
+    }
+
+    fn member_of(
+        &mut self,
+        object: Resolved<'a>,
+        place: Span,
+        name: Name<'a>,
+        access: Access,
+    ) -> Resolved<'a> {
+        let span = place.to(name.span);
+        let (ty, object) = match object {
+            Resolved::Package(mut path, blamed) => {
+                if let Some(named) = self.in_package(&path, name.text) {
+                    return Resolved::Named(named);
+                }
+                let is_class = |name: Name| name.text.starts_with(char::is_uppercase);
+                path.extend([".", name.text]);
+                return Resolved::Package(
+                    path,
+                    if is_class(name) && !is_class(blamed) { name } else { blamed },
+                );
+            }
+            Resolved::Named(Named::Builtin(class)) => return self.builtin_field(class, name, span),
+            Resolved::Named(Named::Class(class)) => match self.member_class(class, name) {
+                Some(inner) if self.table.field(class, name.text).is_none() => {
+                    return Resolved::Named(Named::Class(inner));
+                }
+                _ => (Type::object(class), None),
+            },
             Resolved::Super(this) => (this.ty, Some(this)),
             other => {
-                let object = self.read(other, object.span);
+                let object = self.read(other, place);
                 (object.ty, Some(object))
             }
         };
-        if let Some(field) = ty.class().and_then(|class| self.table.field(class, name.text)) {
+        if let Some(field) = ty.declaration().and_then(|class| self.table.field(class, name.text)) {
+            let is_static = self.table.fields[field].syntax.modifiers.is_static;
+            let object = object.map(|object| if is_static { object } else { self.object_of(object) });
             return self.field(field, object, span, access);
         }
         match object {
@@ -139,12 +192,17 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn report_no_member(&mut self, ty: Type, kind: &str, name: Name) {
-        let hint = match ty.class() {
+        if ty == Type::TEXT || (name.text == "toString" && ty.is_reference()) {
+            return drop(self.report_text(name.span));
+        }
+        let hint = match ty.declaration() {
             Some(class) => format!("declare it in `{}`", self.table.class_name(class)),
-            None if ty.dimensions > 0 => "an array has only `.length`, with no `()`, and its elements".into(),
+            None if ty.dimensions > 0 => {
+                "an array has only `.length`, with no `()`, `.clone()` and its elements".into()
+            }
             None => "only objects have fields and methods".into(),
         };
-        if !ty.is_unknown() && !self.file.skipped.contains(name.text) {
+        if !ty.is_unknown() && !self.was_skipped(name.text) {
             let message = format!("`{}` has no {kind} named `{}`", self.table.describe(ty), name.text);
             self.report.error(name.span, message, hint);
         }
@@ -167,8 +225,28 @@ impl<'a> Checker<'a, '_> {
         Expr::unknown(span)
     }
 
+    /// Says whether code can use the field, or else reports why not.
+    pub(super) fn use_field(&mut self, id: FieldId, span: Span) -> bool {
+        let Field { syntax, ty, constant, ref faults, .. } = self.table.fields[id];
+        if !faults.is_empty() {
+            self.report.release(faults);
+            return false;
+        }
+        if ty == Type::TEXT && constant == Constant::No {
+            self.report_text(span);
+            return false;
+        }
+        if syntax.modifiers.is_static && !matches!(constant, Constant::Value(_)) {
+            self.frame.needs.push(Need::Static(id));
+        }
+        true
+    }
+
     fn field(&mut self, id: FieldId, object: Option<Expr>, span: Span, access: Access) -> Resolved<'a> {
-        let Field { syntax, class, ty, offset, constant } = self.table.fields[id];
+        if !self.use_field(id, span) {
+            return unknown(span);
+        }
+        let Field { syntax, class, ty, offset, constant, .. } = self.table.fields[id];
         let (modifiers, name) = (syntax.modifiers, Name { text: syntax.name.text, span });
         self.vet_visibility(class, modifiers, name);
         if !modifiers.is_static && object.is_none() {

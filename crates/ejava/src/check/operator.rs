@@ -5,7 +5,6 @@ use juliet_jal::{Opcode, Operation};
 
 use super::Checker;
 use super::convert::{Demand, reinterpret};
-use crate::fold::fold;
 use crate::program::{Expr, ExprKind};
 use crate::syntax::tree::{self, Operator, Prefix};
 use crate::types::{Sign, Type};
@@ -55,21 +54,11 @@ fn rule(operator: Operator) -> Rule {
     }
 }
 
-fn constant(value: i64, ty: Type, span: Span) -> Expr {
-    Expr::new(ExprKind::Constant(value), ty, span)
-}
-
 impl<'a> Checker<'a, '_> {
-    /// One plaintext instruction, or its value if the operands are constants.
-    fn plain(&self, operation: Operation, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
-        let ends = operands.first().and_then(Expr::constant).zip(operands.last().and_then(Expr::constant));
-        match ends.and_then(|(a, b)| fold(operation, a, b, self.widths.int)) {
-            Some(value) => constant(value, ty, span),
-            None => Expr::new(ExprKind::Apply(Opcode::Plain(operation), operands), ty, span),
-        }
-    }
-
     fn report_operands(&mut self, name: &str, types: &[Type], span: Span) -> Expr {
+        if types.contains(&Type::TEXT) {
+            return self.report_text(span);
+        }
         if !types.iter().any(|ty| ty.is_unknown()) {
             let names: Vec<_> = types.iter().map(|&ty| format!("`{}`", self.table.describe(ty))).collect();
             let hint = if types.iter().any(|ty| ty.is_reference()) {
@@ -86,9 +75,11 @@ impl<'a> Checker<'a, '_> {
         match prefix {
             Prefix::Minus => self.unary("-", Operation::Negate, operand, span),
             Prefix::Complement => self.unary("~", Operation::Not, operand, span),
-            Prefix::Plus if operand.ty == Type::INT || operand.ty.is_encrypted() => operand,
+            Prefix::Plus if operand.ty.is_integer() || operand.ty.is_encrypted() => {
+                Expr { ty: operand.ty.promoted(), ..operand }
+            }
             Prefix::Not if operand.ty == Type::BOOLEAN || operand.ty.is_encrypted() => {
-                self.binary(Operator::Equal, operand, constant(0, Type::BOOLEAN, span), span)
+                self.binary(Operator::Equal, operand, Expr::number(0, Type::BOOLEAN, span), span)
             }
             Prefix::Plus => self.report_operands("+", &[operand.ty], span),
             Prefix::Not => self.report_operands("!", &[operand.ty], span),
@@ -97,12 +88,12 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn unary(&mut self, name: &str, operation: Operation, operand: Expr, span: Span) -> Expr {
         match operand.ty {
-            Type::INT => self.plain(operation, vec![operand], Type::INT, span),
+            ty if ty.is_integer() => self.integer_unary(operation, operand, span),
             Type::ENC_INT if operation == Operation::Abs && self.is_hidden() => operand,
             // It costs no bootstrap, and lets simulation see a negative number that is taken as unsigned.
             Type::ENC_INT if operation == Operation::Abs => {
                 let rule = Rule(Family::Ordered, Operation::Max, Operation::MaxSigned);
-                self.combine(name, rule, operand, constant(0, Type::INT, span), span)
+                self.combine(name, rule, operand, Expr::number(0, Type::INT, span), span)
             }
             ty if ty.is_encrypted() => {
                 let apply = |operand| {
@@ -131,24 +122,19 @@ impl<'a> Checker<'a, '_> {
         if left.ty.is_unknown() || right.ty.is_unknown() {
             return Expr::unknown(span);
         }
-        let (left, right, Rule(family, unsigned, signed)) = (self.narrow(left), self.narrow(right), rule);
-        let are_related = |a, b| self.table.is_subtype(a, b) || self.table.is_subtype(b, a);
-        let (operation, ty) = match (family, left.ty, right.ty) {
-            (Family::Equality, a, b) if are_related(a, b) => (unsigned, Type::BOOLEAN),
-            (Family::Logic, Type::BOOLEAN, Type::BOOLEAN) => (unsigned, Type::BOOLEAN),
-            (Family::Logic | Family::Ring, Type::INT, Type::INT) => (unsigned, Type::INT),
-            // Plaintext instructions never warn, so each shift needs only one of its forms.
-            (Family::Shift, Type::INT, Type::INT) if unsigned == Operation::ShiftLeft => {
-                (unsigned, Type::INT)
+        let (left, right, Rule(family, operation, _)) = (self.narrow(left), self.narrow(right), rule);
+        let operands = match (family, left.ty, right.ty) {
+            (_, a, b) if a.is_integer() && b.is_integer() => {
+                return self.integer_binary(rule, left, right, span);
             }
-            (Family::Shift, Type::INT, Type::INT) if unsigned == Operation::ShiftRightWrapping => {
-                (Operation::ShiftRight, Type::INT)
+            (Family::Equality, a, b) if a.class().or(b.class()).is_some() && self.table.may_overlap(a, b) => {
+                vec![self.object_of(left), self.object_of(right)]
             }
-            (Family::Shift | Family::Ordered, Type::INT, Type::INT) => (signed, Type::INT),
-            (Family::Test, Type::INT, Type::INT) => (signed, Type::BOOLEAN),
+            (Family::Equality, a, b) if a != Type::TEXT && self.table.may_overlap(a, b) => vec![left, right],
+            (Family::Logic, Type::BOOLEAN, Type::BOOLEAN) => vec![left, right],
             (_, a, b) => return self.report_operands(name, &[a, b], span),
         };
-        self.plain(operation, vec![left, right], ty, span)
+        self.plain(operation, operands, Type::BOOLEAN, span)
     }
 
     fn combine_encrypted(&mut self, name: &str, rule: Rule, left: Expr, right: Expr, span: Span) -> Expr {
@@ -171,7 +157,7 @@ impl<'a> Checker<'a, '_> {
             Mul | MulSigned if self.frame.wraps => MulWrapping,
             ShiftLeft | ShiftLeftSigned if self.frame.wraps => ShiftLeftWrapping,
             // An `int` has a sign, though the result is an `EncInt`.
-            ShiftRight if left.ty == Type::INT && !matches!(left.kind, ExprKind::Wide(0..)) => {
+            ShiftRight if left.ty.is_integer() && !matches!(left.kind, ExprKind::Wide(0..)) => {
                 ShiftRightSigned
             }
             operation => operation,
@@ -217,12 +203,15 @@ impl<'a> Checker<'a, '_> {
         right: &'a tree::Expr<'a>,
         span: Span,
     ) -> Expr {
+        let right = |checker: &mut Self| {
+            checker.assuming(left, operator == Operator::AndAlso, |checker| checker.value(right))
+        };
         let left = self.value(left);
         let (right, region) = if left.ty.is_encrypted() && !self.is_hidden() {
-            let (right, region) = self.oblivious(left.span, |checker| checker.value(right));
+            let (right, region) = self.oblivious(left.span, right);
             (right, Some(region))
         } else {
-            (self.value(right), None)
+            (right(self), None)
         };
         let (a, b) = (left.ty, right.ty);
         let ty = if a.is_encrypted() || b.is_encrypted() { Type::ENC_INT } else { Type::BOOLEAN };
@@ -233,12 +222,12 @@ impl<'a> Checker<'a, '_> {
             return self.binary(operator, left, right, span);
         }
         let left = match a {
-            Type::INT => self.truth(left),
+            _ if a.is_integer() => self.truth(left),
             _ if self.is_hidden() => self.coerce(left, Type::BOOLEAN),
             _ => left,
         };
         let right = self.truth(right);
-        let mut settled = constant((operator == Operator::OrElse).into(), Type::BOOLEAN, span);
+        let mut settled = Expr::number((operator == Operator::OrElse).into(), Type::BOOLEAN, span);
         if region.is_none() && ty.is_encrypted() {
             settled = self.encrypt(settled, Sign::Unsigned, span);
         }
@@ -260,7 +249,7 @@ impl<'a> Checker<'a, '_> {
         if value.ty == Type::BOOLEAN {
             return value;
         }
-        self.binary(Operator::NotEqual, value, constant(0, Type::INT, span), span)
+        self.binary(Operator::NotEqual, value, Expr::number(0, Type::INT, span), span)
     }
 
     pub(super) fn conditional(
@@ -268,8 +257,11 @@ impl<'a> Checker<'a, '_> {
         [condition, then, otherwise]: &'a [tree::Expr<'a>; 3],
         span: Span,
     ) -> Expr {
+        let arms = |checker: &mut Self| {
+            [(then, true), (otherwise, false)]
+                .map(|(arm, is_true)| checker.assuming(condition, is_true, |checker| checker.operand(arm)))
+        };
         let condition = self.condition(condition);
-        let arms = |checker: &mut Self| [checker.operand(then), checker.operand(otherwise)];
         if !condition.ty.is_encrypted() {
             let arms = arms(self);
             return self.choose(condition, arms, span);
@@ -312,7 +304,11 @@ impl<'a> Checker<'a, '_> {
             return Expr::unknown(span);
         }
         let sign = mixed_sign(a.sign(), b.sign()).filter(|_| a.is_scalar() && b.is_scalar());
-        let Some(ty) = sign.map(Type::encrypted).or_else(|| self.table.join(a, b)) else {
+        let common = || self.common_type(&arms.each_ref().map(|arm| (arm.ty, arm.constant())));
+        let Some(ty) = sign.map(Type::encrypted).or_else(common) else {
+            if a == Type::TEXT || b == Type::TEXT {
+                return self.report_text(span);
+            }
             let (a, b) = (self.table.describe(a), self.table.describe(b));
             self.report.error(
                 span,
@@ -323,10 +319,13 @@ impl<'a> Checker<'a, '_> {
         };
         let [then, otherwise] = arms.map(|arm| match (sign, arm.span) {
             (Some(sign), span) => self.encrypt(arm, sign, span),
+            (None, _) if ty.class().is_some() => self.object_of(arm),
             (None, _) => self.narrow(arm),
         });
         match (condition.constant(), then.constant(), otherwise.constant()) {
-            (Some(0), Some(_), Some(value)) | (Some(_), Some(value), Some(_)) => constant(value, ty, span),
+            (Some(0), Some(_), Some(value)) | (Some(_), Some(value), Some(_)) => {
+                Expr::number(value, ty, span)
+            }
             _ => Expr::new(ExprKind::Choose(Box::new([condition, then, otherwise])), ty, span),
         }
     }

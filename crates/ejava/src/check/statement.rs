@@ -15,6 +15,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a tree::Statement<'a>) -> Statement {
+        let first = self.frame.new_patterns.len();
+        let checked = self.bare_statement(statement);
+        self.after_new_patterns(first, checked)
+    }
+
+    fn bare_statement(&mut self, statement: &'a tree::Statement<'a>) -> Statement {
         let span = statement.span;
         match &statement.kind {
             StatementKind::Block(all) => Statement::Block(self.scoped(|checker| checker.statements(all))),
@@ -23,18 +29,39 @@ impl<'a> Checker<'a, '_> {
             }
             StatementKind::Expr(expr) => self.expression_statement(expr),
             StatementKind::If(branches) => self.branch(branches),
+            StatementKind::ObliviousIf(branches) if self.is_plain() => {
+                self.report.error(
+                    span,
+                    "plain Java has no `oblivious`",
+                    "write `if`, which takes a secret condition",
+                );
+                self.branch(branches)
+            }
             StatementKind::ObliviousIf(branches) if self.is_hidden() => self.branch(branches),
             StatementKind::ObliviousIf(branches) => {
                 let condition = self.condition(&branches.condition);
                 self.oblivious_branch(condition, branches)
             }
-            StatementKind::Loop(syntax) => self.scoped(|checker| checker.repeat(syntax, span)),
+            StatementKind::Loop(syntax) => self.repeat(syntax, span),
             StatementKind::ForEach(syntax) => self.scoped(|checker| checker.for_each(syntax)),
             StatementKind::Switch(subject, cases) => self.scoped(|checker| checker.switch(subject, cases)),
             StatementKind::Labelled(label, body) => self.labelled(*label, body),
             StatementKind::Break(label) => self.break_out(*label, span),
             StatementKind::Continue(label) => self.continue_loop(*label, span),
             StatementKind::Return(value) => self.return_statement(value.as_ref(), span),
+            StatementKind::Yield(value) => self.yield_value(value, span),
+            StatementKind::Throw(thrown) => self.throw(thrown, span),
+            StatementKind::Assert => {
+                // Java leaves assertions out unless it is asked for them.
+                if !self.is_plain() {
+                    self.report.unsupported(
+                        span,
+                        "`assert`",
+                        "test with `if`, and stop with `Processor.answer`",
+                    );
+                }
+                Statement::Block(Vec::new())
+            }
             StatementKind::Wrapping(inner) => self
                 .under(Modifiers { wraps: true, ..Modifiers::default() }, |checker| checker.statement(inner)),
         }
@@ -53,6 +80,19 @@ impl<'a> Checker<'a, '_> {
         Statement::Expr(expr)
     }
 
+    /// A `String` may be named only as a constant.
+    pub(super) fn variable_type(&mut self, syntax: &'a tree::Variable<'a>) -> Type {
+        let is_text = syntax.ty.name.text == "String" && syntax.ty.dimensions == 0 && self.is_plain();
+        if is_text
+            && syntax.modifiers.is_final
+            && syntax.value.is_some()
+            && self.find_type(syntax.ty.name).is_none()
+        {
+            return Type::TEXT;
+        }
+        self.resolve_type(syntax.ty)
+    }
+
     fn declare(&mut self, syntax: &'a tree::Variable<'a>) -> Statement {
         let is_inferred = syntax.ty.name.text == "var" && syntax.ty.dimensions == 0;
         let (local, value) = self.under(syntax.modifiers, |checker| match &syntax.value {
@@ -64,7 +104,7 @@ impl<'a> Checker<'a, '_> {
                 (checker.declare_local(syntax.name, value.ty), Some(value))
             }
             value => {
-                let ty = checker.resolve_type(syntax.ty);
+                let ty = checker.variable_type(syntax);
                 (
                     checker.declare_local(syntax.name, ty),
                     value.as_ref().map(|value| checker.value_for(value, ty)),
@@ -72,9 +112,14 @@ impl<'a> Checker<'a, '_> {
             }
         });
         let Some(value) = value else { return self.zero(local, syntax.name.span) };
+        if value.ty == Type::TEXT && !(syntax.modifiers.is_final && value.constant().is_some()) {
+            self.frame.locals[local].ty = self.report_text(syntax.ty.name.span).ty;
+        }
         let variable = &mut self.frame.locals[local];
         variable.is_final = syntax.modifiers.is_final;
-        variable.constant = value.constant().filter(|_| variable.is_final && variable.ty.is_plain_scalar());
+        variable.constant = value
+            .constant()
+            .filter(|_| variable.is_final && (variable.ty.is_plain_scalar() || variable.ty == Type::TEXT));
         let reads_itself = variable.is_mentioned;
         let assignment = self.set_local(local, value);
         if reads_itself {
@@ -108,9 +153,14 @@ impl<'a> Checker<'a, '_> {
             }
         }
         let before = self.frame.is_reachable;
-        let then = self.statement(&syntax.then);
+        let then = self.assuming(&syntax.condition, true, |checker| checker.statement(&syntax.then));
         let after_then = std::mem::replace(&mut self.frame.is_reachable, before);
-        let otherwise = syntax.otherwise.as_ref().map(|otherwise| self.statement(otherwise));
+        let otherwise = syntax.otherwise.as_ref();
+        let otherwise = otherwise
+            .map(|other| self.assuming(&syntax.condition, false, |checker| checker.statement(other)));
+        if after_then != self.frame.is_reachable {
+            self.bind_patterns(&syntax.condition, after_then);
+        }
         self.frame.is_reachable |= after_then;
         Statement::If(Box::new(If { condition, then, otherwise }))
     }

@@ -6,17 +6,23 @@ use std::ops::Range;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::program::MethodId;
-use crate::syntax::tree::{self, Modifiers, Name};
+use crate::program::{MethodId, Tags};
+use crate::report::Faults;
+use crate::syntax::tree::{self, Checking, ClassKind, File, Modifiers, Name};
 use crate::types::{Base, ClassId, Type};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FieldId(u32);
 entity_impl!(FieldId, "field");
 
 pub struct Class<'a> {
     pub syntax: &'a tree::Class<'a>,
+    pub file: &'a File<'a>,
+    /// The index of that file. The library's is the last.
+    pub unit: usize,
     pub parent: Option<ClassId>,
+    /// All that it implements, each before those that it extends.
+    pub interfaces: Vec<ClassId>,
     pub outer: Option<ClassId>,
     /// Its own tag, then those of all its subclasses. An object's first word is its tag.
     pub tags: Range<u32>,
@@ -29,6 +35,24 @@ pub struct Class<'a> {
     pub object_set_up: Option<MethodId>,
     /// How many abstract methods still lack a body here.
     pub unimplemented: usize,
+    /// Whether it directly extends one of Java's exceptions.
+    pub is_exception: bool,
+    /// An enum's constants.
+    pub constants: Vec<FieldId>,
+    /// For an enum, the address of the array of its constants' objects.
+    pub objects: u32,
+    /// What keeps its objects from being made.
+    pub faults: Faults,
+}
+
+impl Class<'_> {
+    pub fn is_interface(&self) -> bool {
+        self.syntax.kind == ClassKind::Interface
+    }
+
+    pub fn is_lazy(&self) -> bool {
+        self.file.checking == Checking::WhereReached
+    }
 }
 
 pub struct Field<'a> {
@@ -38,6 +62,10 @@ pub struct Field<'a> {
     /// The offset in an object, or the address of a static field.
     pub offset: u32,
     pub constant: Constant,
+    /// What gives a static field its value.
+    pub initialiser: Option<MethodId>,
+    /// What keeps it from being used.
+    pub faults: Faults,
 }
 
 /// Whether a field is a constant.
@@ -49,6 +77,7 @@ pub enum Constant {
     No,
 }
 
+#[derive(Clone)]
 pub struct Signature<'a> {
     pub class: ClassId,
     pub name: Name<'a>,
@@ -56,8 +85,24 @@ pub struct Signature<'a> {
     pub parameters: Vec<Type>,
     pub result: Type,
     pub role: Role<'a>,
-    /// The methods that override it directly, in the order of their classes' tags.
-    pub overriders: Vec<MethodId>,
+    pub is_overridden: bool,
+    /// What keeps it from being called.
+    pub faults: Faults,
+}
+
+impl<'a> Signature<'a> {
+    /// One with no parameters and no result.
+    pub fn new(class: ClassId, name: Name<'a>, modifiers: Modifiers, role: Role<'a>) -> Self {
+        let (parameters, result, faults) = (Vec::new(), Type::VOID, Vec::new());
+        Self { class, name, modifiers, parameters, result, role, is_overridden: false, faults }
+    }
+
+    pub fn syntax(&self) -> Option<&'a tree::Method<'a>> {
+        match self.role {
+            Role::Method(syntax) | Role::Constructor(Some(syntax)) | Role::Library(syntax, _) => Some(syntax),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -70,7 +115,12 @@ pub enum Role<'a> {
     /// Stands for the static initialisers of a class.
     ClassSetUp(Vec<MethodId>),
     StaticInitialiser(&'a tree::Initialiser<'a>),
-    Dispatch(Vec<(u32, MethodId)>),
+    /// The `equals` that a record has unless it declares one.
+    RecordEquals,
+    /// A method of a template, with what `T` stands for.
+    Library(&'a tree::Method<'a>, Type),
+    /// The method that serves each class, in the order of their tags.
+    Dispatch(Vec<(ClassId, MethodId)>),
 }
 
 #[derive(Default)]
@@ -78,7 +128,10 @@ pub struct Table<'a> {
     pub classes: PrimaryMap<ClassId, Class<'a>>,
     pub fields: PrimaryMap<FieldId, Field<'a>>,
     pub methods: PrimaryMap<MethodId, Signature<'a>>,
-    pub by_name: FxHashMap<&'a str, ClassId>,
+    /// The classes in the order of their tags.
+    pub by_tag: Vec<ClassId>,
+    /// The library's `Object`, an interface that every class has.
+    pub object: Option<ClassId>,
     pub static_fields: u32,
     dispatchers: FxHashMap<(ClassId, MethodId), MethodId>,
 }
@@ -87,6 +140,11 @@ impl<'a> Table<'a> {
     /// The class, then its ancestors.
     pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         successors(Some(class), |&class| self.classes[class].parent)
+    }
+
+    /// The class, its ancestors, then its interfaces.
+    pub fn supertypes(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.lineage(class).chain(self.classes[class].interfaces.iter().copied())
     }
 
     /// The class, then those around it.
@@ -99,14 +157,22 @@ impl<'a> Table<'a> {
     }
 
     pub fn field(&self, class: ClassId, name: &str) -> Option<FieldId> {
-        self.lineage(class).find_map(|class| self.classes[class].fields.get(name).copied())
+        self.supertypes(class).find_map(|class| self.classes[class].fields.get(name).copied())
     }
 
     /// The methods of this name that a class has or inherits.
     pub fn overloads(&self, class: ClassId, name: &str) -> Vec<MethodId> {
         let mut found: Vec<MethodId> = Vec::new();
-        for &method in self.lineage(class).filter_map(|class| self.classes[class].methods.get(name)).flatten()
+        for &method in
+            self.supertypes(class).filter_map(|class| self.classes[class].methods.get(name)).flatten()
         {
+            let Signature { class: owner, modifiers, .. } = self.methods[method];
+            if owner != class
+                && self.classes[owner].is_interface()
+                && (modifiers.is_static || modifiers.is_private)
+            {
+                continue;
+            }
             if !found.iter().any(|&nearer| self.methods[nearer].parameters == self.methods[method].parameters)
             {
                 found.push(method);
@@ -115,10 +181,79 @@ impl<'a> Table<'a> {
         found
     }
 
+    /// What an object of the class has for a method of one of its supertypes.
+    pub fn implementation(&self, class: ClassId, method: MethodId) -> MethodId {
+        let Signature { name, ref parameters, .. } = self.methods[method];
+        let named = self.supertypes(class).filter_map(|class| self.classes[class].methods.get(name.text));
+        let overrides = |&other: &MethodId| {
+            let other = &self.methods[other];
+            other.parameters == *parameters && !other.modifiers.is_static && !other.modifiers.is_private
+        };
+        named.flatten().copied().find(overrides).unwrap_or(method)
+    }
+
+    /// The type that a class's name stands for.
+    pub fn type_of(&self, class: ClassId) -> Type {
+        match self.classes[class].syntax.kind {
+            ClassKind::Enum => Type::scalar(Base::Enum(self.classes[class].parent.unwrap_or(class))),
+            _ => Type::object(class),
+        }
+    }
+
+    pub fn object_type(&self) -> Type {
+        self.object.map_or(Type::UNKNOWN, Type::object)
+    }
+
+    fn is_subclass(&self, from: ClassId, to: ClassId) -> bool {
+        self.classes[to].tags.contains(&self.classes[from].tags.start)
+            || self.classes[from].interfaces.contains(&to)
+            || self.object == Some(to)
+    }
+
+    /// The classes whose objects are of this one, in the order of their tags.
+    fn subclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        let Range { start, end } = self.classes[class].tags;
+        let all = if self.classes[class].is_interface() {
+            &self.by_tag
+        } else {
+            &self.by_tag[start as usize..end as usize]
+        };
+        all.iter()
+            .copied()
+            .filter(move |&other| !self.classes[other].is_interface() && self.is_subclass(other, class))
+    }
+
+    pub fn tags(&self, class: ClassId) -> Box<Tags> {
+        let mut tags = Tags { range: self.classes[class].tags.clone(), gaps: Vec::new() };
+        if self.classes[class].is_interface() {
+            let all: Vec<_> = self.subclasses(class).map(|class| self.classes[class].tags.start).collect();
+            tags.range = all.first().zip(all.last()).map_or(0..0, |(&first, &last)| first..last + 1);
+            tags.gaps =
+                all.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|gap| !gap.is_empty()).collect();
+        }
+        Box::new(tags)
+    }
+
+    /// Whether an argument of one type can be given for a parameter of the other.
+    pub fn converts(&self, from: Type, to: Type) -> bool {
+        self.is_subtype(from, to)
+            || from.widens_to(to)
+            || from.enumeration().is_some_and(|class| self.is_subtype(Type::object(class), to))
+    }
+
+    /// Whether one object could be of both types.
+    pub fn may_overlap(&self, a: Type, b: Type) -> bool {
+        let either_is_interface =
+            |(a, b): (ClassId, ClassId)| self.classes[a].is_interface() || self.classes[b].is_interface();
+        self.is_subtype(a, b)
+            || self.is_subtype(b, a)
+            || a.declaration().zip(b.declaration()).is_some_and(either_is_interface)
+    }
+
     /// Whether a value of one type is, as it stands, also of the other.
     pub fn is_subtype(&self, from: Type, to: Type) -> bool {
         match (from.class(), to.class()) {
-            (Some(from), Some(to)) => self.classes[to].tags.contains(&self.classes[from].tags.start),
+            (Some(from), Some(to)) => self.is_subclass(from, to),
             _ => {
                 from == to
                     || from.is_unknown()
@@ -130,16 +265,24 @@ impl<'a> Table<'a> {
 
     /// The narrowest type that holds both.
     pub fn join(&self, a: Type, b: Type) -> Option<Type> {
-        let ancestors = a.class().into_iter().flat_map(|class| self.lineage(class)).map(Type::object);
-        [a, b].into_iter().chain(ancestors).find(|&ty| self.is_subtype(a, ty) && self.is_subtype(b, ty))
+        let above = a.declaration().into_iter().flat_map(|class| self.supertypes(class)).chain(self.object);
+        [a, b]
+            .into_iter()
+            .chain(above.map(Type::object))
+            .find(|&ty| self.converts(a, ty) && self.converts(b, ty))
     }
 
     pub fn describe(&self, ty: Type) -> String {
         let base = match ty.base {
+            Base::Byte => "byte",
+            Base::Short => "short",
+            Base::Char => "char",
             Base::Int => "int",
+            Base::Long => "long",
+            Base::Text => "String",
             Base::Boolean => "boolean",
             Base::Encrypted(sign) => sign.type_name(),
-            Base::Class(class) => self.class_name(class),
+            Base::Class(class) | Base::Enum(class) => self.class_name(class),
             Base::Null => "null",
             Base::Void => "void",
             Base::Unknown => "?",
@@ -155,52 +298,26 @@ impl<'a> Table<'a> {
 
     /// What to call for `method` on an object of `class` or of any subclass.
     pub fn dispatcher(&mut self, class: ClassId, method: MethodId) -> MethodId {
-        if self.methods[method].overriders.is_empty() {
+        let Signature { class: owner, modifiers, is_overridden, .. } = self.methods[method];
+        if modifiers.is_private || !(is_overridden || self.classes[owner].is_interface()) {
             return method;
         }
         if let Some(&known) = self.dispatchers.get(&(class, method)) {
             return known;
         }
-        let mut targets = Vec::new();
-        self.collect_targets(class, method, &mut targets);
-        targets.dedup_by_key(|&mut (_, target)| target);
+        let served = self.subclasses(class).map(|class| (class, self.implementation(class, method)));
+        let targets: Vec<_> =
+            served.filter(|&(_, target)| !self.methods[target].modifiers.is_abstract).collect();
         let dispatcher = match targets[..] {
             [] => method,
-            [(_, only)] => only,
-            _ => {
-                let Signature { name, modifiers, ref parameters, result, .. } = self.methods[method];
-                let (parameters, role) = (parameters.clone(), Role::Dispatch(targets));
-                self.methods.push(Signature {
-                    class,
-                    name,
-                    modifiers,
-                    parameters,
-                    result,
-                    role,
-                    overriders: vec![],
-                })
-            }
+            [(_, first), ..] if targets.iter().all(|&(_, target)| target == first) => first,
+            _ => self.methods.push(Signature {
+                class,
+                role: Role::Dispatch(targets),
+                ..self.methods[method].clone()
+            }),
         };
         self.dispatchers.insert((class, method), dispatcher);
         dispatcher
-    }
-
-    fn collect_targets(&self, class: ClassId, method: MethodId, targets: &mut Vec<(u32, MethodId)>) {
-        let tags = &self.classes[class].tags;
-        let tags_of = |method: MethodId| &self.classes[self.methods[method].class].tags;
-        let serve = |tags: Range<u32>, targets: &mut Vec<_>| {
-            if !tags.is_empty() && !self.methods[method].modifiers.is_abstract {
-                targets.push((tags.start, method));
-            }
-        };
-        let overriders = &self.methods[method].overriders;
-        let first = overriders.partition_point(|&overrider| tags_of(overrider).start < tags.start);
-        let mut next = tags.start;
-        for &overrider in overriders[first..].iter().take_while(|&&other| tags_of(other).start < tags.end) {
-            serve(next..tags_of(overrider).start, targets);
-            self.collect_targets(self.methods[overrider].class, overrider, targets);
-            next = tags_of(overrider).end;
-        }
-        serve(next..tags.end, targets);
     }
 }

@@ -22,7 +22,7 @@ const TRACED_ERRORS: usize = 100;
 /// The error for `what` happening under the encrypted condition at `condition`.
 pub fn observable(report: &Report, condition: Span, what: &str) -> Diagnostic {
     Diagnostic::error(format!("{what} would show the server an encrypted condition"))
-        .note_at(report.source.locate(condition), "both sides of this condition run, and must look alike")
+        .note_at(report.sources.locate(condition), "both sides of this condition run, and must look alike")
 }
 
 #[derive(Clone, Copy)]
@@ -104,7 +104,7 @@ pub fn check(methods: &PrimaryMap<MethodId, Method>, report: &mut Report) {
                     Some((method, span, act)) => {
                         let (what, hint) = act.description_and_hint();
                         let note = format!("the call can reach this {what}, in `{}`", methods[method].name);
-                        fault.note_at(report.source.locate(span), note).hint(hint)
+                        fault.note_at(report.sources.locate(methods[method].place_of(span)), note).hint(hint)
                     }
                     None => fault.hint("call only methods that write nothing but encrypted values"),
                 }
@@ -225,6 +225,10 @@ impl Analysis {
                 }
                 self.inside
             }
+            ExprKind::After(statement, value) => {
+                self.statement(unit, statement);
+                self.expr(unit, value)
+            }
             _ => {
                 let operands = expr.children().map(|child| self.expr(unit, child)).collect();
                 self.operation(unit, expr, operands)
@@ -268,7 +272,7 @@ impl Analysis {
                 self.flow.add(either, Rule::Copy(operands[2]));
                 return either;
             }
-            ExprKind::Then(_) => return operands[1],
+            ExprKind::Then(_) => return operands[operands.len() - 1],
             ExprKind::Downcast(..) => return operands[0],
             ExprKind::Call(callee, ..) => return self.call(unit, *callee, operands, span),
             ExprKind::New(new) => {

@@ -2,23 +2,31 @@
 
 use std::fmt::{self, Write};
 
-use juliet_diagnostic::{Source, printable};
+use juliet_diagnostic::printable;
 use juliet_jal::{Header, Opcode, Quoted};
 
 use super::{Lowered, method_names, quoted};
 use crate::ir::Kind;
 use crate::program::{MethodId, Program};
+use crate::sources::Sources;
 
 pub fn ir<'p>(
-    source: &Source,
+    source: &Sources,
     program: &Program,
     header: &Header,
     methods: impl Iterator<Item = (MethodId, Lowered<'p>)>,
 ) -> Result<String, fmt::Error> {
     let (names, mut text, mut latest_line) = (method_names(program), header.to_string(), 0);
-    let mut mark_line = |text: &mut String, line| match std::mem::replace(&mut latest_line, line) == line {
-        true => Ok(()),
-        false => writeln!(text, ".line {line:<22}# {}", printable(quoted(source, line))),
+    let mut mark_line = |text: &mut String, line| {
+        let (latest, (file, number)) = (std::mem::replace(&mut latest_line, line), source.line(line));
+        if !std::ptr::eq(source.line(latest).0, file) {
+            writeln!(text, ".file {}", Quoted(file.name()))?;
+        }
+        if latest == line {
+            Ok(())
+        } else {
+            writeln!(text, ".line {number:<22}# {}", printable(quoted(file, number)))
+        }
     };
     for (id, method) in methods {
         writeln!(text, "\n{}:", names[id])?;

@@ -4,7 +4,6 @@
 //! registers that it uses, and keeps its spilled values above them.
 
 use cranelift_entity::SecondaryMap;
-use juliet_diagnostic::Source;
 use juliet_jal::{Argument, Builder, Header, Opcode, Operation, Register, put};
 use rustc_hash::FxHashMap;
 
@@ -13,9 +12,10 @@ use super::{Lowered, method_names, quoted};
 use crate::allocate::allocate;
 use crate::ir::{Function, Instruction, Kind, Operand};
 use crate::program::{MethodId, Program};
+use crate::sources::Sources;
 
 pub fn jal<'p>(
-    source: &Source,
+    source: &Sources,
     program: &Program,
     header: &Header,
     methods: impl Iterator<Item = (MethodId, Lowered<'p>)>,
@@ -63,7 +63,7 @@ impl Frame {
 }
 
 struct Writer<'p> {
-    source: &'p Source,
+    source: &'p Sources,
     program: &'p Program,
     names: SecondaryMap<MethodId, String>,
     /// The number of the current method's first label.
@@ -73,7 +73,9 @@ struct Writer<'p> {
 
 impl Writer<'_> {
     fn mark_line(&mut self, line: u32) {
-        self.jal.origin(line, || Some(quoted(self.source, line)));
+        let (file, line) = self.source.line(line);
+        self.jal.file(file.name());
+        self.jal.origin(line, || Some(quoted(file, line)));
     }
 
     /// The name of one of the current method's labels.
@@ -154,7 +156,9 @@ impl Writer<'_> {
             (Kind::Return, []) => {}
             (Kind::Trap(message), []) => put!(self.jal, Opcode::Trap, Argument::Message(message)),
             (Kind::Throw(text), []) => {
-                put!(self.jal, Opcode::Throw, Argument::Message(&texts[text as usize]))
+                // In eJava only the library throws, and that stops the machine.
+                let opcode = if self.program.entry.is_some() { Opcode::Throw } else { Opcode::Trap };
+                put!(self.jal, opcode, Argument::Message(&texts[text as usize]))
             }
             (Kind::Input(text), &[to, min, max]) => {
                 put!(self.jal, Opcode::Input, to, min, max, Argument::Message(&texts[text as usize]))

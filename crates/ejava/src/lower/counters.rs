@@ -181,6 +181,9 @@ impl<'p> Finder<'p> {
         if let ExprKind::Choose(parts) = &expr.kind {
             return self.either(&parts[0], |finder| finder.expr(&parts[1]), |finder| finder.expr(&parts[2]));
         }
+        if let ExprKind::After(statement, _) = &expr.kind {
+            self.statement(statement);
+        }
         expr.children().for_each(|child| self.expr(child));
         match &expr.kind {
             ExprKind::Assign(Place::Local(local), value)

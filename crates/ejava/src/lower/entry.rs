@@ -2,13 +2,14 @@
 //!
 //! `docs/jal.md` gives the order of the words.
 
-use juliet_diagnostic::{Source, Span};
+use juliet_diagnostic::Span;
 use juliet_interface::{Role, Type};
 use juliet_jal::{Opcode, Operation};
 
 use super::{Lowering, Recursions};
 use crate::ir::{Function, Kind, Operand};
 use crate::program::{Body, Entry, Method, MethodId, Program, Start};
+use crate::sources::Sources;
 use crate::types;
 
 const ZERO: Operand = Operand::Constant(0);
@@ -37,7 +38,7 @@ struct Wrapper<'p> {
     span: Span,
 }
 
-pub fn wrapper<'p>(source: &'p Source, recursions: &'p Recursions<'p>, entry: &'p Entry) -> Function {
+pub fn wrapper<'p>(source: &'p Sources, recursions: &'p Recursions<'p>, entry: &'p Entry) -> Function {
     let (program, interface) = (recursions.program, &entry.interface);
     let method = &program.methods[program.main];
     let mut wrapper = Wrapper { code: Lowering::new(source, method), entry, span: method.span };

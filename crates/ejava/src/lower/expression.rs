@@ -1,13 +1,11 @@
 //! Lowers expressions to IR, in Java's order of evaluation.
 
-use std::ops::Range;
-
 use juliet_diagnostic::Span;
 use juliet_jal::{Opcode, Operation};
 
 use super::{Lowering, variable};
 use crate::ir::{Kind, Label, Operand, Value};
-use crate::program::{Expr, ExprKind, MethodId, New, Place, Receiver, Region, Yields};
+use crate::program::{Expr, ExprKind, MethodId, New, Place, Receiver, Region, Tags, Yields};
 use crate::types::{Sign, Type};
 
 const ZERO: Operand = Operand::Constant(0);
@@ -53,7 +51,13 @@ impl Lowering<'_> {
             }
             ExprKind::Choose(parts) => self.choose(parts, span),
             ExprKind::Select(parts, region) => self.select(parts, region, span),
-            ExprKind::Then(parts) => self.all(&parts[..])[1],
+            ExprKind::Then(parts) => self.all(parts)[parts.len() - 1],
+            ExprKind::After(statement, value) => {
+                let copies_reads = self.copies_reads;
+                self.statement(statement);
+                self.copies_reads = copies_reads;
+                self.expr(value)
+            }
             ExprKind::Call(method, receiver, arguments) => {
                 let values = self.all(arguments);
                 if *receiver == Receiver::FirstArgument && self.may_be_null(&arguments[0]) {
@@ -266,16 +270,22 @@ impl Lowering<'_> {
         array
     }
 
-    fn jump_unless_tagged(&mut self, object: Operand, tags: &Range<u32>, target: Label, span: Span) {
+    fn jump_unless_tagged(&mut self, object: Operand, tags: &Tags, target: Label, span: Span) {
         let tag = self.compute(Kind::Memory(Opcode::Load, 0), &[object], span);
         for (test, bound) in
-            [(Operation::LessSigned, tags.start), (Operation::GreaterOrEqualSigned, tags.end)]
+            [(Operation::LessSigned, tags.range.start), (Operation::GreaterOrEqualSigned, tags.range.end)]
         {
             self.perform(Kind::Branch(test, target), &[tag, Operand::Constant(bound.into())], span);
         }
+        for gap in &tags.gaps {
+            let [start, end] = [gap.start, gap.end].map(|bound| [tag, Operand::Constant(bound.into())]);
+            self.unless(Operation::LessSigned, start, span, |this| {
+                this.perform(Kind::Branch(Operation::LessSigned, target), &end, span)
+            });
+        }
     }
 
-    fn instance_of(&mut self, object: &Expr, tags: &Range<u32>, span: Span) -> Operand {
+    fn instance_of(&mut self, object: &Expr, tags: &Tags, span: Span) -> Operand {
         let (object, result, end) = (self.expr(object), self.function.new_value(), self.function.new_label());
         self.push(Kind::MOVE, Some(result), &[ZERO], span);
         self.perform(Kind::Branch(Operation::Equal, end), &[object, ZERO], span);
@@ -285,7 +295,7 @@ impl Lowering<'_> {
         Operand::Value(result)
     }
 
-    fn downcast(&mut self, object: &Expr, tags: &Range<u32>, span: Span) -> Operand {
+    fn downcast(&mut self, object: &Expr, tags: &Tags, span: Span) -> Operand {
         let (object, wrong, end) = (self.expr(object), self.function.new_label(), self.function.new_label());
         self.perform(Kind::Branch(Operation::Equal, end), &[object, ZERO], span);
         self.jump_unless_tagged(object, tags, wrong, span);
@@ -298,6 +308,6 @@ impl Lowering<'_> {
         }
         self.throw("ClassCastException".into(), span);
         self.place_label(end);
-        self.narrow(object, tags.clone(), span)
+        self.narrow(object, tags.range.clone(), span)
     }
 }

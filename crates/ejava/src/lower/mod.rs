@@ -7,7 +7,7 @@ mod expression;
 mod recursion;
 mod rounds;
 
-use juliet_diagnostic::{Source, Span};
+use juliet_diagnostic::Span;
 use juliet_jal::{Opcode, Operation};
 
 pub use self::entry::{add_wrapper, wrapper};
@@ -19,10 +19,11 @@ use crate::program::{
     Body, Exception, Expr, ExprKind, FirstTest, If, Local, Loop, Method, MethodId, Place, Region, Statement,
     Switch,
 };
+use crate::sources::Sources;
 use crate::types::Type;
 
 struct Lowering<'p> {
-    source: &'p Source,
+    source: &'p Sources,
     method: &'p Method,
     function: Function,
     /// Whether the expression at hand writes a variable part of the way through, as `x + x++` does.
@@ -37,7 +38,7 @@ struct Lowering<'p> {
 }
 
 /// A method of eJava. `start_up` lists methods to call before the body.
-pub fn lower(source: &Source, method: &Method, body: &[Statement], start_up: &[MethodId]) -> Function {
+pub fn lower(source: &Sources, method: &Method, body: &[Statement], start_up: &[MethodId]) -> Function {
     let mut lowering = Lowering::new(source, method);
     for &initialiser in start_up {
         lowering.perform(Kind::Call(initialiser), &[], method.span);
@@ -47,7 +48,7 @@ pub fn lower(source: &Source, method: &Method, body: &[Statement], start_up: &[M
 }
 
 /// A method of plain Java.
-pub fn lower_mixed(source: &Source, recursions: &Recursions, id: MethodId) -> Function {
+pub fn lower_mixed(source: &Sources, recursions: &Recursions, id: MethodId) -> Function {
     let method = &recursions.program.methods[id];
     let mut lowering = Lowering::new(source, method);
     lowering.exit = Some((lowering.function.new_label(), None));
@@ -68,12 +69,14 @@ fn variable(local: Local) -> Value {
 }
 
 fn writes_variable(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Assign(Place::Local(_), _) | ExprKind::Update(Place::Local(_), ..))
-        || expr.children().any(writes_variable)
+    matches!(
+        expr.kind,
+        ExprKind::Assign(Place::Local(_), _) | ExprKind::Update(Place::Local(_), ..) | ExprKind::After(..)
+    ) || expr.children().any(writes_variable)
 }
 
 impl<'p> Lowering<'p> {
-    fn new(source: &'p Source, method: &'p Method) -> Self {
+    fn new(source: &'p Sources, method: &'p Method) -> Self {
         let Method { locals: values, labels, parameters, .. } = *method;
         let function = Function { code: Vec::new(), values, labels, parameters, texts: Vec::new() };
         let mut lowering = Self {
@@ -92,7 +95,8 @@ impl<'p> Lowering<'p> {
     }
 
     fn push(&mut self, kind: Kind, result: Option<Value>, operands: &[Operand], span: Span) {
-        self.function.code.push(Instruction::new(kind, result, operands, self.source.line_of(span.start)));
+        let line = self.source.line_of(self.method.place_of(span).start);
+        self.function.code.push(Instruction::new(kind, result, operands, line));
     }
 
     fn perform(&mut self, kind: Kind, operands: &[Operand], span: Span) {

@@ -14,6 +14,7 @@ impl<'s> Parser<'s, '_> {
         if height > MAX_CHAIN + 1 {
             return Err(self.chain_too_long());
         }
+        self.tallest_in_switch = self.tallest_in_switch.map(|tallest| tallest.max(height));
         Ok(Expr { kind, span: start.to(self.previous()), height })
     }
 
@@ -66,11 +67,9 @@ impl<'s> Parser<'s, '_> {
                     ExprKind::Binary(operator, Box::new(left), Box::new(self.binary(precedence)?))
                 }
                 None if floor < Operator::RELATIONAL && self.eat("instanceof") => {
-                    let ty = self.type_name()?;
-                    if self.is_name(0) {
-                        return Err(self.unsupported("patterns in `instanceof`", "cast after the test"));
-                    }
-                    ExprKind::InstanceOf(Box::new(left), ty)
+                    self.eat("final");
+                    let pattern = (self.type_name()?, self.is_name(0).then(|| self.advance()));
+                    ExprKind::InstanceOf(Box::new(left), Box::new(pattern))
                 }
                 _ => return Ok(left),
             };
@@ -98,6 +97,9 @@ impl<'s> Parser<'s, '_> {
                         value: value @ 0..,
                         form: form @ (LiteralForm::Decimal | LiteralForm::Long),
                     }) => ExprKind::Integer(Literal { value: -value, form }),
+                    ExprKind::Integer(Literal { value, form: LiteralForm::Character }) => {
+                        ExprKind::Integer(Literal { value: -value, form: LiteralForm::Decimal })
+                    }
                     _ => ExprKind::Prefix(Prefix::Minus, inner),
                 }
             }
@@ -111,14 +113,9 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn at_cast(&self) -> bool {
-        let mut close = 2;
-        while self.peek(close) == "[" && self.peek(close + 1) == "]" {
-            close += 2;
-        }
-        if self.peek(close) != ")" || !self.is_type_word(1) {
-            return false;
-        }
-        let is_surely_type = is_primitive(self.peek(1)) || matches!(self.peek(1), "EncInt" | "EncSigned");
+        let Some(close) = self.type_end(1).filter(|&end| self.peek(end) == ")") else { return false };
+        let is_encrypted = matches!(self.peek(1), "EncInt" | "EncSigned") && self.peek(2) != ".";
+        let is_surely_type = is_primitive(self.peek(1)) || is_encrypted;
         is_surely_type
             || match self.token(close + 1).kind {
                 Kind::Symbol | Kind::End => matches!(self.peek(close + 1), "(" | "!" | "~"),
@@ -131,6 +128,7 @@ impl<'s> Parser<'s, '_> {
         loop {
             let start = inner.span;
             let kind = if self.eat(".") {
+                self.refuse_generics()?;
                 let name = self.name()?;
                 if self.at("(") {
                     ExprKind::Call(Some(Box::new(inner)), name, self.arguments()?)
@@ -152,17 +150,22 @@ impl<'s> Parser<'s, '_> {
         }
     }
 
-    fn arguments(&mut self) -> Parsed<Vec<Expr<'s>>> {
+    pub(super) fn arguments(&mut self) -> Parsed<Vec<Expr<'s>>> {
         self.expect("(")?;
         self.list(")", Self::inner_expression)
+    }
+
+    fn at_lambda_parameters(&self) -> bool {
+        let is_typed = |end| self.is_name(end) && matches!(self.peek(end + 1), "," | ")") && self.is_lazy();
+        self.peek(1) == ")"
+            || (self.is_name(1) && self.peek(2) == ",")
+            || self.type_end(1).is_some_and(is_typed)
     }
 
     fn primary(&mut self) -> Parsed<Expr<'s>> {
         let start = self.span();
         let kind = match self.peek(0) {
-            "(" if self.peek(1) == ")" || (self.is_name(1) && self.peek(2) == ",") => {
-                return Err(self.lambda());
-            }
+            "(" if self.at_lambda_parameters() => return Err(self.lambda()),
             "(" => {
                 self.advance();
                 let inner = self.inner_expression()?;
@@ -170,9 +173,7 @@ impl<'s> Parser<'s, '_> {
                 return Ok(Expr { span: start.to(self.previous()), ..inner });
             }
             "new" => return self.creation(),
-            "switch" => {
-                return Err(self.unsupported("`switch` as an expression", "assign in a `switch` statement"));
-            }
+            "switch" => return self.switch_expression(),
             word if self.peek(1) == "(" && (self.is_name(0) || matches!(word, "this" | "super")) => {
                 ExprKind::Call(None, self.advance(), self.arguments()?)
             }
@@ -189,10 +190,7 @@ impl<'s> Parser<'s, '_> {
         Ok(match (self.token(0).kind, self.peek(0)) {
             (Kind::Number, _) => self.number(),
             (Kind::Character, _) => self.character(),
-            (Kind::Text, _) => {
-                self.unsupported("`String` or string literals", "print numbers, and keep text in an `int[]`");
-                ExprKind::Error
-            }
+            (Kind::Text, _) => self.text(),
             (_, "true") => ExprKind::Boolean(true),
             (_, "false") => ExprKind::Boolean(false),
             (_, "null") => ExprKind::Null,

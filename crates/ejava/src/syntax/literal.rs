@@ -1,4 +1,4 @@
-//! Reads the values of number and character literals.
+//! Reads the values of number, character and string literals.
 
 use std::num::IntErrorKind;
 
@@ -17,8 +17,7 @@ impl<'s> Parser<'s, '_> {
             _ => (text, 10),
         };
         if text.contains('.') || (radix != 16 && text.contains(['e', 'f', 'd'])) {
-            self.unsupported("floating-point numbers", "use fixed point: write 1.25 as 125 hundredths");
-            return ExprKind::Error;
+            return ExprKind::Float;
         }
         let form = match radix {
             10 if is_long => LiteralForm::Long,
@@ -45,7 +44,7 @@ impl<'s> Parser<'s, '_> {
     pub(super) fn character(&mut self) -> ExprKind<'s> {
         let written = self.peek(0);
         match character_code(&written[1..written.len() - 1]) {
-            Some(code) => ExprKind::Integer(Literal { value: code.into(), form: LiteralForm::Decimal }),
+            Some(code) => ExprKind::Integer(Literal { value: code.into(), form: LiteralForm::Character }),
             None => {
                 let hint = "write one character, such as `'a'`, `'\\n'` or `'\\u00e9'`";
                 self.report.error(self.span(), format!("`{written}` is not a character"), hint);
@@ -53,6 +52,45 @@ impl<'s> Parser<'s, '_> {
             }
         }
     }
+
+    pub(super) fn text(&mut self) -> ExprKind<'s> {
+        let written = self.peek(0);
+        let text = match written.strip_prefix("\"\"\"") {
+            Some(block) => unescape(&unindent(&block[..block.len() - 3])),
+            None => unescape(&written[1..written.len() - 1]),
+        };
+        text.map(ExprKind::Text).unwrap_or_else(|| {
+            self.report.error(self.span(), "this text has an unknown escape", "write a backslash as `\\\\`");
+            ExprKind::Error
+        })
+    }
+}
+
+/// The lines of a text block, less their common margin. That of the closing quotes counts too.
+fn unindent(block: &str) -> String {
+    let lines: Vec<_> = block.split('\n').skip(1).collect();
+    let filled = lines.iter().filter(|line| !line.trim().is_empty()).chain(lines.last());
+    let margin = filled.map(|line| line.len() - line.trim_start().len()).min().unwrap_or(0);
+    lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect::<Vec<_>>().join("\n")
+}
+
+fn unescape(mut text: &str) -> Option<String> {
+    let mut units = Vec::new();
+    while let Some(at) = text.find('\\') {
+        units.extend(text[..at].encode_utf16());
+        text = &text[at..];
+        if let Some(rest) = text.strip_prefix("\\\n") {
+            text = rest;
+            continue;
+        }
+        let lengths = if text.starts_with("\\u") { 6..=6 } else { 2..=4 };
+        let (length, code) =
+            lengths.rev().find_map(|length| Some((length, character_code(text.get(..length)?)?)))?;
+        units.push(code);
+        text = &text[length..];
+    }
+    units.extend(text.encode_utf16());
+    Some(String::from_utf16_lossy(&units))
 }
 
 fn character_code(text: &str) -> Option<u16> {

@@ -1,15 +1,21 @@
 //! The parser's cursor and its recovery from errors. The grammar is in the modules below.
 
+mod class;
 mod declaration;
 mod expression;
+mod held;
 mod literal;
+mod modifier;
+mod record;
 mod statement;
 mod token;
 pub mod tree;
+mod type_name;
 
 use juliet_diagnostic::{Diagnostic, Span};
+pub use token::marks_a_secret;
 use token::{Kind, Token, is_keyword};
-use tree::{File, Name};
+use tree::{Checking, File, Name};
 
 use crate::limits::{MAX_CHAIN, MAX_NESTING};
 use crate::report::Report;
@@ -21,10 +27,18 @@ type Parsed<T> = Result<T, Reported>;
 
 struct Parser<'s, 'r> {
     text: &'s str,
+    /// The offset of the text among all the sources.
+    start: u32,
     tokens: Vec<Token>,
     position: usize,
     nesting: u32,
     chain: u32,
+    /// The height of the tallest expression within the innermost `switch` expression, if one is open.
+    tallest_in_switch: Option<u32>,
+    /// The index of the class at hand.
+    class: Option<usize>,
+    /// eJava lets a class be named `record`, and then has no records.
+    has_records: bool,
     /// Where the last syntax error was found: one fault gets one message.
     last_error: Option<usize>,
     past_limit: bool,
@@ -33,18 +47,31 @@ struct Parser<'s, 'r> {
 }
 
 /// Parses as much as it can; gives nothing if the source is past a limit.
-pub fn parse<'s>(report: &mut Report<'s>) -> Option<File<'s>> {
+pub fn parse<'s>(text: &'s str, start: u32, checking: Checking, report: &mut Report<'s>) -> Option<File<'s>> {
     let mut parser = Parser {
-        text: report.source.text(),
-        tokens: token::tokenise(report),
+        text,
+        start,
+        tokens: token::tokenise(text, start, checking, report),
         position: 0,
         nesting: 0,
         chain: 0,
+        tallest_in_switch: None,
+        class: None,
+        has_records: true,
         last_error: None,
         past_limit: false,
-        file: File { classes: Vec::new(), skipped: Default::default() },
+        file: File {
+            checking,
+            package: String::new(),
+            imports: Vec::new(),
+            classes: Vec::new(),
+            annotations: Vec::new(),
+            skipped: Default::default(),
+        },
         report,
     };
+    parser.has_records = !text.contains("record")
+        || !(0..parser.tokens.len()).any(|at| parser.peek(at) == "class" && parser.peek(at + 1) == "record");
     parser.classes();
     (!parser.past_limit).then_some(parser.file)
 }
@@ -55,7 +82,13 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn peek(&self, ahead: usize) -> &'s str {
-        &self.text[self.token(ahead).span.range()]
+        self.text_of(self.token(ahead).span)
+    }
+
+    fn text_of(&self, span: Span) -> &'s str {
+        self.text
+            .get((span.start - self.start) as usize..(span.end - self.start) as usize)
+            .unwrap_or_default()
     }
 
     fn span(&self) -> Span {
@@ -79,9 +112,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn starts_line(&self) -> bool {
-        self.text
-            .get(self.previous().end as usize..self.span().start as usize)
-            .is_some_and(|gap| gap.contains('\n'))
+        self.text_of(Span { start: self.previous().end, end: self.span().start }).contains('\n')
     }
 
     fn advance(&mut self) -> Name<'s> {

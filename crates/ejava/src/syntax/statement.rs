@@ -1,17 +1,25 @@
 //! Parses statements.
 
-use juliet_diagnostic::Diagnostic;
+use juliet_diagnostic::{Diagnostic, Span};
 
 use super::token::{is_modifier, is_primitive};
-use super::tree::{Case, Expr, FirstTest, ForEach, If, Loop, Modifiers, Statement, StatementKind};
+use super::tree::{Case, Expr, ExprKind, FirstTest, ForEach, If, Loop, Modifiers, Statement, StatementKind};
 use super::{Parsed, Parser};
+
+/// Parses what follows `->` in the case at a span.
+type Arm<P, S> = fn(&mut P, Span) -> Parsed<Vec<S>>;
 
 impl<'s> Parser<'s, '_> {
     pub(super) fn block(&mut self) -> Parsed<Vec<Statement<'s>>> {
         let opened = self.span();
         self.expect("{")?;
+        let first_class = self.file.classes.len();
         let statements = self.statements_until(&["}"]);
         self.close_brace(opened);
+        let end = self.previous().end;
+        for scope in self.file.classes[first_class..].iter_mut().filter_map(|class| class.scope.as_mut()) {
+            scope.end = scope.end.min(end);
+        }
         Ok(statements)
     }
 
@@ -55,17 +63,26 @@ impl<'s> Parser<'s, '_> {
             }
             "while" | "do" => self.while_loop(),
             "for" => self.for_loop(),
-            "switch" => self.switch(),
-            "break" | "continue" | "return" => self.jump(),
-            "try" | "throw" => {
+            "switch" => {
+                let (subject, cases) = self.switch(Self::statement_arm)?;
+                Ok(StatementKind::Switch(subject, cases))
+            }
+            "break" | "continue" | "return" | "throw" => self.jump(),
+            "yield" if self.at_yield() => self.jump(),
+            "try" if self.is_lazy() => {
+                Err(self.unsupported("`try`, `catch` or `finally`", "test for the fault first, with `if`"))
+            }
+            "try" => {
                 Err(self.unsupported("exceptions", "return a value that says what went wrong, and test it"))
             }
-            "assert" => Err(self.unsupported("`assert`", "test with `if`, and stop with `Processor.answer`")),
+            "assert" => {
+                self.skip_to(&[";"])?;
+                self.advance();
+                Ok(StatementKind::Assert)
+            }
             "synchronized" => Err(self.unsupported("threads", "remove it: encrypted work uses every core")),
             "goto" => Err(self.unsupported("`goto`", "use a labelled `break` or `continue`")),
-            "class" | "enum" | "interface" => {
-                Err(self.unsupported("types declared inside a method", "write a class at the top level"))
-            }
+            _ if self.at_class() => self.local_class(Modifiers::default()),
             _ if self.peek(1) == ":" && self.is_name(0) => {
                 let label = self.advance();
                 self.advance();
@@ -77,6 +94,23 @@ impl<'s> Parser<'s, '_> {
                 Ok(kind)
             }
         }
+    }
+
+    fn at_yield(&self) -> bool {
+        let is_variable = matches!(self.peek(1), "." | "[" | ":")
+            || (self.peek(1).ends_with('=') && self.peek(1).len() <= 4)
+            || (matches!(self.peek(1), "++" | "--") && self.peek(2) == ";");
+        self.tallest_in_switch.is_some() && !is_variable
+    }
+
+    /// Records, enums and interfaces are static, so they need nothing of the method around them.
+    fn local_class(&mut self, modifiers: Modifiers) -> Parsed<StatementKind<'s>> {
+        if self.at("class") {
+            return Err(self.unsupported("classes declared inside a method", "write it outside the method"));
+        }
+        // The block around it ends the scope.
+        self.class(modifiers, Some(Span { end: u32::MAX, ..self.span() }))?;
+        Ok(StatementKind::Block(Vec::new()))
     }
 
     fn annotated(&mut self) -> Parsed<StatementKind<'s>> {
@@ -93,6 +127,9 @@ impl<'s> Parser<'s, '_> {
         }
         let start = self.span();
         let modifiers = self.modifiers()?;
+        if self.at("class") {
+            return self.local_class(modifiers);
+        }
         let ty = self.type_name()?;
         if self.peek(1) == "(" {
             let fault = Diagnostic::error("a method cannot be declared inside another")
@@ -106,21 +143,9 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn at_declaration(&self) -> bool {
-        let is_generic = || {
-            let closes = self.peek(3).starts_with('>') || matches!(self.peek(3), "," | "<" | "[");
-            self.peek(1) == "<" && self.peek(0).starts_with(char::is_uppercase) && closes
-        };
-        let is_qualified = || {
-            let parts = (1..8).take_while(|part| self.peek(2 * part - 1) == ".").count();
-            parts > 0 && ((self.is_name(2 * parts + 1) && self.peek(2 * parts + 2) == "=") || self.at("java"))
-        };
         is_modifier(self.peek(0))
             || is_primitive(self.peek(0))
-            || (self.is_name(0)
-                && (self.is_name(1)
-                    || (self.peek(1) == "[" && self.peek(2) == "]")
-                    || is_generic()
-                    || is_qualified()))
+            || self.type_end(0).is_some_and(|end| self.is_name(end) || self.peek(end - 1) == "]")
     }
 
     /// The statement that a condition, loop or label governs.
@@ -177,7 +202,7 @@ impl<'s> Parser<'s, '_> {
         let simple = |parser: &mut Self| Ok(Statement { span: parser.span(), kind: parser.simple()? });
         let colon = (2..80).find(|&ahead| matches!(self.peek(ahead), ":" | ";" | "=" | ")"));
         if colon.is_some_and(|ahead| self.peek(ahead) == ":") {
-            let variable = self.parameter()?;
+            let (variable, _) = self.parameter()?;
             self.expect(":")?;
             let array = self.expression()?;
             self.expect(")")?;
@@ -193,20 +218,43 @@ impl<'s> Parser<'s, '_> {
         Ok(StatementKind::Loop(Box::new(Loop { start, first_test, condition, step, body })))
     }
 
-    fn switch(&mut self) -> Parsed<StatementKind<'s>> {
+    pub(super) fn switch_expression(&mut self) -> Parsed<Expr<'s>> {
+        let (start, around) = (self.span(), self.tallest_in_switch.replace(0));
+        let parsed = self.nested(|parser| parser.switch(Self::value_arm));
+        let tallest = std::mem::replace(&mut self.tallest_in_switch, around).unwrap_or(0);
+        let (subject, cases) = parsed?;
+        self.finish(start, ExprKind::Switch(Box::new(Expr { height: tallest, ..subject }), cases))
+    }
+
+    /// What follows `->` in a statement.
+    fn statement_arm(&mut self, case: Span) -> Parsed<Vec<Statement<'s>>> {
+        Ok(vec![self.body()?, Statement { span: case, kind: StatementKind::Break(None) }])
+    }
+
+    /// What follows `->` in an expression.
+    fn value_arm(&mut self, span: Span) -> Parsed<Vec<Statement<'s>>> {
+        if self.at("{") || self.at("throw") {
+            return Ok(vec![self.body()?]);
+        }
+        let kind = StatementKind::Yield(self.expression()?);
+        self.semicolon()?;
+        Ok(vec![Statement { span, kind }])
+    }
+
+    fn switch(&mut self, arm: Arm<Self, Statement<'s>>) -> Parsed<(Expr<'s>, Vec<Case<'s>>)> {
         self.advance();
         let subject = self.condition()?;
         let opened = self.span();
         self.expect("{")?;
         let mut cases = Vec::new();
         while !self.at("}") && !self.at_end() {
-            cases.push(self.case()?);
+            cases.push(self.case(arm)?);
         }
         self.close_brace(opened);
-        Ok(StatementKind::Switch(subject, cases))
+        Ok((subject, cases))
     }
 
-    fn case(&mut self) -> Parsed<Case<'s>> {
+    fn case(&mut self, arm: Arm<Self, Statement<'s>>) -> Parsed<Case<'s>> {
         let span = self.span();
         let default = self.eat("default").then_some(span);
         let mut values = Vec::new();
@@ -218,7 +266,7 @@ impl<'s> Parser<'s, '_> {
             }
         }
         let body = if self.eat("->") {
-            vec![self.body()?, Statement { span, kind: StatementKind::Break(None) }]
+            arm(self, span)?
         } else {
             self.expect(":")?;
             self.statements_until(&["}", "case", "default"])
@@ -230,6 +278,8 @@ impl<'s> Parser<'s, '_> {
         let kind = match self.advance().text {
             "return" if self.at(";") => StatementKind::Return(None),
             "return" => StatementKind::Return(Some(self.expression()?)),
+            "throw" => StatementKind::Throw(self.expression()?),
+            "yield" => StatementKind::Yield(self.expression()?),
             "break" => StatementKind::Break(self.is_name(0).then(|| self.advance())),
             _ => StatementKind::Continue(self.is_name(0).then(|| self.advance())),
         };

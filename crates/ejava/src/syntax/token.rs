@@ -1,8 +1,11 @@
 //! Splits source text into tokens.
 
+use std::ops::Range;
+
 use juliet_diagnostic::Span;
 use logos::{FilterResult, Lexer, Logos};
 
+use super::tree::Checking;
 use crate::report::Report;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +19,7 @@ pub enum Kind {
     #[token("'", |lexer| quoted(lexer, '\''))]
     Character,
     #[token("\"", |lexer| quoted(lexer, '"'))]
+    #[token("\"\"\"", text_block)]
     Text,
     #[regex(r"[(){}\[\];,.@~?:]|([-+*/%&|^!=<>]|<<|>>|>>>)=?|\+\+|--|&&|\|\||->|::")]
     Symbol,
@@ -63,6 +67,17 @@ fn quoted(lexer: &mut Lexer<Kind>, quote: char) -> bool {
     false
 }
 
+fn text_block(lexer: &mut Lexer<Kind>) -> bool {
+    let (rest, mut escaped) = (lexer.remainder(), false);
+    let end = rest.char_indices().find(|&(at, character)| {
+        let closes = !escaped && rest[at..].starts_with("\"\"\"");
+        escaped = character == '\\' && !escaped;
+        closes
+    });
+    lexer.bump(end.map_or(0, |(at, _)| at + 3));
+    end.is_some()
+}
+
 fn line_comment(lexer: &mut Lexer<Kind>) -> logos::Skip {
     take_while(lexer, |character| character != '\n');
     logos::Skip
@@ -74,14 +89,51 @@ fn block_comment(lexer: &mut Lexer<Kind>) -> FilterResult<(), ()> {
     if end.is_some() { FilterResult::Skip } else { FilterResult::Error(()) }
 }
 
-/// The tokens of the source, closed by one `End`.
-pub fn tokenise(report: &mut Report) -> Vec<Token> {
-    let text = report.source.text();
+/// Whether a parameter is marked as secret, which makes a file plain Java.
+pub fn marks_a_secret(text: &str) -> bool {
+    let mut before = [""; 3];
+    let mut words = Kind::lexer(text).spanned().map(|(_, range)| text.get(range).unwrap_or_default());
+    text.contains('@')
+        && words.any(|word| {
+            let is_annotation = matches!(before, [_, _, "@"] | ["@", "juliet", "."]);
+            before = [before[1], before[2], word];
+            is_annotation && matches!(word, "Secret" | "Kept")
+        })
+}
+
+/// Java reads `\u` escapes before anything else, so one can end a comment and bare the code behind it.
+fn escape_ending_comment(gap: &str) -> Option<usize> {
+    let mut escapes = gap.match_indices("\\u").map(|(at, _)| at);
+    escapes.find(|&at| {
+        let (before, code) = (&gap[..at], gap[at + 1..].trim_start_matches('u').get(..4).unwrap_or_default());
+        let ends_one = match code.to_ascii_lowercase().as_str() {
+            "000a" | "000d" => before.rsplit('\n').next().is_some_and(|line| line.contains("//")),
+            "002a" => gap[at + 1..].trim_start_matches('u')[4..].starts_with(['/', '\\']),
+            "002f" => before.ends_with('*'),
+            _ => false,
+        };
+        ends_one && (before.len() - before.trim_end_matches('\\').len()).is_multiple_of(2)
+    })
+}
+
+/// The tokens of a file that starts at the offset `start`, closed by one `End`.
+pub fn tokenise(text: &str, start: u32, checking: Checking, report: &mut Report) -> Vec<Token> {
+    let place =
+        |range: Range<usize>| Span { start: start + range.start as u32, end: start + range.end as u32 };
     let mut tokens = Vec::new();
-    let mut stray_end = usize::MAX;
+    let (mut stray_end, mut gap_start) = (usize::MAX, 0);
     for (kind, range) in Kind::lexer(text).spanned() {
-        let span = Span::from(range.clone());
-        if let Ok(kind) = kind {
+        let (span, gap) = (place(range.clone()), std::mem::replace(&mut gap_start, range.end)..range.start);
+        if checking == Checking::WhereReached
+            && let Some(at) = escape_ending_comment(&text[gap.clone()])
+        {
+            let escape = place(gap.start + at..gap.start + at + 2);
+            report.unsupported(escape, "a `\\u` escape that ends a comment", "write the character itself");
+        }
+        // A stray character is left to the parser, as it may be in code that nothing reaches.
+        let is_left =
+            checking == Checking::WhereReached && !text[range.start..].starts_with(['/', '"', '\'']);
+        if let Some(kind) = kind.ok().or(is_left.then_some(Kind::Symbol)) {
             tokens.push(Token { kind, span });
             continue;
         }
@@ -102,7 +154,7 @@ pub fn tokenise(report: &mut Report) -> Vec<Token> {
         }
         stray_end = range.end;
     }
-    let end = tokens.last().map_or(0, |token| token.span.end);
+    let end = tokens.last().map_or(start, |token| token.span.end);
     tokens.push(Token { kind: Kind::End, span: Span { start: end, end } });
     tokens
 }

@@ -3,11 +3,56 @@
 use juliet_diagnostic::Span;
 use rustc_hash::FxHashSet;
 
+use crate::report::Faults;
+
+/// Which of a file's code must be sound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Checking {
+    /// All of it: the first file of an eJava program.
+    Whole,
+    /// What the program reaches. The rest may be any Java.
+    WhereReached,
+}
+
 pub struct File<'s> {
+    pub checking: Checking,
+    /// Empty for the default package.
+    pub package: String,
+    pub imports: Vec<Import>,
     /// Nested classes are listed too, each after the class around it.
     pub classes: Vec<Class<'s>>,
+    /// Juliet's own, in the order of the source.
+    pub annotations: Vec<Annotation<'s>>,
     /// Words in text that the parser gave up on. The checker does not miss them.
     pub skipped: FxHashSet<&'s str>,
+}
+
+pub struct Import {
+    pub is_static: bool,
+    /// The package or class before the last dot.
+    pub owner: String,
+    /// None for `*`.
+    pub member: Option<String>,
+}
+
+pub struct Annotation<'s> {
+    pub name: Name<'s>,
+    /// An argument with no name is called `value`.
+    pub arguments: Vec<(Name<'s>, Expr<'s>)>,
+}
+
+/// What is kept of a declaration that is checked only where it is reached.
+#[derive(Clone, Default)]
+pub struct Held<'s> {
+    pub faults: Faults,
+    pub mentions: Vec<Mention<'s>>,
+}
+
+/// A name in code that may not be understood.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mention<'s> {
+    Call(&'s str),
+    Other(&'s str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -20,41 +65,73 @@ pub struct Name<'s> {
 pub struct Modifiers {
     pub is_static: bool,
     pub is_final: bool,
+    pub is_public: bool,
     pub is_private: bool,
     pub is_abstract: bool,
     /// `@Override`
     pub overrides: bool,
     /// `@SuppressWarnings("wrap")`
     pub wraps: bool,
+    /// Where its annotations start and end among those of the file.
+    pub annotations: (u32, u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ClassKind {
+    Class,
+    Interface,
+    /// Also the body of one of its constants.
+    Enum,
+    Record,
 }
 
 pub struct Class<'s> {
+    pub kind: ClassKind,
     pub modifiers: Modifiers,
     pub name: Name<'s>,
     pub parent: Option<Name<'s>>,
+    pub interfaces: Vec<Name<'s>>,
     /// The index of the class around this one.
     pub outer: Option<usize>,
+    /// Where it can be named, unless it is a member of that class.
+    pub scope: Option<Span>,
+    /// An enum's constants come first, and so do a record's components.
     pub initialisers: Vec<Initialiser<'s>>,
     pub methods: Vec<Method<'s>>,
+    /// What keeps its objects from being made.
+    pub faults: Faults,
 }
 
 /// What runs, in order, when a class or an object is set up.
 pub enum Initialiser<'s> {
-    Field(Variable<'s>),
-    Block(Modifiers, Statement<'s>),
+    Field(Variable<'s>, Held<'s>),
+    Block(Modifiers, Statement<'s>, Held<'s>),
 }
 
-impl Initialiser<'_> {
+impl<'s> Initialiser<'s> {
     pub fn modifiers(&self) -> Modifiers {
         match self {
-            Self::Field(field) => field.modifiers,
-            Self::Block(modifiers, _) => *modifiers,
+            Self::Field(field, _) => field.modifiers,
+            Self::Block(modifiers, ..) => *modifiers,
+        }
+    }
+
+    pub fn held(&self) -> &Held<'s> {
+        let (Self::Field(_, held) | Self::Block(.., held)) = self;
+        held
+    }
+
+    pub fn field(&self) -> Option<&Variable<'s>> {
+        match self {
+            Self::Field(field, _) => Some(field),
+            Self::Block(..) => None,
         }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct TypeName<'s> {
+    /// With its dots, if it is qualified.
     pub name: Name<'s>,
     pub dimensions: u8,
 }
@@ -72,11 +149,16 @@ pub struct Method<'s> {
     pub result: Option<TypeName<'s>>,
     pub name: Name<'s>,
     pub parameters: Vec<Variable<'s>>,
+    /// Whether the last parameter has `...`.
+    pub is_variadic: bool,
     pub body: Option<Vec<Statement<'s>>>,
     /// The closing brace.
     pub end: Span,
     /// Whether a syntax error left the body incomplete.
     pub damaged: bool,
+    /// Whether it is a record's accessor or constructor that the source leaves out.
+    pub is_implied: bool,
+    pub held: Held<'s>,
 }
 
 pub struct Statement<'s> {
@@ -98,6 +180,9 @@ pub enum StatementKind<'s> {
     Break(Option<Name<'s>>),
     Continue(Option<Name<'s>>),
     Return(Option<Expr<'s>>),
+    Yield(Expr<'s>),
+    Throw(Expr<'s>),
+    Assert,
     /// A statement under `@SuppressWarnings("wrap")`.
     Wrapping(Box<Statement<'s>>),
 }
@@ -146,7 +231,9 @@ pub enum ExprKind<'s> {
     /// Something that was reported already.
     Error,
     Integer(Literal),
+    Float,
     Boolean(bool),
+    Text(String),
     Null,
     This,
     Super,
@@ -160,7 +247,11 @@ pub enum ExprKind<'s> {
     NewArray(TypeName<'s>, Vec<Expr<'s>>),
     ArrayLiteral(Option<TypeName<'s>>, Vec<Expr<'s>>),
     Cast(TypeName<'s>, Box<Expr<'s>>),
-    InstanceOf(Box<Expr<'s>>, TypeName<'s>),
+    /// With the variable of its pattern, if it has one.
+    InstanceOf(Box<Expr<'s>>, Box<(TypeName<'s>, Option<Name<'s>>)>),
+    Switch(Box<Expr<'s>>, Vec<Case<'s>>),
+    /// What an enum's constant is declared with: its ordinal, its arguments, and how many classes later its body's is.
+    EnumConstant(u32, Vec<Expr<'s>>, Option<usize>),
     Prefix(Prefix, Box<Expr<'s>>),
     Binary(Operator, Box<Expr<'s>>, Box<Expr<'s>>),
     Conditional(Box<[Expr<'s>; 3]>),
@@ -191,6 +282,7 @@ pub enum LiteralForm {
     Long,
     /// Both of these.
     LongBits,
+    Character,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -264,8 +356,11 @@ impl ExprKind<'_> {
     pub fn height(&self) -> u32 {
         let tallest = |all: &[Expr]| all.iter().map(|expr| expr.height).max().unwrap_or(0);
         1 + match self {
-            Self::Error | Self::Integer(_) | Self::Boolean(_) | Self::Null => 0,
-            Self::This | Self::Super | Self::Name(_) => 0,
+            Self::Error | Self::Integer(_) | Self::Float | Self::Boolean(_) | Self::Null => 0,
+            Self::Text(_) | Self::This | Self::Super | Self::Name(_) => 0,
+            // The parser gives the subject the height of the tallest case.
+            Self::Switch(subject, _) => subject.height,
+            Self::EnumConstant(_, all, _) => tallest(all),
             Self::Member(inner, _) | Self::Cast(_, inner) | Self::InstanceOf(inner, _) => inner.height,
             Self::Prefix(_, inner) | Self::Step(_, _, inner) => inner.height,
             Self::Index(a, b) | Self::Binary(_, a, b) | Self::Assign(_, a, b) => a.height.max(b.height),
