@@ -24,7 +24,7 @@ class Driver {
 }
 "#;
 
-fn jdk(folder: &Folder, tool: &str, arguments: &[&str]) -> String {
+pub fn jdk(folder: &Folder, tool: &str, arguments: &[&str]) -> String {
     let output = Command::new(tool).args(arguments).current_dir(folder.path("")).output();
     let output = output.unwrap_or_else(|error| panic!("this test needs `{tool}`, from a JDK: {error}"));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -3,6 +3,7 @@
 mod encrypted;
 mod java;
 mod language;
+mod plain;
 mod signs;
 mod tutorial;
 

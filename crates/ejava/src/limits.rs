@@ -27,6 +27,9 @@ pub(crate) const MAX_INTERFACE_PARTS: usize = 50_000;
 /// A longer message of an exception is dropped.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 1_000;
 
+/// So are those after this many constant texts.
+pub(crate) const MAX_TEXTS: usize = 100_000;
+
 /// How deep brackets, blocks and prefix operators may nest.
 pub const MAX_NESTING: u32 = 1_000;
 
@@ -42,7 +45,7 @@ pub(crate) const MAX_REGISTERS: u32 = 32;
 /// How many ancestors, interfaces or enclosing classes a class may have.
 pub(crate) const MAX_ANCESTORS: usize = 100;
 
-/// How many methods of one class may share a name.
+/// How many methods of one class may share a name, or classes within its methods.
 pub(crate) const MAX_OVERLOADS: usize = 100;
 
 /// How many dimensions an array may have.

@@ -65,6 +65,15 @@ impl<'s> Report<'s> {
         self.error(span, format!("{who} does not support {what}"), instead);
     }
 
+    /// Adds a note to the last error, if there have been more than `before`.
+    pub fn explain(&mut self, before: usize, note: impl FnOnce() -> String) {
+        if (before + 1..=MAX_DIAGNOSTICS).contains(&self.errors)
+            && let Some((_, last)) = self.found.iter_mut().rfind(|(_, fault)| fault.is_error())
+        {
+            *last = last.clone().note(note());
+        }
+    }
+
     pub fn errors(&self) -> usize {
         self.errors
     }

@@ -89,7 +89,7 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn has_builtin_method(&self, class: &str, name: &str) -> bool {
         self.functions(class).map(|row| row.0).chain(self.library_methods(class)).any(|own| own == name)
-            || matches!((class, name), ("System", "arraycopy") | ("Objects", "equals"))
+            || matches!((class, name), ("System", "arraycopy") | ("Objects", "equals" | "requireNonNull"))
     }
 
     pub(super) fn has_builtin_field(&self, class: &str, name: &str) -> bool {
@@ -183,13 +183,11 @@ impl<'a> Checker<'a, '_> {
                 let (right, left) = (arguments.remove(1), arguments.remove(0));
                 self.are_equal(left, right, span)
             }
+            ("Objects", "requireNonNull", 1 | 2) => {
+                let object = arguments.remove(0);
+                self.require_object(object, arguments.pop(), span)
+            }
             _ if self.library_methods(class).any(|own| own == name.text) => {
-                // Its message is dropped.
-                if name.text == "requireNonNull" {
-                    arguments.pop_if(|message| {
-                        message.ty == Type::TEXT && message.constant().is_some() && syntax.len() == 2
-                    });
-                }
                 self.library_call(class, name, arguments, span)
             }
             _ => {

@@ -11,7 +11,7 @@ use super::Checker;
 use super::reach::Need;
 use super::text::text_of;
 use crate::program::{Expr, ExprKind, New, Place, Statement};
-use crate::syntax::tree::{self, Operator};
+use crate::syntax::tree::{self, Name, Operator};
 use crate::types::{ClassId, Type};
 
 /// Where a constant's object holds the constant.
@@ -81,9 +81,9 @@ impl<'a> Checker<'a, '_> {
             ("valueOf", ..) => self.report_text(span),
             _ if !arguments.is_empty() => return None,
             ("values", None, None) => {
-                let all = (1..=self.table.classes[class].constants.len() as i64)
-                    .map(|value| Expr::number(value, ty, span));
-                Expr::new(ExprKind::ArrayLiteral(all.collect()), Type { dimensions: 1, ..ty }, span)
+                let count = Expr::number(self.table.classes[class].constants.len() as i64, Type::INT, span);
+                let all = self.library_call("Arrays", Name { text: "constants", span }, vec![count], span);
+                Expr { ty: Type { dimensions: 1, ..ty }, ..all }
             }
             ("ordinal", Some(constant), None) => {
                 let constant = self.present(constant);

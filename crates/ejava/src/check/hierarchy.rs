@@ -10,7 +10,7 @@ use super::scope::simple_name;
 use super::table::Class;
 use super::text::is_javas_exception;
 use crate::library;
-use crate::limits::MAX_ANCESTORS;
+use crate::limits::{MAX_ANCESTORS, MAX_OVERLOADS};
 use crate::syntax::tree::{Checking, ClassKind, File, Name, TypeName};
 use crate::types::{ClassId, Sign};
 
@@ -77,6 +77,12 @@ impl<'a> Checker<'a, '_> {
             let mut twin = id;
             if let Some(outer) = outer {
                 let namesakes = self.scopes.in_class.entry((outer, name.text)).or_default();
+                if namesakes.len() == MAX_OVERLOADS {
+                    let message =
+                        format!("`{}` is past the limit of {MAX_OVERLOADS} classes of one name", name.text);
+                    self.report.error(name.span, message, "give it another name");
+                    continue;
+                }
                 namesakes.push(id);
                 let is_member = |&class: &ClassId| self.table.classes[class].syntax.scope.is_none();
                 twin =

@@ -7,6 +7,7 @@
 //! mentions the field, or the name of a method that does, and so on.
 
 use std::collections::VecDeque;
+use std::iter::successors;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,8 @@ use super::table::{FieldId, Role, Signature, Table};
 use crate::program::{Body, Method, MethodId, Statement};
 use crate::syntax::tree::{ClassKind, Held, Mention};
 use crate::types::ClassId;
+
+const LISTED_CALLERS: usize = 6;
 
 /// What code needs besides the methods that it calls.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,6 +40,9 @@ enum Holder<'a> {
 struct Reach<'a> {
     queue: VecDeque<MethodId>,
     reached: EntitySet<MethodId>,
+    /// The method at hand, and for each method the one that first led to it.
+    current: Option<MethodId>,
+    callers: SecondaryMap<MethodId, Option<MethodId>>,
     met: FxHashSet<Need>,
     /// The methods that virtual calls reach once an object of the class is made.
     waiting: SecondaryMap<ClassId, Vec<MethodId>>,
@@ -77,7 +83,28 @@ impl<'a> Reach<'a> {
     }
 
     fn reach(&mut self, method: MethodId) {
-        self.queue.extend(self.reached.insert(method).then_some(method));
+        if self.reached.insert(method) {
+            self.callers[method] = self.current;
+            self.queue.push_back(method);
+        }
+    }
+
+    /// Says why code that may be any Java had to be compiled.
+    fn reason(&self, table: &Table) -> String {
+        let chain =
+            successors(self.current, |&method| self.callers[method]).map(|method| &table.methods[method]);
+        let steps = chain.filter_map(|Signature { class, name, role, .. }| {
+            let class = table.class_name(*class);
+            match role {
+                Role::Method(_) | Role::RecordEquals => Some(format!("`{class}.{}`", name.text)),
+                Role::Constructor(_) | Role::ObjectSetUp => Some(format!("`new {class}`")),
+                Role::StaticInitialiser(_) => {
+                    Some(format!("a static initialiser of `{class}` that may touch a field in use"))
+                }
+                Role::ClassSetUp(_) | Role::Library(..) | Role::Dispatch(_) => None,
+            }
+        });
+        format!("the program reaches {}", steps.take(LISTED_CALLERS).collect::<Vec<_>>().join(", from "))
     }
 
     fn is_made(&self, table: &Table, class: ClassId) -> bool {
@@ -186,7 +213,11 @@ impl Checker<'_, '_> {
         needs.into_iter().for_each(|need| reach.meet(&self.table, need));
         let mut checked = FxHashMap::default();
         while let Some(id) = reach.queue.pop_front() {
-            let method = self.method(id);
+            let (errors, method) = (self.report.errors(), self.method(id));
+            reach.current = Some(id);
+            if reach.callers[id].is_some() && !self.is_of_library(self.table.methods[id].class) {
+                self.report.explain(errors, || reach.reason(&self.table));
+            }
             method.uses.iter().for_each(|&used| reach.reach(used));
             self.frame.needs.drain(..).for_each(|need| reach.meet(&self.table, need));
             reach.open(&self.table, id);

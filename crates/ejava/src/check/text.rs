@@ -8,9 +8,9 @@ use juliet_jal::Opcode;
 
 use super::scope::simple_name;
 use super::{Checker, Frame};
-use crate::limits::{MAX_ANCESTORS, MAX_MESSAGE_BYTES};
-use crate::program::{Exception, Expr, ExprKind, Statement};
-use crate::syntax::tree::{self, ExprKind as Syntax, Modifiers, Name, StatementKind};
+use crate::limits::{MAX_ANCESTORS, MAX_MESSAGE_BYTES, MAX_TEXTS};
+use crate::program::{Exception, Expr, ExprKind, If, Statement};
+use crate::syntax::tree::{self, ExprKind as Syntax, Modifiers, Name, Operator, StatementKind};
 use crate::types::{ClassId, Type};
 
 /// Stands for a text that is not constant.
@@ -43,7 +43,7 @@ impl<'a> Checker<'a, '_> {
         if !self.is_plain() && self.frame.template.is_none() {
             return self.report_text(span);
         }
-        if text.len() > MAX_MESSAGE_BYTES {
+        if text.len() > MAX_MESSAGE_BYTES || self.texts.len() == MAX_TEXTS {
             return text_of(Vec::new(), span);
         }
         self.texts.push(text.into());
@@ -132,10 +132,30 @@ impl<'a> Checker<'a, '_> {
         Statement::Block(parts.into_iter().map(Statement::Expr).chain([throw]).collect())
     }
 
+    /// `Objects.requireNonNull`
+    pub(super) fn require_object(&mut self, object: Expr, message: Option<Expr>, span: Span) -> Expr {
+        let (text, (first, again)) =
+            (message.as_ref().and_then(|text| self.spelling(text)), self.frame.remember(object));
+        let (null, ty) = (Expr::number(0, Type::NULL, span), first.ty);
+        let condition = self.binary(Operator::Equal, self.frame.read(again, span), null, span);
+        let then = Statement::Throw(
+            Exception { class: "NullPointerException".into(), message: text.unwrap_or_default() },
+            span,
+        );
+        let test = Statement::If(Box::new(If { condition, then, otherwise: None }));
+        let all = [first].into_iter().chain(message).map(Statement::Expr).chain([test]).collect();
+        Expr::new(
+            ExprKind::After(Box::new(Statement::Block(all)), Box::new(self.frame.read(again, span))),
+            ty,
+            span,
+        )
+    }
+
     /// The text that an exception's constructors hand to Java's, given those arguments that are texts.
     /// The constructors do not run, since nothing can see the object.
     fn message_passed_up(&mut self, mut class: ClassId, mut texts: Vec<Option<i64>>) -> Option<i64> {
-        if !self.table.overloads(class, "getMessage").is_empty() {
+        // A constructor's own message may throw this exception again.
+        if self.frame.is_in_message || !self.table.overloads(class, "getMessage").is_empty() {
             return None;
         }
         for _ in 0..MAX_ANCESTORS {

@@ -147,6 +147,13 @@ class Arrays<T> {
         }
     }
 
+    // An enum's `values()`.
+    private static int[] constants(int count) {
+        int[] all = new int[count];
+        for (int i = 0; i < count; i++) all[i] = i + 1;
+        return all;
+    }
+
     // What printing `Arrays.toString(a)` shows.
     private static void show(T[] a) {
         if (a == null) return;

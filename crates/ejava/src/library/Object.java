@@ -6,11 +6,6 @@ interface Object {
 }
 
 class Objects<T> {
-    static T requireNonNull(T object) {
-        if (object == null) throw new NullPointerException();
-        return object;
-    }
-
     static boolean isNull(T object) {
         return object == null;
     }

@@ -68,6 +68,14 @@ impl Lowering<'_> {
             ExprKind::New(new) => self.new_object(new, expr),
             ExprKind::NewArray(lengths) => {
                 let lengths = self.all(lengths);
+                // Java vets even the lengths of rows that it does not make.
+                if self.rounds.is_some() {
+                    for &length in &lengths[1..] {
+                        self.unless(Operation::GreaterOrEqualSigned, [length, ZERO], span, |this| {
+                            this.throw("NegativeArraySizeException".into(), span)
+                        });
+                    }
+                }
                 self.new_array(&lengths, span)
             }
             ExprKind::ArrayLiteral(elements) => self.array_literal(elements, span),

@@ -42,6 +42,11 @@ impl<'s> Parser<'s, '_> {
     }
 
     pub(super) fn case_value(&mut self) -> Parsed<Expr<'s>> {
+        if self.is_lazy() && self.type_end(0).is_some_and(|end| self.is_name(end) || self.peek(end) == "(") {
+            return Err(
+                self.unsupported("patterns in `switch`", "test with `instanceof`, in a chain of `if`")
+            );
+        }
         self.binary(0)
     }
 
@@ -156,10 +161,10 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn at_lambda_parameters(&self) -> bool {
-        let is_typed = |end| self.is_name(end) && matches!(self.peek(end + 1), "," | ")") && self.is_lazy();
         self.peek(1) == ")"
             || (self.is_name(1) && self.peek(2) == ",")
-            || self.type_end(1).is_some_and(is_typed)
+            || (self.type_end(1).is_some_and(|end| self.is_name(end))
+                && self.bracketed_length().is_some_and(|end| self.peek(end) == "->"))
     }
 
     fn primary(&mut self) -> Parsed<Expr<'s>> {

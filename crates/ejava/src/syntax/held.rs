@@ -53,34 +53,43 @@ impl<'s> Parser<'s, '_> {
         Ok(parsed.ok())
     }
 
-    /// How many tokens lie up to and with the bracket that closes the next one.
-    pub(super) fn bracketed_length(&self) -> Option<usize> {
-        let mut depth = 0_usize;
-        let closes = |&ahead: &usize| {
-            match self.peek(ahead) {
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" => depth = depth.saturating_sub(1),
+    /// For each opening bracket, how many tokens lie up to and with the one that closes it, or 0 if none does.
+    fn match_brackets(&self) -> Vec<u32> {
+        let (mut lengths, mut open) = (vec![0; self.tokens.len()], Vec::new());
+        for (at, token) in self.tokens.iter().enumerate() {
+            match self.text_of(token.span) {
+                "(" | "[" | "{" => open.push(at),
+                ")" | "]" | "}" => {
+                    open.pop().into_iter().for_each(|start| lengths[start] = (at + 1 - start) as u32)
+                }
                 _ => {}
             }
-            depth == 0
-        };
-        (0..self.tokens.len() - self.position).find(closes).map(|last| last + 1)
+        }
+        lengths
     }
 
-    /// How many tokens lie before the next of `ends` that is in no brackets.
+    fn bracketed_from(&self, ahead: usize) -> Option<usize> {
+        let lengths = self.brackets.get_or_init(|| self.match_brackets());
+        lengths.get(self.position + ahead).map(|&length| length as usize).filter(|&length| length > 0)
+    }
+
+    /// How many tokens lie up to and with the bracket that closes the next one.
+    pub(super) fn bracketed_length(&self) -> Option<usize> {
+        self.bracketed_from(0)
+    }
+
+    /// How many tokens lie before the next of `ends` that is in no brackets, within this statement.
     pub(super) fn length_before(&self, ends: &[&str]) -> Option<usize> {
-        let (mut ahead, mut depth) = (0, 0_usize);
-        while self.position + ahead < self.tokens.len() {
-            match self.peek(ahead) {
-                word if depth == 0 && ends.contains(&word) => return Some(ahead),
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" => depth = depth.checked_sub(1)?,
-                "<" if depth == 0 => ahead = self.type_arguments_end(ahead).map_or(ahead, |end| end - 1),
-                _ => {}
+        let mut ahead = 0;
+        loop {
+            ahead = match self.peek(ahead) {
+                word if ends.contains(&word) => return Some(ahead),
+                "(" | "[" | "{" => ahead + self.bracketed_from(ahead)?,
+                ")" | "]" | "}" | ";" | "" => return None,
+                "<" => self.type_arguments_end(ahead).unwrap_or(ahead + 1),
+                _ => ahead + 1,
             }
-            ahead += 1;
         }
-        None
     }
 
     /// Skips to the next of `ends`.

@@ -12,6 +12,8 @@ mod token;
 pub mod tree;
 mod type_name;
 
+use std::cell::OnceCell;
+
 use juliet_diagnostic::{Diagnostic, Span};
 pub use token::marks_a_secret;
 use token::{Kind, Token, is_keyword};
@@ -30,6 +32,8 @@ struct Parser<'s, 'r> {
     /// The offset of the text among all the sources.
     start: u32,
     tokens: Vec<Token>,
+    /// The extent of each bracket, once one is asked for.
+    brackets: OnceCell<Vec<u32>>,
     position: usize,
     nesting: u32,
     chain: u32,
@@ -52,6 +56,7 @@ pub fn parse<'s>(text: &'s str, start: u32, checking: Checking, report: &mut Rep
         text,
         start,
         tokens: token::tokenise(text, start, checking, report),
+        brackets: OnceCell::new(),
         position: 0,
         nesting: 0,
         chain: 0,

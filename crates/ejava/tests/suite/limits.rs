@@ -102,6 +102,50 @@ fn sizes() {
     refuses(in_main(&"x;".repeat(1500)), "501 more errors");
 }
 
+fn in_entry(parameter: &str, body: &str, members: &str) -> String {
+    format!(
+        "class Main {{ public static int f(@Secret int s, {parameter}) {{\n{body} return s; }} {members} }}"
+    )
+}
+
+#[test]
+fn plain_java_holds_the_tallest_expression_in_the_deepest_switch() {
+    let (chain, levels) = (MAX_CHAIN as usize - 600, MAX_NESTING as usize / 2 - 5);
+    let (open, close) = ("switch (s) { default -> ".repeat(levels), "; }".repeat(levels));
+    let text = in_entry("byte b", &format!("s = {open}s{}{close};", " >>> b".repeat(chain)), "");
+    assert_eq!(compile_on_small_stack(text).err(), None);
+}
+
+#[test]
+fn sizes_of_plain_java() {
+    let refuses = |text: String, why: &str| {
+        let refusal = compile_on_small_stack(text).unwrap_err();
+        assert!(refusal.contains(why) && refusal.contains("test.ejava:"), "{refusal:.500}");
+    };
+    let many = |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<String>();
+    let records = |count, fields: &str| {
+        many(count, &|i| format!("record R{i}({}) {{}}", fields.replace('R', &format!("R{}", i + 1))))
+            + &format!("record R{count}() {{}}")
+    };
+    refuses(in_entry("R0 r", "", &records(40, "R a")), "nested past the limit of 30");
+    refuses(in_entry("R0 r", "", &records(25, "R a, R b")), "limit of 50000 fields");
+    refuses(in_entry(&(many(5000, &|i| format!("int p{i},")) + "int p"), "", ""), "limit of 4096");
+    refuses(
+        in_entry("int p", "", &many(200, &|i| format!("interface I{i} extends I{} {{}}", i + 1))),
+        "limit of 100 interfaces",
+    );
+    refuses(
+        in_entry("int p", "", "interface I extends J {} interface J extends I {}"),
+        "inherits from itself",
+    );
+    refuses(in_entry("int p", &"{ enum E {} }".repeat(200), ""), "limit of 100 classes");
+    refuses("import a.B;".repeat(1001) + &in_entry("int p", "", ""), "limit of 1000 imports");
+    refuses(in_entry("int p", &"Long.sum(s, p);\n".repeat(50_001), ""), "limit of 50000 calls");
+    refuses(in_entry("int p", "", &"int a = (;".repeat(50_000)), "expected");
+    let again = "static class E extends Error { E() { super(switch (1) { default -> throw new E(); }); } }";
+    assert_eq!(compile_on_small_stack(in_entry("int p", "if (s > p) throw new E();", again)).err(), None);
+}
+
 #[test]
 fn long_chains_of_constants_and_calls_need_no_stack() {
     let members: String = (0..10_000)

@@ -1,4 +1,4 @@
-//! Each `diagnostics/NAME.ejava` is refused with exactly `NAME.stderr`. `BLESS=1` writes those files anew.
+//! Each `diagnostics/NAME.ejava` or `NAME.java` is refused with exactly `NAME.stderr`. `BLESS=1` writes those files anew.
 
 use std::fs;
 
@@ -6,7 +6,8 @@ use juliet_ejava::{Dialect, Options};
 
 fn programs() -> Vec<(std::path::PathBuf, String)> {
     let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/diagnostics")).unwrap();
-    let paths = folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "ejava");
+    let paths =
+        folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() != "stderr");
     let programs: Vec<_> = paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
     assert!(programs.len() >= 10);
     programs

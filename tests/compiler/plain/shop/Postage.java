@@ -1,0 +1,3 @@
+package shop;
+
+interface Postage { int FLAT = 4; }
