@@ -90,6 +90,40 @@ fn a_server_resumes_after_each_signal_and_refuses_what_has_changed() {
 }
 
 #[test]
+fn a_call_on_kept_state_resumes_and_counts_once() {
+    let folder = Folder::with_keys();
+    let source = "import juliet.*; public class P {
+        public static short stir(@Secret @Kept short[] x, @Secret short y, int rounds) {
+            for (int i = 0; i < rounds; i++) x[0] = Step.of(x[0], y);
+            return x[0];
+        }
+    }";
+    let step = "class Step { static short of(short x, short y) { return (short) ((x + y) ^ (x >> 3)); } }";
+    folder.write("P.java", source).write("Step.java", step);
+    folder
+        .juliet("encrypt --for P.java --input x=[1234] --input y=77 --key secret.key -o y.enc --kept x.enc")
+        .succeeds();
+    let server = "run P.java --kept x.enc --private y.enc --input rounds=20 --eval-key eval.key -o r.enc --checkpoint c";
+    let first = folder.read("x.enc");
+    signal(run_until(&folder, server, saved_again(&folder)), "INT").fails_with("the same command resumes it");
+    let saved = folder.read("c");
+    assert!(folder.read("x.enc") == first);
+
+    folder.juliet(&server.replace("=20", "=21")).fails_with("c: ");
+    folder.juliet(&format!("{server} --max-rounds 3")).fails_with("program");
+    folder.write("Step.java", step.replace(">> 3", ">> 4")).juliet(server).fails_with("program");
+    folder.write("Step.java", step).juliet(server).warns("Resuming");
+    // As if the run had been killed before it removed its checkpoint.
+    folder.write("c", saved).juliet(server).fails_with("c: ");
+    let expected = (0..20).fold(1234_i16, |x, _| x.wrapping_add(77) ^ (x >> 3));
+    assert_eq!(folder.juliet("decrypt r.enc --key secret.key").succeeds(), format!("{expected}\n"));
+    assert_eq!(
+        folder.juliet("decrypt x.enc --key secret.key").succeeds(),
+        format!("{{\"x\":[{expected}]}}\n")
+    );
+}
+
+#[test]
 fn a_run_killed_while_saving_resumes() {
     let folder = Folder::with_keys();
     let expected = prepare(&folder, 30);

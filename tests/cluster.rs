@@ -154,6 +154,23 @@ mod under_mpirun {
     }
 
     #[test]
+    fn ranks_share_named_inputs_and_kept_state() {
+        let folder = Folder::with_keys();
+        folder.copy("java/examples", "Ledger");
+        folder
+            .juliet("encrypt --for Ledger.java --input balances=[90,5] --key secret.key --kept l.enc")
+            .succeeds();
+        let run =
+            "run Ledger.java --kept l.enc --input payer=0 --input payee=1 --input amount=40 --threads 1";
+        for left in ["50\n", "10\n"] {
+            assert_eq!(
+                job(&folder, 2, &format!("{run} --key secret.key --eval-key eval.key")).succeeds(),
+                left
+            );
+        }
+    }
+
+    #[test]
     fn the_gates_engine_runs_too() {
         let folder = Folder::new();
         folder.write("add.jal", ADD).write("add.auxtape", "20 22");

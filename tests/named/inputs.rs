@@ -161,14 +161,13 @@ fn bad_usage_is_named() {
     folder.write("in.json", r#"{"digits": [4], "isNegative": false, "base": 2}"#);
     folder.juliet("compile Digits.java").succeeds();
     for (command, complaint) in [
-        ("run Digits.java --inputs in.json --word-size 32", "--word-size and --int-size are for tapes"),
-        ("cost Digits.java --inputs in.json --int-size 64", "--word-size and --int-size are for tapes"),
-        ("compile Digits.java --word-size 16", "--word-size and --int-size are for tapes"),
-        ("run Digits.jal --inputs in.json --word-size 64", "--word-size and --int-size are for tapes"),
+        ("run Digits.java --inputs in.json --word-size 32", "(--word-size K, --int-size N)"),
+        ("cost Digits.java --inputs in.json --int-size 64", "(--word-size K, --int-size N)"),
+        ("compile Digits.java --word-size 16", "(--word-size K, --int-size N)"),
+        ("run Digits.jal --inputs in.json --word-size 64", "(--word-size K, --int-size N)"),
         ("encrypt --for Digits.java --inputs in.json --key secret.key -o x --word-size 8", "--word-size"),
         ("run Digits.java --inputs in.json --public t.pubtape", "reads no public tape"),
         ("run Digits.java --inputs in.json --cipher simon", "--cipher is for tapes"),
-        ("run Digits.java --inputs in.json --hide-program --simulate", "cannot be hidden"),
         ("run Digits.jal --inputs in.json --hide-program --simulate", "cannot be hidden"),
         ("run Digits.java --inputs in.json --kept k --simulate", "--kept is for a method with @Kept"),
         ("run Digits.java --inputs in.json --eval-key eval.key -o x", "`digits` is secret"),

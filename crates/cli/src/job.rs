@@ -162,12 +162,11 @@ fn compile(arguments: &Run) -> Result<Program> {
     let Run { program: path, translation, cycles, ports, hiding, .. } = arguments;
     let cycles = if translation.hide_program { Some(hidden_cycles(arguments)?) } else { *cycles };
     let compiler = hiding.sizes.apply(ports.apply(translation.compiler())).cycles(cycles);
-    source::compile(&compiler, path)
+    source::compile(&compiler, path, &translation.entry)
 }
 
 /// A program takes named inputs or tapes, and never both.
 fn check_kind_of_inputs(arguments: &Run, tapes: &TapePaths, program: &Program) -> Result {
-    source::check_flags(program, &arguments.translation)?;
     Err(Failure::usage(match program.interface() {
         None if arguments.named.are_given() => {
             "this program reads tapes: --inputs, --input and --kept are for a method with @Secret parameters, or one \

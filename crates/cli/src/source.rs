@@ -6,30 +6,24 @@ use juliet::internal::{Language, MAX_INTERFACE_BYTES};
 use juliet::{Compiler, Interface, Program};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{Entry, Translation};
+use crate::flags::Entry;
 use crate::input::{self, Input};
 use crate::{paths, terminal};
 
 /// Shows its warnings too.
-pub fn compile(compiler: &Compiler, path: &Path) -> Result<Program> {
+pub fn compile(compiler: &Compiler, path: &Path, entry: &Entry) -> Result<Program> {
     let program = compiler.compile(path, input::program_text(path)?)?;
     terminal::show_compiler_warnings(program.warnings());
+    match program.interface() {
+        Some(interface) => check_entry(interface, entry)?,
+        None if entry.entry.is_some() || !entry.secret.is_empty() => {
+            return Err(Failure::usage(
+                "--entry and --secret are for plain Java, and this program reads tapes",
+            ));
+        }
+        None => {}
+    }
     Ok(program)
-}
-
-/// Refuses the flags that the program has no use for.
-pub fn check_flags(program: &Program, translation: &Translation) -> Result {
-    let Entry { entry, secret, .. } = &translation.entry;
-    Err(Failure::usage(match program.interface() {
-        Some(_) if translation.word_size.or(translation.int_size).is_some() => {
-            "--word-size and --int-size are for tapes: in plain Java each type has its own width"
-        }
-        Some(interface) => return check_entry(interface, &translation.entry),
-        None if entry.is_some() || !secret.is_empty() => {
-            "--entry and --secret are for plain Java, and this program reads tapes"
-        }
-        None => return Ok(()),
-    }))
 }
 
 /// JAL and an interface's file are past changing, so a parameter that the user takes for secret might not be.
@@ -56,9 +50,8 @@ pub fn interface(path: &Path, entry: &Entry) -> Result<Interface> {
         let interface = Interface::parse(&paths::name(path), text)?;
         return check_entry(&interface, entry).map(|()| interface);
     }
-    let interface = compile(&entry.apply(Compiler::new()), path)?.interface().cloned().ok_or_else(|| {
+    compile(&entry.apply(Compiler::new()), path, entry)?.interface().cloned().ok_or_else(|| {
         Failure::in_file(path, "this program reads tapes, so it has no interface")
             .hint("mark a public static method's parameters @Secret, or use --entry and --secret")
-    })?;
-    check_entry(&interface, entry).map(|()| interface)
+    })
 }

@@ -16,7 +16,7 @@ mod tests;
 mod types;
 mod value;
 
-pub use limits::{MAX_INPUT_BYTES, MAX_INTERFACE_BYTES};
+pub use limits::{MAX_INPUT_BYTES, MAX_INTERFACE_BYTES, MAX_VALUES};
 pub use print::{object, returned};
 pub use types::{Field, Form, Integer, Interface, Parameter, Primitive, Role, Type};
 pub use value::{Shape, Value};

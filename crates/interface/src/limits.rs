@@ -12,7 +12,7 @@ pub(crate) const MAX_FIELDS: usize = 4096;
 pub(crate) const MAX_DECIMALS: u32 = 18;
 pub(crate) const MAX_TEXT_BYTES: u32 = 1 << 24;
 /// The numbers, bytes of text and arrays in one parameter.
-pub(crate) const MAX_VALUES: usize = 1 << 26;
+pub const MAX_VALUES: usize = 1 << 26;
 /// The cells in a row of a table.
 pub(crate) const MAX_COLUMNS: usize = 1 << 20;
 /// A table's header is among its first rows that are not blank.

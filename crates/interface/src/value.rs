@@ -10,6 +10,7 @@ const TEXT_BOUNDS: (i64, i64) = (i8::MIN as i64, i8::MAX as i64);
 pub struct Shape {
     lengths: Vec<u32>,
     words: usize,
+    items: usize,
 }
 
 /// An input in the clear, whose every word is within its bounds. It has no `Debug`, as it may be a secret.
@@ -89,7 +90,7 @@ impl Shape {
     }
 
     fn build(ty: &Type, mut length: impl FnMut(usize) -> Option<u32>) -> Result<Self, String> {
-        let (mut shape, mut items) = (Self { lengths: Vec::new(), words: 0 }, 0);
+        let (mut shape, mut items) = (Self { lengths: Vec::new(), words: 0, items: 0 }, 0);
         let walked = walk(ty, 0, &mut length, &mut |item| {
             items += 1;
             match item {
@@ -102,7 +103,7 @@ impl Shape {
             (items <= MAX_VALUES).then_some(())
         });
         match walked {
-            Some(()) => Ok(shape),
+            Some(()) => Ok(Self { items, ..shape }),
             None if items > MAX_VALUES => Err(too_many_values()),
             None => Err(format!("these are too few lengths for `{ty}`")),
         }
@@ -123,6 +124,11 @@ impl Shape {
     /// The words of such a value.
     pub fn words(&self) -> usize {
         self.words
+    }
+
+    /// Its words, arrays and empty things, each of which took a step to count.
+    pub fn items(&self) -> usize {
+        self.items
     }
 
     fn visit(&self, ty: &Type, mut visit: impl FnMut(Item)) {

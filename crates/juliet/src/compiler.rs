@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use juliet_diagnostic::{Diagnostic, Source};
+use juliet_diagnostic::{Diagnostic, Hint, Setting, Source};
 use juliet_ejava::{Dialect, Emit, Optimisation};
 use juliet_hidden::Shape;
 use juliet_machine::internal::Diagnose;
@@ -52,6 +52,7 @@ impl Compiler {
     }
 
     /// Sets K, the bits in an encrypted word: 8, 16, 32 or 64. By default 16, or what JAL or a netlist's ports ask for.
+    /// Plain Java takes neither this nor N.
     pub fn word_bits(self, bits: impl Into<Option<u32>>) -> Self {
         Self { word_bits: bits.into(), ..self }
     }
@@ -143,16 +144,13 @@ impl Compiler {
         let source = decode(name, text.as_ref())?;
         Ok(Program::new(match language {
             _ if self.is_hidden => self.hidden_program(language, name, source)?,
-            Language::EJava => {
-                let compiled = self.translate_ejava(name, &source, Emit::Jal)?;
-                let sources = compiled.sources.iter().map(|source| (source.name(), source.text()));
-                let code = assemble(Assembler::new(), &source, &compiled.text)?.with_sources(sources);
-                let kind = Kind::of(source.name(), &code)?;
-                Compiled::new(code, source.text().as_bytes(), compiled.warnings, kind)
-            }
+            Language::EJava => self.assemble_ejava(&self.translate_ejava(name, &source, Emit::Jal)?)?,
             Language::Jal => {
                 let code = assemble(self.assembler()?, &source, source.text())?;
                 let kind = Kind::of(source.name(), &code)?;
+                if let Kind::Method(_) = kind {
+                    self.check_for_method()?;
+                }
                 Compiled::new(code, source.text().as_bytes(), Vec::new(), kind)
             }
             Language::Netlist | Language::Verilog => self.netlist(language, name, &source)?,
@@ -183,7 +181,33 @@ impl Compiler {
             secret: &self.secret,
             max_rounds: self.max_rounds,
         };
-        juliet_ejava::compile(source, &options).map_err(faulty)
+        let translated = juliet_ejava::compile(source, &options).map_err(faulty)?;
+        if translated.has_entry {
+            self.check_for_method()?;
+        }
+        Ok(translated)
+    }
+
+    pub(crate) fn assemble_ejava(&self, translated: &juliet_ejava::Compiled) -> Result<Compiled, Error> {
+        let juliet_ejava::Compiled { text, warnings, sources, .. } = translated;
+        let texts = sources.iter().map(|source| (source.name(), source.text()));
+        let code = assemble(Assembler::new(), &sources[0], text)?.with_sources(texts);
+        let kind = Kind::of(sources[0].name(), &code)?;
+        // Saved checkpoints know one file of eJava by its text alone, and no source holds a zero.
+        let mut written = sources.iter().map(Source::text).collect::<Vec<_>>().join("\0");
+        if let Kind::Method(method) = &kind {
+            written += &format!("\0\0{}\0{:?}", method.interface.0.to_json(), self.max_rounds);
+        }
+        Ok(Compiled::new(code, written.as_bytes(), warnings.clone(), kind))
+    }
+
+    fn check_for_method(&self) -> Result<(), Error> {
+        self.word_bits.or(self.int_bits).map_or(Ok(()), |_| {
+            let error =
+                Diagnostic::error("plain Java has no word size or int size: each type has its own width");
+            let hint = Hint::about([Setting::WordSize, Setting::IntSize], "leave them unset");
+            Err(Error::new(ErrorKind::Usage, [error.hint(hint)]))
+        })
     }
 
     fn netlist(&self, language: Language, name: &Path, source: &Source) -> Result<Compiled, Error> {
@@ -240,7 +264,10 @@ impl Compiler {
         };
         let jal = jal.map_err(faulty)?;
         if jal.header.interface.is_some() {
-            return Err(Error::saying(ErrorKind::Usage, "plain Java cannot be hidden: write it in eJava"));
+            return Err(Error::saying(
+                ErrorKind::Usage,
+                "JAL that was compiled from plain Java cannot be hidden",
+            ));
         }
         let shape = Shape::new(jal.header.word_size, self.rom_bytes, self.ram_bytes)
             .map_err(|error| Error::new(ErrorKind::Usage, [error]))?;

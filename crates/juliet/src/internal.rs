@@ -19,15 +19,21 @@ use crate::{
     SimulationStats, compiler,
 };
 
-/// eJava as JAL or as the compiler's IR, with its warnings.
+/// Java or eJava as JAL or as the compiler's IR, with its warnings.
+///
+/// If a method has no public input and no array, a refusal that every call would meet is found now.
 pub fn translate(
     compiler: &Compiler,
     name: &Path,
     text: &[u8],
     emit: Emit,
 ) -> Result<(String, Vec<Diagnostic>), Error> {
-    let compiled = compiler.translate_ejava(name, &compiler::decode(name, text)?, emit)?;
-    Ok((compiled.text, compiled.warnings.into_iter().map(Diagnostic).collect()))
+    let translated = compiler.translate_ejava(name, &compiler::decode(name, text)?, emit)?;
+    if translated.has_entry && emit == Emit::Jal {
+        let program = Program::new(compiler.assemble_ejava(&translated)?);
+        Inputs::new().read_for(&program).map_or(Ok(()), |tapes| program.glance(&tapes))?;
+    }
+    Ok((translated.text, translated.warnings.into_iter().map(Diagnostic).collect()))
 }
 
 /// A diagnostic with all its parts, such as the settings that its hint speaks of.
@@ -83,22 +89,6 @@ pub fn encrypt_kept(
 /// The words of a tape that a run has kept, or of any other that is under no cipher.
 pub fn decrypt_output_tape(client: &Client, tape: &EncryptedTape) -> Result<Vec<u64>, Error> {
     Ok(juliet_fhe::narrow::open(client.secret_key(), tape)?.to_vec())
-}
-
-/// Finds a refusal that every call of a method would meet, if it has no public input and no array.
-pub fn check_every_call(program: &Program) -> Result<(), Error> {
-    Inputs::new().read_for(program).map_or(Ok(()), |tapes| program.glance(&tapes))
-}
-
-/// Shows `visit` the machine that would simulate the program, and its private tapes.
-pub fn with_machine<T>(
-    program: &Program,
-    inputs: &Inputs,
-    visit: impl FnOnce(juliet_machine::Machine, &[(&str, &[u64])]) -> T,
-) -> Result<T, Error> {
-    let tapes = program.whole_tapes(inputs)?;
-    let private: Vec<_> = tapes.clear()?.into_iter().map(|(name, tape)| (name, tape.words())).collect();
-    Ok(visit(program.machine(&tapes)?, &private))
 }
 
 /// Checks a file of this kind, and gives its header and what else it says of itself, with a label for each fact.

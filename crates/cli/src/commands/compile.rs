@@ -5,7 +5,7 @@ use juliet::internal::{self, Language};
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
 use crate::flags::{Compile, Emit};
-use crate::{input, source, terminal};
+use crate::{input, terminal};
 
 pub fn compile(arguments: &Compile) -> Result {
     let path = &arguments.program;
@@ -29,10 +29,5 @@ pub fn compile(arguments: &Compile) -> Result {
     let destination = Destination::check(arguments.output.as_ref().unwrap_or(&default_output), &[path])?;
     let (text, warnings) = internal::translate(&arguments.translation.compiler(), path, &source, emit)?;
     terminal::show_compiler_warnings(&warnings);
-    if text.lines().any(|line| line.starts_with(".interface")) {
-        let program = arguments.translation.compiler().compile(path, &source)?;
-        source::check_flags(&program, &arguments.translation)?;
-        internal::check_every_call(&program)?;
-    }
     destination.write(|file| file.write_all(text.as_bytes()))
 }

@@ -16,7 +16,7 @@ pub fn hide(arguments: &Hide) -> Result {
     let used: Vec<_> = tapes.all().chain([path.as_path(), key]).collect();
     let output = output.clone().unwrap_or_else(|| path.with_extension("hidden"));
     let destination = Destination::check(&output, &used)?.for_binary()?;
-    let program = source::compile(&sizes.apply(translation.compiler().hidden()), path)?;
+    let program = source::compile(&sizes.apply(translation.compiler().hidden()), path, &translation.entry)?;
     let inputs = tapes.read_clear(&program)?;
     let hidden = match Key::read(key)? {
         Key::Secret(key) => Client::new(key).hide(&program, inputs)?,

@@ -16,7 +16,7 @@ pub use self::bench::Bench;
 pub use self::client::{Decrypt, Encrypt, Hide, Keygen};
 pub use self::named::{Assigned, Entry, Named};
 pub use self::names::with_flags;
-pub use self::program::{Compile, Emit, Hiding, Init, ShowInterface, Translation};
+pub use self::program::{Compile, Emit, Hiding, Init, ShowInterface};
 pub use self::run::{Cost, Run, Tapes};
 pub use self::tools::{Completions, Devices, Inspect};
 pub use self::values::{Engine, Processor};

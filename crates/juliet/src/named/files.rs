@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use juliet_fhe::envelope::{self, Label};
 use juliet_fhe::narrow;
-use juliet_interface::{Role, Shape};
+use juliet_interface::{MAX_VALUES, Role, Shape};
 use juliet_machine::{EncryptedTape, FileError, FileInfo, FileKind, SecretKey};
 
 use super::Interface;
@@ -124,7 +124,7 @@ impl Contents {
         let interface = read_interface(&mut parts)?;
         let names: Vec<String> =
             serde_json::from_slice(&parts.next().ok_or_else(misfit)?).map_err(|_| misfit())?;
-        let (mut shapes, mut room) = (Vec::<(usize, Shape)>::new(), info.bytes());
+        let (mut shapes, mut room) = (Vec::<(usize, Shape)>::new(), info.bytes() + MAX_VALUES as u64);
         for name in names {
             let place = interface.0.place_of(&name).map_err(|_| misfit())?;
             let (parameter, part) = (&interface.0.parameters[place], parts.next().ok_or_else(misfit)?);
@@ -137,8 +137,8 @@ impl Contents {
             }
             let lengths: Vec<_> = lengths.iter().copied().map(u32::from_le_bytes).collect();
             let shape = Shape::new(&parameter.ty, &lengths).map_err(|_| misfit())?;
-            // Counting words takes time, so a file may not claim more of them than it has bytes.
-            room = room.checked_sub(shape.words() as u64).ok_or_else(misfit)?;
+            // Counting takes time, so a file may not claim many more items than it has bytes.
+            room = room.checked_sub(shape.items() as u64).ok_or_else(misfit)?;
             shapes.push((place, shape));
         }
         let tape = |part: Vec<u8>| {
