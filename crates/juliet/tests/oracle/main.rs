@@ -26,7 +26,8 @@ fn setting(name: &str, usual: u64) -> u64 {
 }
 
 fn jdk(folder: &Path, tool: &str, arguments: &str) -> String {
-    let output = Command::new(tool).args(arguments.split(' ')).current_dir(folder).output();
+    let annotations = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../java");
+    let output = Command::new(tool).args(arguments.split(' ')).env("CLASSPATH", annotations).current_dir(folder).output();
     let output = output.unwrap_or_else(|error| panic!("this test needs `{tool}`, from a JDK: {error}"));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -48,12 +49,6 @@ fn real_java(programs: &[Plain]) -> Vec<String> {
                     .chain(['\n']),
             );
         }
-    }
-    for file in
-        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../java/juliet")).unwrap().map(Result::unwrap)
-    {
-        write(file.file_name().to_str().unwrap(), &fs::read_to_string(file.path()).unwrap());
-        sources += &format!(" {}", file.file_name().display());
     }
     write("Driver.java", include_str!("Driver.java"));
     write("calls.txt", &calls);
