@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the jobs in ejava/jobs, encrypted, and checks their answers."""
+"""Times the jobs in ejava/jobs and java/jobs, encrypted, and checks their answers."""
 
 import argparse
 import json
@@ -28,6 +28,13 @@ RELEASED_WORK = {
     "sha256": 28_137,
     "text_distance": 6_826,
     "text_search": 2_876,
+}
+# The jobs that are in plain Java too, by their classes.
+JAVA_FORMS = {
+    "Aes128": "aes128",
+    "CancerBoosted": "cancer_boosted",
+    "DigitsMlp": "digits_mlp",
+    "PayrollFilter": "payroll_filter",
 }
 # A short job is run again until it has had this many seconds, or turns.
 ENOUGH_SECONDS = 3
@@ -60,7 +67,10 @@ def lift_seconds(juliet: Juliet, threads: int) -> float:
     return (run.seconds - run.planning_seconds) / run.work
 
 
-def measure(juliet: Juliet, released: Juliet | None, program: Path, threads: int) -> Row:
+def measure(juliet: Juliet, released: Juliet | None, name: str, threads: int) -> Row:
+    job = JAVA_FORMS.get(name, name)
+    on_tapes = ROOT / f"ejava/jobs/{job}.ejava"
+    program = ROOT / f"java/jobs/{name}.java" if name in JAVA_FORMS else on_tapes
     lift_before = lift_seconds(juliet, threads)
     runs: list[Run] = []
     expected: list[float] = []
@@ -70,8 +80,8 @@ def measure(juliet: Juliet, released: Juliet | None, program: Path, threads: int
     middle = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
     # The machine's speed drifts, and the quicker lift claims less.
     lift = min(lift_before, lift_seconds(juliet, threads))
-    before = released.run(program, threads).seconds if released else RELEASED_WORK[program.stem] * lift
-    return Row(program.stem, middle, statistics.median_high(expected), lift, before, released is not None)
+    before = released.run(on_tapes, threads).seconds if released else RELEASED_WORK[job] * lift
+    return Row(name, middle, statistics.median_high(expected), lift, before, released is not None)
 
 
 def table_line(row: Row) -> str:
@@ -84,13 +94,14 @@ def table_line(row: Row) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="jobs in ejava/jobs (default: all)")
+    parser.add_argument("names", nargs="*", help="jobs in ejava/jobs or java/jobs (default: all)")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--juliet", help="a command to time, in place of a new build")
     parser.add_argument("--released", help="a build of 44edf30 to time, in place of its work times a lift")
     parser.add_argument("--json", type=Path, help="write the figures here, after each job")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(RELEASED_WORK):
+    names = [*RELEASED_WORK, *JAVA_FORMS]
+    if unknown := set(options.names) - set(names):
         parser.error(f"no job is named {', '.join(sorted(unknown))}")
     binary = options.juliet or build(ROOT / "Cargo.toml", "--bin", "juliet")
 
@@ -98,8 +109,8 @@ def main() -> None:
     print("| --- |" + " ---: |" * 8, flush=True)
     rows = []
     with with_keys(binary) as juliet, with_keys(options.released) if options.released else nullcontext() as released:
-        for name in options.names or RELEASED_WORK:
-            rows.append(measure(juliet, released, ROOT / f"ejava/jobs/{name}.ejava", options.threads))
+        for name in options.names or names:
+            rows.append(measure(juliet, released, name, options.threads))
             print(table_line(rows[-1]), flush=True)
             if options.json:
                 listed = [asdict(row) | {"speed_up": row.speed_up} for row in rows]

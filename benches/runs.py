@@ -34,7 +34,7 @@ class Juliet:
     keys: Path
 
     def run(self, program: Path, threads: int) -> Run:
-        """Runs a program on the tapes beside it, and ends the script if the answer is wrong."""
+        """Runs a program on the inputs beside it, and ends the script if the answer is wrong."""
         keys = ["--key", str(self.keys / "secret.key"), "--eval-key", str(self.keys / "eval.key")]
         command = self.command("run", program, threads) + keys
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
@@ -56,9 +56,10 @@ class Juliet:
 
     def command(self, name: str, program: Path, threads: int) -> list[str]:
         notes = (line.partition("// flags:") for line in program.read_text().splitlines())
-        flags = [flag for _, _, written in notes for flag in written.split()]
+        flags = [flag.replace("=@", f"=@{program.parent}/") for _, _, written in notes for flag in written.split()]
+        flags += ["--inputs", str(program.with_suffix(".json"))] if program.suffix == ".java" else ["--tapes"]
         stats = str(self.keys / "stats.json")
-        return [self.binary, name, str(program), "--tapes", "--threads", str(threads), "--stats", stats, *flags]
+        return [self.binary, name, str(program), "--threads", str(threads), "--stats", stats, *flags]
 
 
 @contextmanager

@@ -88,7 +88,7 @@ fn a_result_and_a_checkpoint_with_weighed_sums_are_read() {
 #[test]
 fn the_files_of_a_method_are_read_and_run() {
     let folder = Folder::new();
-    folder.copy("tests/frozen/4/named", "").copy("tests/frozen/1/cmux", "secret.key");
+    folder.copy("tests/frozen/named", "").copy("tests/frozen/1/cmux", "secret.key");
     let decrypt = |file: &str| folder.juliet(&format!("decrypt {file} --key secret.key"));
     assert_eq!(decrypt("first.enc").succeeds(), "{\"totals\":[1.0,2.0]}\n");
     assert_eq!(decrypt("kept.enc").succeeds(), "{\"totals\":[26.5,-28.0]}\n");

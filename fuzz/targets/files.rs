@@ -24,7 +24,7 @@ static EVALUATION_KEY: LazyLock<EvaluationKey> = LazyLock::new(|| SECRETS[0].eva
 static CLIENT: LazyLock<Client> =
     LazyLock::new(|| Client::new(SecretKey::read(frozen!("1/cmux/secret.key")).unwrap()));
 static METHOD: LazyLock<juliet::Program> =
-    LazyLock::new(|| juliet::Program::compile("Tally.jal", frozen!("4/named/Tally.jal")).unwrap());
+    LazyLock::new(|| juliet::Program::compile("Tally.jal", frozen!("named/Tally.jal")).unwrap());
 
 libfuzzer_sys::fuzz_target!(init: EVALUATION_KEY.prepare(), |bytes: &[u8]| {
     read(bytes);

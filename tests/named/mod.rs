@@ -2,6 +2,7 @@
 
 mod examples;
 mod inputs;
+mod jobs;
 mod kept;
 
 use std::fs;

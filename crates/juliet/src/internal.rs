@@ -1,22 +1,22 @@
-//! What the `juliet` command needs beyond the stable API. It may change in any release.
+//! What the `juliet` command and the tests need beyond the stable API. It may change in any release.
 
-use std::io::Read;
 use std::path::Path;
 
 pub use juliet_ejava::Emit;
 pub use juliet_hidden::MAX_CYCLES;
 use juliet_interface::Role;
 pub use juliet_interface::{MAX_INPUT_BYTES, MAX_INTERFACE_BYTES};
+use juliet_machine::Machine;
 use juliet_machine::internal::Internal;
 pub use juliet_machine::internal::{Executor, Form, Timings, WindowView, timings};
 
 pub use crate::language::Language;
-use crate::named::{self, Call};
+use crate::named::Call;
+pub use crate::named::{Facts, describe};
 pub use crate::sealer::Sealer;
 use crate::{
     Client, Compiler, Cost, Diagnostic, EncryptedInputs, EncryptedTape, EngineKind, Error, Evaluation,
-    FileError, FileInfo, FileKind, Inputs, Interface, KeptState, Parameter, Program, RunOptions, Server,
-    SimulationStats, compiler,
+    Inputs, Interface, KeptState, Parameter, Program, RunOptions, Server, SimulationStats, compiler,
 };
 
 /// Java or eJava as JAL or as the compiler's IR, with its warnings.
@@ -91,12 +91,15 @@ pub fn decrypt_output_tape(client: &Client, tape: &EncryptedTape) -> Result<Vec<
     Ok(juliet_fhe::narrow::open(client.secret_key(), tape)?.to_vec())
 }
 
-/// Checks a file of this kind, and gives its header and what else it says of itself, with a label for each fact.
-pub fn describe(
-    kind: Option<FileKind>,
-    reader: impl Read,
-) -> Result<(FileInfo, Vec<(&'static str, String)>), FileError> {
-    named::describe(kind, reader)
+/// Gives `visit` the machine that would run these clear inputs, and its private tapes.
+pub fn with_machine<T>(
+    program: &Program,
+    inputs: &Inputs,
+    visit: impl FnOnce(Machine, &[(&str, &[u64])]) -> T,
+) -> Result<T, Error> {
+    let tapes = program.whole_tapes(inputs)?;
+    let private: Vec<_> = tapes.clear()?.into_iter().map(|(name, tape)| (name, tape.words())).collect();
+    Ok(visit(program.machine(&tapes)?, &private))
 }
 
 /// An encrypted run that is only planned.

@@ -44,8 +44,7 @@ impl Deferred {
         let kept: FxHashSet<_> =
             state.kept().filter_map(Value::encrypted).map(|index| roots[index as usize]).collect();
         let may_wait = |word, sum: &TapeSum| {
-            !(context.machine.keeps_stack && state.control.halted)
-                && !kept.contains(&word)
+            !(kept.contains(&word) || context.machine.keeps_stack && state.control.halted)
                 && prints.get(&word).is_none_or(|&prints| {
                     is_cheaper_weighed(sum, prints, graph.width()) && may_be_output(context, sum)
                 })

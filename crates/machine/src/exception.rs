@@ -95,7 +95,7 @@ impl Exceptions {
         self.numbers.get(&(position, reason)).copied()
     }
 
-    pub fn text<'p>(program: &'p Program, position: usize, reason: Reason) -> &'p str {
+    pub fn text(program: &Program, position: usize, reason: Reason) -> &str {
         reason.text(program.jal(), position)
     }
 

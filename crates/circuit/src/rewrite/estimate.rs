@@ -227,6 +227,7 @@ impl<'a> Estimates<'a> {
         let (graph, of) = (self.graph, |word: Word| self.spans[word.index()]);
         match *graph.node(word) {
             Node::Constant(value) => value,
+            Node::Unary(op @ Unary::SignExtend(_), a) => op.apply(of(a), graph.width()),
             Node::Binary(Binary::And, a, b) => of(a) & of(b),
             Node::Binary(Binary::Or | Binary::Xor, a, b) => of(a) | of(b),
             Node::Binary(op @ (Binary::ShiftLeft | Binary::ShiftRight(_)), a, b) => {

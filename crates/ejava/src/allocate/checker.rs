@@ -21,9 +21,8 @@ use juliet_diagnostic::Source;
 use super::{Allocated, allocate};
 use crate::ir::{Function, Instruction, Kind, Operand, Slot, Value};
 use crate::program::Body;
-use crate::report::Report;
-use crate::types::Widths;
-use crate::{Dialect, MIN_REGISTERS, analyse, lower::lower, optimise::optimise};
+use crate::sources::Sources;
+use crate::{MIN_REGISTERS, Options, analyse, lower::lower, optimise::optimise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Home {
@@ -129,10 +128,10 @@ fn check(original: &Function, allocated: &Allocated, registers: u32) -> Result<(
 
 /// Every method of a program, as lowered and as optimised.
 fn functions(text: &str) -> Vec<Function> {
-    let source = Source::new("random.ejava", text);
-    let mut report = Report::new(&source);
-    let program = analyse(Widths { word: 16, int: 32 }, Dialect::Strict, &mut report);
-    let program = program.unwrap_or_else(|| panic!("{}", report.finish()[0]));
+    let mut source = Sources::new();
+    source.push(Source::new("random.ejava", text));
+    let (program, _) =
+        analyse(&mut source, &Options::default(), false).unwrap_or_else(|faults| panic!("{}", faults[0]));
     let mut all = Vec::new();
     for method in program.methods.values() {
         if let Body::Code(body) = &method.body {

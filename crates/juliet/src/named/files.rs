@@ -36,6 +36,9 @@ pub(super) struct Contents {
     pub tapes: Vec<Arc<Sealed>>,
 }
 
+/// A parameter's place, shape and tapes.
+type Held<'a> = (usize, &'a Shape, &'a [Arc<Sealed>]);
+
 impl EncryptedInputs {
     /// Reads what [`write`](Self::write) wrote.
     pub fn read(reader: impl Read) -> Result<Self, FileError> {
@@ -168,9 +171,8 @@ impl Contents {
         envelope::write_parts(writer, kind, (&self.tapes[0].tape).into(), &parts, tapes)
     }
 
-    /// Each parameter's place, shape and tapes, unless a tape has words of two parameters.
-    #[allow(clippy::type_complexity)]
-    pub fn by_parameter(&self) -> Option<Vec<(usize, &Shape, &[Arc<Sealed>])>> {
+    /// Nothing if a tape has words of two parameters.
+    pub fn by_parameter(&self) -> Option<Vec<Held<'_>>> {
         let mut rest = self.tapes.as_slice();
         let mut split = |words: usize| {
             let (mut missing, mut count) = (words, 0);
@@ -183,7 +185,7 @@ impl Contents {
         self.shapes.iter().map(|(place, shape)| Some((*place, shape, split(shape.words())?))).collect()
     }
 
-    fn facts(&self) -> Vec<(&'static str, String)> {
+    fn facts(&self) -> Facts {
         let holds = |(place, shape): &(usize, Shape)| {
             let parameter = &self.interface.0.parameters[*place];
             let is_array = matches!(parameter.ty, juliet_interface::Type::Array(_));
@@ -203,11 +205,11 @@ impl Contents {
     }
 }
 
-/// Checks a file of this kind, and gives its header and what else it says of itself, with a label for each fact.
-pub(crate) fn describe(
-    kind: Option<FileKind>,
-    reader: impl Read,
-) -> Result<(FileInfo, Vec<(&'static str, String)>), FileError> {
+/// What a file says of itself beyond its header, with a label for each fact.
+pub type Facts = Vec<(&'static str, String)>;
+
+/// Checks a file of this kind.
+pub fn describe(kind: Option<FileKind>, reader: impl Read) -> Result<(FileInfo, Facts), FileError> {
     match kind {
         Some(FileKind::EncryptedInputs) => {
             EncryptedInputs::read_with_header(reader).map(|(info, inputs)| (info, inputs.0.facts()))

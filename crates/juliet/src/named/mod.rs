@@ -8,8 +8,7 @@ mod result;
 mod source;
 
 pub(crate) use self::call::Call;
-pub(crate) use self::files::describe;
-pub use self::files::{EncryptedInputs, KeptState};
+pub use self::files::{EncryptedInputs, Facts, KeptState, describe};
 pub use self::interface::{Interface, Parameter};
 pub use self::result::Exception;
 pub(crate) use self::result::{Method, NamedResult};

@@ -27,7 +27,11 @@ fn setting(name: &str, usual: u64) -> u64 {
 
 fn jdk(folder: &Path, tool: &str, arguments: &str) -> String {
     let annotations = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../java");
-    let output = Command::new(tool).args(arguments.split(' ')).env("CLASSPATH", annotations).current_dir(folder).output();
+    let output = Command::new(tool)
+        .args(arguments.split(' '))
+        .env("CLASSPATH", annotations)
+        .current_dir(folder)
+        .output();
     let output = output.unwrap_or_else(|error| panic!("this test needs `{tool}`, from a JDK: {error}"));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
