@@ -109,6 +109,12 @@ impl Expected<'_, '_> {
             {
                 return self.draft.push_word(integer.parse(raw, raw)?);
             }
+            // So must a kept text that is no longer UTF-8, which is printed as its bytes.
+            (&Type::Text { bytes }, b'[') if self.role == Role::Kept => {
+                let all = serde_json::from_str::<Vec<i8>>(raw).ok().filter(|all| all.len() == bytes as usize);
+                let all = all.ok_or_else(|| format!("{} is not a text, or {bytes} bytes", quoted(raw)))?;
+                return all.into_iter().try_for_each(|byte| self.draft.push_word(byte.into()));
+            }
             (ty, _) if ty.decimals().is_some() => "a number",
             (_, b'"') => {
                 let text: String =

@@ -69,7 +69,11 @@ fn take_input(ty: &Type, lengths: &mut &[u32], words: &mut &[u64]) -> Option<Str
         }
         Type::Record { fields, .. } => record(fields, |ty| take_input(ty, lengths, words)),
         Type::Text { bytes } => {
-            Some(text(words.split_off(..*bytes as usize)?.iter().map(|&byte| byte as u8)))
+            let bytes: Vec<_> = words.split_off(..*bytes as usize)?.iter().map(|&byte| byte as u8).collect();
+            match str::from_utf8(&bytes) {
+                Ok(_) => Some(text(bytes.into_iter())),
+                Err(_) => array(bytes.iter().map(|byte| Some(byte.cast_signed().to_string()))),
+            }
         }
         _ => scalar(ty, words.split_off_first()?.cast_signed()),
     }

@@ -36,7 +36,7 @@ impl Parameter {
         if !self.ty.is_scalar() {
             return self.read_json(None, text).map_err(|error| match self.ty {
                 Type::Array(_) if !text.trim_start().starts_with('[') => {
-                    error.hint("write it as [1, 2, 3], or give a file")
+                    error.hint("write it as [1, 2, 3], or put `@` before the name of a file")
                 }
                 _ => error,
             });

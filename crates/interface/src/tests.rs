@@ -136,6 +136,32 @@ fn a_list_is_a_column_or_a_row() {
 }
 
 #[test]
+fn no_row_or_digit_is_lost_in_silence() {
+    for (rows, expected) in [
+        (",note\nsales,44,1,\"6 ft\nsales,45,2,ok\nsales,46,3,\"tall", "2! row 2: a quote opens here"),
+        (",note\nsales,44,1,\"\nsales,45,2,\"\n", "2! row 2: a quote opens here"),
+        (",\nsales,44,5210,50", "2! row 2: column 3 may go on after its comma"),
+        (",note\nsales,44,1,\nsales,44,5,210.50,", "3! row 3: column 3 may go on after its comma"),
+        (",note\n \"sales\",44,5210.5,\"a \"\"b\"\",\nc\",\nhelpdesk,31,-7,1,", TWO),
+    ] {
+        check_tables(&[(STAFF, &format!("team,age,monthlyPay{rows}"), expected)]);
+    }
+    check_tables(&[
+        (INTS, &"1,".repeat(1 << 20), "1! row 1: a line may have at most 1048576 cells"),
+        (INTS, "#DIV/0!\n6\n", "1! row 1, column 1: `#DIV/0!` is not a number"),
+        (INTS, "USD 5\n6\n", "1! row 1: `USD 5` may be a heading or a value"),
+        (INTS, "100 200 300\n", "1! row 1, column 1: `100 200 300` may be one number or several"),
+        (INTS, "values\n10.10.100\n", "2! row 2, column 1 (`values`): `10.10.100` is not a number"),
+        (INTS, "1,000\n", "1! row 1: these commas may part numbers"),
+        (INTS, "id,values\n1,\"2,500\"\n", "[2500]"),
+        (NAMES, "E-mail\na@b.c\n", "1! row 1: `E-mail` may be a heading"),
+        (NAMES, "May 24\nb2\n", "1! row 1: `May 24` may be a heading"),
+        (NAMES, "values\nab\nvalues\n", "3! row 3: this may be the heading again"),
+        (NAMES, "a\nb\nc\nd\nvalue\ne\n", "4! row 4: these values are above the header"),
+    ]);
+}
+
+#[test]
 fn an_array_of_arrays_is_a_grid() {
     check_tables(&[
         (GRID, "1,2,3\n4,5,6\n", "[[1,2,3],[4,5,6]]"),
@@ -185,6 +211,14 @@ fn json_and_bare_text_are_exact() {
         (STAFF, r#"[{"age":1}]"#, "0! `values[0]`: the field `team` is missing"),
     ];
     check(&cases, Parameter::read_text);
+}
+
+#[test]
+fn a_kept_text_that_is_not_utf8_reads_back_as_it_was() {
+    let kept = Parameter { role: crate::Role::Kept, ..parameter(r#""type":"byte[]","text":2"#) };
+    let value = kept.read_json(None, "[-1,98]").unwrap();
+    assert_eq!(object([(&kept, &value)].into_iter()), r#"{"values":[-1,98]}"#);
+    assert!(kept.read_json(None, "[1]").is_err());
 }
 
 #[test]

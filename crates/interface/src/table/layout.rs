@@ -37,6 +37,7 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     /// For an array called `name` of these elements.
     pub fn find(sheet: Sheet<'a>, name: &str, element: &'a Type) -> Result<Self, Diagnostic> {
+        sheet.check_width(&DELIMITERS)?;
         match element {
             Type::Record { fields, .. } => Self::of_records(sheet, fields),
             Type::Array(inner) if inner.is_scalar() => Self::of_grid(sheet, name, inner),
@@ -52,7 +53,11 @@ impl<'a> Layout<'a> {
     fn of_records(sheet: Sheet<'a>, fields: &'a [Field]) -> Result<Self, Diagnostic> {
         let names = fields.iter().map(|field| field.name.as_str());
         let Some((sheet, header)) = header_naming(sheet, names.clone()) else {
-            let cause = format!("{}: no row is a header with the columns {}", sheet.file, listed(names));
+            let cause = format!(
+                "{}: no row is a header with the columns {}, among the first {MAX_HEADER_ROW}",
+                sheet.file,
+                listed(names)
+            );
             return Err(Diagnostic::error(cause));
         };
         let mut places = vec![None; fields.len()];
@@ -76,7 +81,11 @@ impl<'a> Layout<'a> {
     /// The column that bears the array's name, or else the only column or row.
     fn of_scalars(sheet: Sheet<'a>, name: &str, ty: &'a Type) -> Result<Self, Diagnostic> {
         let own_type = if let Type::Enum { name, .. } = ty { Some(name.as_str()) } else { None };
-        let names: Vec<_> = [Some(name), name.strip_suffix('s'), own_type].into_iter().flatten().collect();
+        let singular = name.strip_suffix("ies").map(|stem| format!("{stem}y"));
+        let names: Vec<_> = [Some(name), name.strip_suffix('s'), singular.as_deref(), own_type]
+            .into_iter()
+            .flatten()
+            .collect();
         let is_constant = |name: &&str| match ty {
             Type::Enum { constants, .. } => names::find(constants.iter().map(String::as_str), name).is_some(),
             _ => false,
@@ -99,6 +108,10 @@ impl<'a> Layout<'a> {
             [row] if may_be_one && grid.width == 2 && !row.cells.as_slice().contains('.') => {
                 let error = sheet.refusal(row, "this is either two numbers, or one with a decimal comma");
                 Err(error.hint("put each number on a line of its own, with a decimal point"))
+            }
+            [row] if grid.sheet.delimiter == b',' && row.cells.iter().skip(1).any(is_padded_group) => {
+                let error = sheet.refusal(row, "these commas may part numbers, or mark thousands");
+                Err(error.hint("write each number with no marks and no zero in front"))
             }
             [_] if grid.width > 1 => Ok(Self { row_is: RowIs::WholeArray, ..grid }),
             [row, _]
@@ -127,18 +140,25 @@ impl<'a> Layout<'a> {
         for row in sheet.rows().take(MAX_HEADER_ROW + 1) {
             let row = row?;
             let mut filled = row.cells.iter().map(str::trim).filter(|cell| !cell.is_empty());
-            let is_heading = row.width() > 0 && filled.all(|cell| may_be_heading(cell, ty));
+            let is_heading = row.width() > 0 && filled.all(|cell| may_be_heading(cell, ty, last));
             if is_heading && ty.decimals().is_some() {
                 header = Some(row);
                 continue;
             }
-            if is_heading && ty.is_text() {
+            let width = row.width();
+            // As `USD 5` is.
+            let is_doubtful = |header: &&Row| {
+                width == 1
+                    && header.cells[0].rsplit(' ').next().is_some_and(|word| word.parse::<f64>().is_ok())
+            };
+            if let Some(row) =
+                (is_heading && ty.is_text()).then_some(&row).or(header.as_ref().filter(is_doubtful))
+            {
                 let cause = format!("{} may be a heading or a value", quoted(&row.cells[0]));
                 return Err(sheet
-                    .refusal(&row, &cause)
+                    .refusal(row, &cause)
                     .hint(format!("head the column `{name}`, or write JSON")));
             }
-            let width = row.width();
             if let Some(header) =
                 header.as_ref().filter(|header| header.cells[0].trim().is_empty() && width > 1)
             {
@@ -162,17 +182,36 @@ impl<'a> Layout<'a> {
                         && row.cells.iter().zip(&header.cells).all(is_same)
             })
         };
-        self.sheet.rows().filter(move |row| !row.as_ref().is_ok_and(is_header))
+        let is_one_text = self.width == 1 && self.columns.iter().all(|(_, ty)| ty.is_text());
+        let first = self.header.as_ref().map_or(0, |header| header.line);
+        self.sheet.rows().filter_map(move |row| match row {
+            Ok(row) if is_header(&row) => (is_one_text && row.line > first).then(|| {
+                let error = self.sheet.refusal(&row, "this may be the heading again, or a value");
+                Err(error.hint("remove the row, or write JSON"))
+            }),
+            row => Some(row),
+        })
     }
 }
 
-/// Among numbers, any words may be. Among texts, only what has the look of a name.
-fn may_be_heading(cell: &str, ty: &Type) -> bool {
+/// Among numbers, any words may be. Among texts, what has the look of a name, or not that of the `last` line.
+fn may_be_heading(cell: &str, ty: &Type, last: &str) -> bool {
     if ty.is_text() {
-        return cell.chars().all(|letter| letter.is_alphabetic() || matches!(letter, ' ' | '_'));
+        let has_mark = cell.contains(|letter: char| letter.is_numeric() || letter == '@');
+        return !has_mark
+            || last.contains('@') && !cell.contains('@')
+            || cell.contains(' ') && !last.contains(' ');
     }
+    // A spreadsheet's errors are written like `#REF!`.
+    let is_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
     cell.trim_start_matches(['#', ' ']).starts_with(char::is_alphabetic)
+        && !is_error
         && !PLACEHOLDERS.iter().any(|word| folded(cell).eq(word.chars()))
+}
+
+/// As the end of `1,000` is.
+fn is_padded_group(cell: &str) -> bool {
+    cell.len() == 3 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The row, under any delimiter, that has the most of these names; of several, the first of the widest.

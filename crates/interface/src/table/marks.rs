@@ -49,9 +49,10 @@ pub fn plain(cell: &str, mark: char) -> Option<Cow<'_, str>> {
     let (whole, fraction) = unsigned.split_once(mark).unwrap_or((unsigned, ""));
     let groups: Vec<_> = whole.split(GROUPERS).collect();
     let is_sound = match groups[..] {
-        // India groups by two above the thousands.
+        // India groups by two, with commas, above the thousands.
         [first, ref middle @ .., last] => {
-            is_group(first, 1) && middle.iter().all(|group| is_group(group, 2)) && is_group(last, 3)
+            let least = if whole.contains(',') { 2 } else { 3 };
+            is_group(first, 1) && middle.iter().all(|group| is_group(group, least)) && is_group(last, 3)
         }
         _ => !whole.starts_with(SIGNS),
     };

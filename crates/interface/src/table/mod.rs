@@ -11,9 +11,13 @@ use juliet_diagnostic::{Diagnostic, Location};
 use self::layout::{Layout, RowIs};
 use self::marks::Mark;
 use self::sheet::{NO_DELIMITER, Row, Sheet};
+use crate::limits::MAX_HEADER_ROW;
 use crate::names::quoted;
 use crate::value::Draft;
 use crate::{Integer, Parameter, Type, json};
+
+/// Any text could be a title, so above a table of texts there may be only so many rows.
+const MOST_TITLES: usize = 3;
 
 pub fn read(file: &str, text: &str, parameter: &Parameter) -> Result<Draft, Diagnostic> {
     let Parameter { name, ty, .. } = parameter;
@@ -26,8 +30,11 @@ pub fn read(file: &str, text: &str, parameter: &Parameter) -> Result<Draft, Diag
     let table = Table { parameter, layout: Layout::find(sheet, name, element)?, marks: OnceCell::new() };
     table.check_title()?;
     let mut draft = Draft { lengths: vec![0], words: Vec::new() };
+    let fewest_cells = table.layout.rows().flatten().take(MAX_HEADER_ROW).map(|row| row.cells.len()).min();
     for row in table.layout.rows() {
-        table.push_row(&row?, &mut draft)?;
+        let row = row?;
+        table.check_commas(&row, fewest_cells.unwrap_or(0))?;
+        table.push_row(&row, &mut draft)?;
     }
     Ok(draft)
 }
@@ -43,16 +50,37 @@ impl Table<'_> {
     /// Rows above the header are passed over, so none of them may be a row of values.
     fn check_title(&self) -> Result<(), Diagnostic> {
         let Layout { sheet, header: Some(header), columns, .. } = &self.layout else { return Ok(()) };
-        if columns.iter().all(|(_, ty)| ty.is_text()) {
-            return Ok(());
-        }
-        let mut above = sheet.rows().flatten().take_while(|row| row.line < header.line);
+        let titles = if columns.iter().all(|(_, ty)| ty.is_text()) { MOST_TITLES } else { 0 };
+        let mut above = sheet.rows().flatten().take_while(|row| row.line < header.line).skip(titles);
         let is_values = |row: &Row| {
             row.width() == header.width()
                 && self.push_row(row, &mut Draft { lengths: vec![0], words: Vec::new() }).is_ok()
         };
         let cause = format!("these values are above the header, which is row {}", header.line);
         above.find(is_values).map_or(Ok(()), |row| Err(sheet.refusal(&row, &cause)))
+    }
+
+    /// A comma in a number with no quotes makes two cells of it, for which the end of a row may happen to have room.
+    fn check_commas(&self, row: &Row, fewest_cells: usize) -> Result<(), Diagnostic> {
+        let Layout { sheet: sheet @ Sheet { delimiter: b',', .. }, header: Some(header), columns, .. } =
+            &self.layout
+        else {
+            return Ok(());
+        };
+        let is_longer =
+            row.cells.len() > header.cells.len().max(fewest_cells) && row.width() == header.width();
+        let is_split = |&&(column, ty): &&(usize, &Type)| {
+            let next = row.cells.get(column + 1).unwrap_or_default();
+            ty.decimals().is_some()
+                && next.starts_with(|first: char| first.is_ascii_digit())
+                && columns.iter().all(|&(other, _)| other <= column)
+        };
+        let overflows = is_longer || (header.width() + 1..=header.cells.len()).contains(&row.width());
+        columns.iter().filter(|_| overflows).find(is_split).map_or(Ok(()), |(column, _)| {
+            let cause =
+                format!("column {} may go on after its comma, as the row has a cell too many", column + 1);
+            Err(sheet.refusal(row, &cause).hint("put a number that holds `,` in quotes"))
+        })
     }
 
     fn push_row(&self, row: &Row, draft: &mut Draft) -> Result<(), Diagnostic> {
@@ -87,6 +115,9 @@ impl Table<'_> {
         draft: &mut Draft,
     ) -> Result<(), String> {
         let cell = cell.ok_or("the cell is missing")?;
+        // The reader sees no quotes that follow a space.
+        let padded = cell.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
+        let cell = padded.unwrap_or(cell);
         match ty {
             // Spaces are part of a text, unless the header shows that the table is padded with them.
             Type::Text { .. } if heading == heading.trim() => draft.push(ty, cell),
@@ -102,18 +133,27 @@ impl Table<'_> {
     }
 
     fn number(&self, cell: &str, integer: &Integer) -> Result<i64, String> {
-        let usual = if self.layout.sheet.delimiter == b';' { ',' } else { '.' };
+        let (delimiter, decimals) = (self.layout.sheet.delimiter, integer.form.decimals());
+        if delimiter == NO_DELIMITER && self.layout.header.is_none() && cell.contains(' ') {
+            return Err(format!(
+                "{} may be one number or several: part them with commas, or head the column",
+                quoted(cell)
+            ));
+        }
+        let usual = if delimiter == b';' { ',' } else { '.' };
         let mark = match Mark::of(cell) {
             Mark::Absent => '.',
             Mark::Clear(mark) => mark,
             Mark::Unclear(mark) => match self.marks.get_or_init(|| self.clear_marks())[..] {
                 [only] => only,
-                [] if mark == usual && integer.form.decimals() >= 3 => mark,
+                [] if mark == usual && decimals >= 3 => mark,
+                [] if mark == ',' && delimiter == b',' && decimals == 0 => usual,
                 _ => {
-                    let whole = cell.replace(mark, "");
+                    let fraction = if decimals > 0 { format!("`{cell}0` or ") } else { String::new() };
                     return Err(format!(
                         "`{cell}` has either three decimals or a mark for thousands, and the other numbers do not \
-                         tell which: write `{cell}0` or `{whole}`"
+                         tell which: write {fraction}`{}`",
+                        cell.replace(mark, "")
                     ));
                 }
             },

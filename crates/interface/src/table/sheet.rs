@@ -37,9 +37,9 @@ impl<'a> Sheet<'a> {
             let start = reader.position().clone();
             let has_row =
                 reader.read_record(&mut cells).expect("the text is UTF-8, and its rows may have any length");
-            let span = &self.text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
+            let span = &self.text[start.byte() as usize..reader.position().byte() as usize];
             // The reader's position is before the empty lines that it passes over.
-            let line = start.line() as usize + span.iter().take_while(|&&byte| byte == b'\n').count();
+            let line = start.line() as usize + span.bytes().take_while(|&byte| byte == b'\n').count();
             has_row.then(|| self.check(Row { line: line as u32, cells: cells.clone() }, span))
         });
         // In a single column, `""` is how a missing value is written.
@@ -47,16 +47,29 @@ impl<'a> Sheet<'a> {
         rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.width() == 0 && !is_missing(row)))
     }
 
-    /// The reader takes all that follows an open quote for one cell, which could hide the rest of the table.
-    fn check(self, row: Row, span: &[u8]) -> Result<Row, Diagnostic> {
-        let quotes = span.iter().filter(|&&byte| byte == b'"').count();
-        if quotes % 2 == 1 && row.cells.as_slice().contains('\n') {
-            Err(self.refusal(&row, "a quote opens here and is never closed"))
-        } else if row.cells.len() > MAX_COLUMNS {
-            Err(self.refusal(&row, &format!("a row may have at most {MAX_COLUMNS} cells")))
+    /// The reader takes all from a stray quote to the next for one cell, which could hide rows of the table.
+    fn check(self, row: Row, span: &str) -> Result<Row, Diagnostic> {
+        let hides_rows = |cell: &str| {
+            let is_ditto = cell.starts_with('\n') && cell.contains(char::from(self.delimiter));
+            cell.contains('\n') && (is_ditto || !span.contains(&format!("\"{}\"", cell.replace('"', "\"\""))))
+        };
+        if row.cells.iter().any(hides_rows) {
+            Err(self.refusal(&row, "a quote opens here, and none closes its cell"))
         } else {
             Ok(row)
         }
+    }
+
+    /// Refuses a line with too many cells under any of these delimiters, before any of them is tried.
+    pub fn check_width(self, delimiters: &[u8]) -> Result<(), Diagnostic> {
+        let is_wide = |line: &str| {
+            let cells = |delimiter: &u8| line.as_bytes().iter().filter(|&byte| byte == delimiter).count() + 1;
+            line.len() >= MAX_COLUMNS && delimiters.iter().any(|delimiter| cells(delimiter) > MAX_COLUMNS)
+        };
+        self.text.lines().position(is_wide).map_or(Ok(()), |index| {
+            let row = Row { line: index as u32 + 1, cells: StringRecord::new() };
+            Err(self.refusal(&row, &format!("a line may have at most {MAX_COLUMNS} cells")))
+        })
     }
 
     pub fn refusal(self, row: &Row, cause: &str) -> Diagnostic {
