@@ -117,6 +117,13 @@ fn a_run_that_is_refused_leaves_the_state_alone() {
     }
     decrypt(&folder, "ledger.enc --last-result").fails_with("no call has been made");
     assert_eq!(folder.read("ledger.enc"), before);
+
+    folder.juliet(SERVER).succeeds();
+    let after = folder.read("ledger.enc");
+    for command in [again, &again.replace("--kept", "-o"), "compile Ledger.java -o ledger.enc"] {
+        folder.juliet(command).fails_with("would destroy the kept state");
+    }
+    assert_eq!(folder.read("ledger.enc"), after);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use juliet::FileKind;
+use juliet::{FileKind, KeptState};
 use juliet_diagnostic::Diagnostic;
 use tempfile::{NamedTempFile, PersistError};
 
@@ -38,7 +38,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    /// Checks a path for a command's output. It may be neither a key nor one of the `others` in use.
+    /// Checks a path for a command's output. It may not be a key, a kept state or one of the `others` in use.
     pub fn check(path: &Path, others: &[&Path]) -> Result<Self> {
         if paths::is_standard(path) {
             return Ok(Self::StandardOutput);
@@ -49,7 +49,8 @@ impl Destination {
         if fs::metadata(path).is_ok_and(|found| !found.is_dir() && (is_descriptor || !found.is_file())) {
             return Ok(Self::Stream(path.into()));
         }
-        Target::check_output(path, others).map(Self::File)
+        let target = Target::check_output(path, others)?;
+        target.spare_state().map(|()| Self::File(target))
     }
 
     pub fn is_file(&self) -> bool {
@@ -117,7 +118,20 @@ impl Target {
         check().map_err(|error| unwritable(path, &error))
     }
 
-    /// As [`Destination::check`], for what must be a regular file.
+    /// Refuses a kept state that has been through a call, of which there is no other copy.
+    pub fn spare_state(&self) -> Result {
+        let existing = Input::open(&self.real).ok().filter(|file| file.kind() == Some(FileKind::KeptState));
+        match existing.and_then(|file| file.read(|reader| KeptState::read(reader)).ok()) {
+            Some(state) if state.calls() > 0 => {
+                let failure =
+                    Failure::in_file(&self.path, "writing here would destroy the kept state in this file");
+                Err(failure.hint("name another file, or remove this one to start afresh"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// As [`Destination::check`], for what must be a regular file and may be a kept state.
     pub fn check_output(path: &Path, others: &[&Path]) -> Result<Self> {
         let target = Self::check(path)?;
         let kind = Input::open(&target.real).ok().and_then(|existing| existing.kind());

@@ -90,7 +90,8 @@ impl<'a> Job<'a> {
         let Some(path) = flag else { return Ok(None) };
         let mut others = self.files_other_than(flag);
         others.retain(|&other| output_tape.is_none() || !is_of_kind(other, FileKind::EncryptedTape));
-        KeptFile::open(path, &others).map(Some)
+        let open = if output_tape.is_some() { KeptFile::create } else { KeptFile::open };
+        open(path, &others).map(Some)
     }
 
     /// A method's inputs, in the clear and encrypted.

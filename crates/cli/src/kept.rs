@@ -38,6 +38,12 @@ impl KeptFile {
         Ok(Self { target, _lock: lock })
     }
 
+    /// The same, for what does not follow from the state in the file.
+    pub fn create(path: &Path, others: &[&Path]) -> Result<Self> {
+        let file = Self::open(path, others)?;
+        file.target.spare_state().map(|()| file)
+    }
+
     pub fn path(&self) -> &Path {
         &self.target.path
     }
@@ -55,7 +61,10 @@ impl KeptFile {
     ) -> Result<Result> {
         let (own, other) = (|error| self.target.failure(&error), |error| file.failure(&error));
         let state = self.target.draft(Access::Usual, write).map_err(own)?;
+        file.remove_drafts();
         let result = file.draft(Access::Usual, |draft| result.write(draft)).map_err(other)?;
+        // An older result must not pass for this call's, and the old state has a copy of the last.
+        file.remove().map_err(other)?;
         self.target.replace_before(state, file).map_err(own)?;
         Ok(file.replace_with(result).map_err(other))
     }
@@ -63,7 +72,8 @@ impl KeptFile {
     /// For a result that went astray after the state was replaced.
     pub fn undelivered(&self, failure: Failure) -> Failure {
         let path = self.path().display();
-        failure
-            .hint(format!("the call has been made: `juliet decrypt {path} --last-result` gives its result"))
+        failure.hint(format!(
+            "the call has been made: `juliet decrypt {path} --last-result --key KEY` gives its result"
+        ))
     }
 }

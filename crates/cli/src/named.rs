@@ -44,8 +44,8 @@ pub fn with_encrypted(inputs: Inputs, path: &Path) -> Result<Inputs> {
 
 /// Adds the file of `--kept`.
 pub fn with_kept(inputs: Inputs, path: &Path) -> Result<Inputs> {
-    let state = Input::open(path).and_then(|input| input.read(|reader| KeptState::read(reader)));
     let hint =
         |failure: Failure| failure.hint("`juliet encrypt --for PROGRAM --kept FILE` makes the first state");
-    Ok(inputs.kept(&paths::name(path), state.map_err(hint)?))
+    let state = Input::open(path).map_err(hint)?.read(|reader| KeptState::read(reader))?;
+    Ok(inputs.kept(&paths::name(path), state))
 }

@@ -232,7 +232,7 @@ impl<'a> Call<'a> {
         };
         let names: Vec<_> =
             missing.iter().map(|Parameter { name, ty, .. }| format!("`{ty} {name}`")).collect();
-        let cause = format!("an input of `{}` is missing: {}", self.interface.name(), names.join(", "));
+        let cause = format!("inputs of `{}` are missing: {}", self.interface.name(), names.join(", "));
         Some(Diagnostic::error(cause).hint(hint))
     }
 }

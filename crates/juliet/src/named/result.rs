@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
-use juliet_diagnostic::{Diagnostic, Location, printable};
+use juliet_diagnostic::{Diagnostic, Hint, Location, Setting, printable};
 use juliet_fhe::envelope::{self, Label};
 use juliet_interface::Shape;
 use juliet_machine::{EncryptedResult, FileError, FileInfo, FileKind, Output, internal};
@@ -50,7 +50,10 @@ impl From<Exception> for Error {
         let error = Diagnostic::error(format!("the call threw {}", exception.summary()));
         let mut error = error.at(Location::new(&exception.file, exception.line));
         if exception.class == "MaxRounds" {
-            error = error.hint("these inputs need more rounds than the method's bound allows: raise it");
+            error = error.hint(Hint::about(
+                [Setting::MaxRounds],
+                "these inputs need more rounds: raise `@MaxRounds`, or the bound for all methods",
+            ));
         }
         Self::new(ErrorKind::Fault, [error]).caused_by(exception)
     }

@@ -24,7 +24,7 @@ pub fn encrypt(arguments: &Encrypt, program: &Path) -> Result {
     input::check_one_standard(read.iter().copied())?;
     let others = |other| read.iter().copied().chain(other).collect::<Vec<_>>();
     let destination = output.map(|path| Destination::check(path, &others(kept))?.for_binary()).transpose()?;
-    let kept_file = kept.map(|path| KeptFile::open(path, &others(output))).transpose()?;
+    let kept_file = kept.map(|path| KeptFile::create(path, &others(output))).transpose()?;
     let (interface, key) = (source::interface(program, entry)?, Key::read(key)?);
     let key: &dyn Sealer = match &key {
         Key::Secret(key) => key,
@@ -56,8 +56,10 @@ pub fn encrypt(arguments: &Encrypt, program: &Path) -> Result {
             kept_file.expect("a file is named").replace(|file| state.write(file))?;
         }
         (Some(destination), None, None, Some(_)) => {
-            let _locked =
-                output.filter(|_| destination.is_file()).map(|path| KeptFile::open(path, &[])).transpose()?;
+            let _locked = output
+                .filter(|_| destination.is_file())
+                .map(|path| KeptFile::create(path, &[]))
+                .transpose()?;
             let state = encrypt_kept()?;
             destination.write(|file| state.write(file))?;
         }

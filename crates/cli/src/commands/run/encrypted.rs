@@ -75,7 +75,11 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
         None => {}
     }
     let stats = outputs::joined(&stats, cluster.map(|cluster| cluster.traffic(stats.bootstraps)));
-    stats_file.iter().try_for_each(|file| file.write_json(&stats)).and(delivered)?
+    let written = stats_file.iter().try_for_each(|file| file.write_json(&stats));
+    let made = kept_file.as_ref().filter(|_| delivered.is_ok());
+    written
+        .map_err(|failure| made.into_iter().fold(failure, |failure, file| file.undelivered(failure)))
+        .and(delivered)?
 }
 
 /// Refuses keys that cannot serve these tapes.
@@ -205,7 +209,7 @@ fn evaluate(
         Some(cluster) => internal::run_on(&server, cluster, &inputs, options),
         None => server.run_with(&inputs, options),
     };
-    Ok((evaluation.map_err(|error| explain(error, checkpoint))?, client))
+    Ok((evaluation.map_err(|error| explain(job, error, checkpoint))?, client))
 }
 
 fn checkpoints<'a>(job: &Job, file: &'a CheckpointFile) -> Checkpoints<'a> {
@@ -218,9 +222,14 @@ fn checkpoints<'a>(job: &Job, file: &'a CheckpointFile) -> Checkpoints<'a> {
 }
 
 /// Names the checkpoint's file in an error that is about it.
-fn explain(error: juliet::Error, checkpoint: Option<&CheckpointFile>) -> Failure {
+fn explain(job: &Job, error: juliet::Error, checkpoint: Option<&CheckpointFile>) -> Failure {
     match (error.kind(), checkpoint, error.source().and_then(|source| source.downcast_ref())) {
         (ErrorKind::Cancelled, Some(checkpoint), _) => checkpoint.interruption(),
+        (ErrorKind::Checkpoint, Some(checkpoint), _) if job.arguments.named.kept.is_some() => {
+            checkpoint.refusal(failure::message(&error)).hint(
+                "its call may have been made: see the kept state's count in `juliet inspect`, then remove this file",
+            )
+        }
         (ErrorKind::Checkpoint, Some(checkpoint), _) => checkpoint.refusal(failure::message(&error)),
         (ErrorKind::Save, Some(checkpoint), Some(cause)) => checkpoint.save_failure(cause),
         _ => error.into(),
