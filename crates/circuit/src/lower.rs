@@ -98,7 +98,10 @@ impl<'a> Lowering<'a> {
         let usage = Usage::of(graph, roots);
         let sums = Sums::find(graph, &usage, &style.costs);
         let words = vec![Vec::new(); graph.len()];
-        let builder = Builder::new(style, tape.clone());
+        let mut builder = Builder::new(style, tape.clone());
+        let is_long =
+            |&word: &Word| matches!(graph.node(word), Node::TapeSum(sum) if sum.fields().len() >= LONG_SUM);
+        builder.expect_long_sums(usage.live().filter(is_long).count());
         let offset_inputs =
             offset_inputs(graph, usage.live().filter(|&word| usage.reads(word) > 1), &builder.tape);
         Self {

@@ -18,6 +18,11 @@ const COUNTED_TERM_CMUXES: u64 = 6;
 const FIRST_LIFTS_FOURTHS: [u64; 2] = [6, 5];
 
 impl Builder {
+    /// Notes that so many long sums come from earlier windows. If those fill the threads, none runs alone.
+    pub fn expect_long_sums(&mut self, count: usize) {
+        self.long_sums = if count > FIRST_LIFTS_FOURTHS.len() { count } else { 0 };
+    }
+
     /// Adds each of `deferred`, times the coefficient beside it, to `sum`, and weighs the terms from the tape if that pays.
     pub fn weigh_tape_terms(&mut self, sum: &mut Sum, deferred: &[(Arc<TapeSum>, u64)], word_bits: u32) {
         let (mut loose, mut fields, mut others) = (Vec::new(), Vec::new(), Heights::new(sum.width));

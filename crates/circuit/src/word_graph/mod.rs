@@ -2,6 +2,7 @@
 
 mod extension;
 mod fold;
+mod rereading;
 mod widths;
 
 use crate::bounds::Bounds;
@@ -134,6 +135,7 @@ pub struct WordGraph {
     known: FxHashMap<Node, Word>,
     /// All reads of one table share its entries.
     tables: FxHashSet<Entries>,
+    readings: rereading::Readings,
     weight: u64,
     carried: u64,
     most_words: u64,
@@ -149,6 +151,7 @@ impl WordGraph {
             entries: Vec::new(),
             known: FxHashMap::default(),
             tables: FxHashSet::default(),
+            readings: FxHashMap::default(),
             weight: 0,
             carried: 0,
             most_words: u64::MAX,
@@ -342,7 +345,7 @@ impl WordGraph {
         if let Some(values) = self.values(entries).filter(|_| entries.len() > LONGEST_CONSTANT_LOOKUP) {
             return self.public_lookup(index, values);
         }
-        if let Some(found) = self.lookup_in_parts(index, entries) {
+        if let Some(found) = self.reread(index, entries).or_else(|| self.lookup_in_parts(index, entries)) {
             return found;
         }
         if let Some((entries, bits)) = self.unextended(entries) {
@@ -351,7 +354,9 @@ impl WordGraph {
         }
         let range = entries.iter().fold(Range::exactly(0), |range, &entry| range.union(self.range(entry)));
         let weight = self.usual_bits(entries.iter().copied()) * (1 + entries.len() as u64 / 4);
-        self.push(Node::Lookup { index, entries: entries.into() }, range, weight)
+        let entries: Arc<[Word]> = entries.into();
+        let found = self.push(Node::Lookup { index, entries: entries.clone() }, range, weight);
+        self.remember(index, entries, found)
     }
 
     /// The same for entries that the server knows. Those of a long table get no nodes of their own.
