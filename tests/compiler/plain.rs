@@ -97,11 +97,59 @@ fn the_entry_is_the_one_that_is_meant() {
     assert_eq!(run("--secret all --input all=[]").succeeds(), "4\n");
     assert_eq!(run("--entry a.b.P.Q.f --secret x --input x=0").succeeds(), "5\n");
     run("--entry f --secret x").fails_with("several methods").fails_with("`P.f(long)`").fails_with("--entry");
+    run("--entry f --secret y").fails_with("no method `f` has the parameters `y`");
     run("--entry f(double)").fails_with("does not support `double`");
     run("--entry f(int) --secret y").fails_with("`f` has no parameter named `y`");
     run("--entry g").fails_with("not `static`");
     run("--entry h").fails_with("no method `h`").fails_with("`Q.f(int)`");
     run("--entry f(int) --hide-program").fails_with("cannot be hidden");
+}
+
+#[test]
+fn a_loop_needs_a_bound_unless_a_public_counter_ends_it() {
+    let folder = Folder::new();
+    let run = |code: &str| {
+        let text = format!("class P {{ static int f(int[] x, int a) {{ int i = 0;\n{code}\nreturn i; }} }}");
+        folder
+            .write("P.java", text)
+            .juliet("run P.java --entry f --secret x,a --input x=[5,6,7,8] --input a=7 --simulate")
+    };
+    for code in [
+        "while (i < x.length && x[i] != a) i++;",
+        "for (boolean found = false; !found & i < x.length - 1; ) found = x[++i] == a;",
+        "for (;; i++) if (x[i] == a | i == 3) break;",
+        "int[][] rows = {{}, {3, -1}, {4, 5, 6}}; for (int v : rows[a % 3]) i += v;",
+        "for (;; i++) { if (i >= x.length) throw new IllegalStateException(); if (x[i] == a) break; }",
+    ] {
+        assert_eq!(run(code).succeeds(), "2\n", "{code}");
+    }
+    for code in
+        ["while (x[i] != a) i++;", "while (x[i] != a | i < 1) i++;", "while (a > 0 && x.length > 0) a--;"]
+    {
+        run(code).fails_with("needs `@MaxRounds`").fails_with("P.java:2");
+    }
+    let throwing = "for (; a > 0; ) for (;; i++) if (i == a) throw new IllegalStateException();";
+    run(throwing).fails_with("needs `@MaxRounds`");
+    for (rounds, thrown) in [(7, "threw MaxRounds"), (8, "threw IllegalStateException")] {
+        let flags = "--entry f --secret a --input x=[] --input a=7 --simulate";
+        folder.juliet(&format!("run P.java {flags} --max-rounds {rounds}")).fails_with(thrown);
+    }
+}
+
+#[test]
+fn an_initialiser_is_refused_if_its_moment_matters() {
+    let folder = Folder::new();
+    let run = |other: &str, code: &str| {
+        let text =
+            format!("class P {{ static int n = 2; static int f() {{ {code} }} }}\nclass Q {{ {other} }}");
+        folder.write("P.java", text).juliet("run P.java --entry f --simulate")
+    };
+    assert_eq!(run("static int m = P.n;", "return n + ++Q.m;").succeeds(), "5\n");
+    run("static int m = P.n;", "n = 4; return Q.m;")
+        .fails_with("setting up `Q` uses `n`")
+        .fails_with("P.java:2");
+    run("static int m = g(); static int g() { return P.n++; }", "return n + Q.m;")
+        .fails_with("setting up `Q`");
 }
 
 #[test]

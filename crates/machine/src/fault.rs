@@ -260,12 +260,12 @@ impl Shown {
     fn hint(self) -> Hint {
         match self {
             Self::Length => {
-                "allocate the greatest length that can occur, and count how much of it is in use".into()
+                "make that input public, or allocate the greatest length that can occur and count how much is in use".into()
             }
             Self::Print => "return the value instead, and the key holder alone will see it".into(),
             Self::Rounds => Hint::about(
                 [Setting::MaxRounds],
-                "write `@MaxRounds(n)` on the method, test a public counter too, or bound all such loops",
+                "write `@MaxRounds(n)` on the method, test a public counter in a local variable too, or bound all such loops",
             ),
         }
     }

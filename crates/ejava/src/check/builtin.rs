@@ -118,6 +118,9 @@ impl<'a> Checker<'a, '_> {
                 "it is floating point: use `Integer.numberOfLeadingZeros`, or divide in a loop".into()
             }
             ("Arrays", "stream" | "asList" | "setAll") => "write a loop over the array".into(),
+            ("Short" | "Byte" | "Character" | "Arrays" | "Objects", _) => {
+                "write it as a method of your own".into()
+            }
             (_, "valueOf") => "use the number itself, with no box".into(),
             _ => {
                 let mut names: Vec<_> =

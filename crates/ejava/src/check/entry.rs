@@ -148,6 +148,15 @@ impl<'a> Checker<'a, '_> {
                 ));
                 (method.name.span, fault.hint(naming("make it `public`, or name it as the entry")))
             }
+            [(_, first), _, ..] if !self.options.secret.is_empty() && !has_secrets(first) => {
+                let (name, secrets) = (first.name, self.options.secret.join("`, `"));
+                let fault =
+                    Diagnostic::error(format!("no method `{}` has the parameters `{secrets}`", name.text));
+                (
+                    name.span,
+                    fault.hint(Hint::about([Setting::SecretParameters], "name them as the source does")),
+                )
+            }
             [(id, _)] => return self.main = Some(id),
             [_, (_, second), ..] => {
                 let fault = Diagnostic::error("several methods could be the entry");

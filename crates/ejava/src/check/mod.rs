@@ -20,6 +20,7 @@ mod operator;
 mod overload;
 mod reach;
 mod scope;
+mod set_up;
 mod statement;
 mod switch;
 mod table;
@@ -219,7 +220,7 @@ impl<'a> Checker<'a, '_> {
             Role::ClassSetUp(_) | Role::Dispatch(_) => Vec::new(),
         });
         Method {
-            locals: self.frame.locals.len() as u32,
+            locals: method.parameters.max(self.frame.locals.len() as u32),
             labels: self.frame.labels.len() as u32,
             uses: std::mem::take(&mut self.frame.uses),
             ..method

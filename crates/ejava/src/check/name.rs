@@ -10,7 +10,7 @@ use super::scope::Named;
 use super::table::{Constant, Field, FieldId};
 use crate::program::{Expr, ExprKind, Local, Place};
 use crate::syntax::tree::{self, ExprKind as Syntax, Modifiers, Name};
-use crate::types::{ClassId, Type};
+use crate::types::{Base, ClassId, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -195,6 +195,17 @@ impl<'a> Checker<'a, '_> {
         if ty == Type::TEXT || (name.text == "toString" && ty.is_reference()) {
             return drop(self.report_text(name.span));
         }
+        let instead = match name.text {
+            "getClass" => Some("test with `instanceof`"),
+            "hashCode" => Some("declare it, and compute it from the fields"),
+            "name" if matches!(ty.base, Base::Enum(_)) => {
+                Some("return the constant, which is printed by name")
+            }
+            _ => None,
+        };
+        if let Some(instead) = instead.filter(|_| self.is_plain() && ty.is_reference()) {
+            return self.report.unsupported(name.span, &format!("Java's own `{}`", name.text), instead);
+        }
         let hint = match ty.declaration() {
             Some(class) => format!("declare it in `{}`", self.table.class_name(class)),
             None if ty.dimensions > 0 => {
@@ -282,6 +293,7 @@ impl<'a> Checker<'a, '_> {
             }
             _ => {
                 self.use_class(class);
+                self.frame.needs.extend((access == Access::Write).then_some(Need::Change(id)));
                 Resolved::Place(Place::Static(offset), ty)
             }
         }

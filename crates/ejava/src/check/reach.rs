@@ -13,6 +13,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
+use super::set_up::Needs;
 use super::table::{FieldId, Role, Signature, Table};
 use crate::program::{Body, Method, MethodId, Statement};
 use crate::syntax::tree::{ClassKind, Held, Mention};
@@ -24,6 +25,8 @@ const LISTED_CALLERS: usize = 6;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Need {
     Static(FieldId),
+    /// An assignment to such a field.
+    Change(FieldId),
     Object(ClassId),
     /// The objects of an enum's constants.
     Constants(ClassId),
@@ -132,6 +135,7 @@ impl<'a> Reach<'a> {
     fn meet(&mut self, table: &Table<'a>, need: Need) {
         match need {
             _ if !self.met.insert(need) => {}
+            Need::Change(_) => {}
             Need::Object(class) => {
                 std::mem::take(&mut self.waiting[class]).into_iter().for_each(|method| self.reach(method))
             }
@@ -211,7 +215,7 @@ impl Checker<'_, '_> {
         let whole = self.table.methods.iter().filter(|(_, method)| is_root(method)).map(|(id, _)| id);
         whole.chain(self.main).chain(uses.iter().copied()).for_each(|method| reach.reach(method));
         needs.into_iter().for_each(|need| reach.meet(&self.table, need));
-        let mut checked = FxHashMap::default();
+        let (mut checked, mut needs) = (FxHashMap::default(), Needs::new());
         while let Some(id) = reach.queue.pop_front() {
             let (errors, method) = (self.report.errors(), self.method(id));
             reach.current = Some(id);
@@ -219,7 +223,8 @@ impl Checker<'_, '_> {
                 self.report.explain(errors, || reach.reason(&self.table));
             }
             method.uses.iter().for_each(|&used| reach.reach(used));
-            self.frame.needs.drain(..).for_each(|need| reach.meet(&self.table, need));
+            needs[id] = std::mem::take(&mut self.frame.needs);
+            needs[id].iter().for_each(|&need| reach.meet(&self.table, need));
             reach.open(&self.table, id);
             checked.insert(id, method);
         }
@@ -228,6 +233,10 @@ impl Checker<'_, '_> {
             reach.close(&self.table, &signature.role, &mut method);
             method
         };
-        self.table.methods.iter().map(finish).collect()
+        let methods = self.table.methods.iter().map(finish).collect();
+        if let Some(entry) = self.main.filter(|_| self.is_plain()) {
+            self.vet_set_up(entry, &methods, &needs);
+        }
+        methods
     }
 }

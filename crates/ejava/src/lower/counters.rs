@@ -1,12 +1,12 @@
 //! Finds the tests that may be those of a counter, which end a loop or a recursion whatever its secrets are.
 //!
 //! Such a test reads a variable that changes from round to round, and must come out one way for the next round to begin. The
-//! second is a forward *must* analysis: each point has the outcomes that all paths to it share. A `throw` counts as going
-//! on, since a check for overflow is no bound worth running to.
+//! second is a forward *must* analysis: each point has the outcomes that all paths to it share. Where the method has a
+//! bound, a `throw` counts as going on, since a check for overflow is not worth running to.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use juliet_jal::{Opcode, Operation};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Recursions;
 use crate::program::{Expr, ExprKind, FirstTest, Label, Local, Loop, MethodId, Place, Statement};
@@ -21,6 +21,8 @@ type Outcomes<'p> = Option<Vec<(&'p Expr, u32)>>;
 #[derive(Default)]
 pub struct Counters<'p> {
     pub of_loops: FxHashMap<*const Loop, Vec<&'p Expr>>,
+    /// The loops that nothing but an exception ends.
+    pub endless: FxHashSet<*const Loop>,
     /// For each call that can lead back to the method, in the order of the source.
     pub of_calls: Vec<(&'p Expr, Vec<&'p Expr>)>,
 }
@@ -31,6 +33,9 @@ struct Finder<'p> {
     found: Counters<'p>,
     here: Outcomes<'p>,
     at_labels: SecondaryMap<Label, Outcomes<'p>>,
+    /// How many returns there have been, and jumps whose labels are still to come.
+    leaving: usize,
+    jumps: SecondaryMap<Label, usize>,
     /// Each write of a variable so far, with its value.
     writes: Vec<(Local, &'p Expr)>,
     latest_write: SecondaryMap<Local, usize>,
@@ -45,6 +50,8 @@ pub fn find<'p>(recursions: &'p Recursions<'p>, method: MethodId, body: &'p [Sta
         found: Counters::default(),
         here: Some(Vec::new()),
         at_labels: SecondaryMap::new(),
+        leaving: 0,
+        jumps: SecondaryMap::new(),
         writes: Vec::new(),
         latest_write: SecondaryMap::new(),
         changing: EntitySet::new(),
@@ -87,7 +94,7 @@ impl<'p> Finder<'p> {
         }
     }
 
-    /// Goes on where `condition` is as given, so that each side of a true `&&` or a false `||` is known too.
+    /// Goes on where `condition` is as given, so that each side of a true conjunction or a false disjunction is known too.
     fn assume(&mut self, condition: &'p Expr, is_true: bool) {
         let settles = |arm: &Expr| arm.constant().is_some_and(|value| (value != 0) != is_true);
         match &condition.kind {
@@ -97,6 +104,12 @@ impl<'p> Finder<'p> {
                 if operands[0].ty == Type::BOOLEAN && operands[1].constant() == Some(0) =>
             {
                 self.assume(&operands[0], !is_true)
+            }
+            ExprKind::Apply(Opcode::Plain(join), operands)
+                if condition.ty == Type::BOOLEAN
+                    && *join == if is_true { Operation::And } else { Operation::Or } =>
+            {
+                operands.iter().for_each(|operand| self.assume(operand, is_true))
             }
             ExprKind::Choose(parts) if parts[1..].iter().any(settles) => {
                 let takes_first_arm = settles(&parts[2]);
@@ -124,6 +137,8 @@ impl<'p> Finder<'p> {
     }
 
     fn jump(&mut self, label: Label) {
+        self.leaving += 1;
+        self.jumps[label] += 1;
         self.at_labels[label] = meet(self.at_labels[label].take(), self.here.take());
     }
 
@@ -147,18 +162,22 @@ impl<'p> Finder<'p> {
                 }
                 self.statement(&switch.body);
             }
-            Statement::Label(label) => self.here = meet(self.at_labels[*label].take(), self.here.take()),
+            Statement::Label(label) => {
+                self.leaving -= self.jumps[*label];
+                self.here = meet(self.at_labels[*label].take(), self.here.take());
+            }
             Statement::Jump(label, _) => self.jump(*label),
             Statement::Return(value, _) => {
                 value.iter().for_each(|value| self.expr(value));
-                self.here = None;
+                (self.here, self.leaving) = (None, self.leaving + 1);
             }
+            Statement::Throw(..) if self.recursions.bound(self.method).is_none() => self.here = None,
             Statement::Trap(..) | Statement::Throw(..) => {}
         }
     }
 
     fn repeat(&mut self, repeat: &'p Loop) {
-        let (before, first_write) = (self.here.clone(), self.writes.len());
+        let (before, first_write, leaving) = (self.here.clone(), self.writes.len(), self.leaving);
         let test = |finder: &mut Self| {
             finder.expr(&repeat.condition);
             finder.assume(&repeat.condition, true);
@@ -174,7 +193,9 @@ impl<'p> Finder<'p> {
         let own = to_go_round.iter().filter(|outcome| !has(before.as_deref().unwrap_or_default(), outcome));
         let changes = |test: &&Expr| reads(test, &|local| self.latest_write[local] > first_write);
         self.found.of_loops.insert(repeat, own.map(|&(test, _)| test).filter(changes).collect());
-        self.here = before.filter(|_| repeat.condition.constant() != Some(1));
+        let always_holds = repeat.condition.constant() == Some(1);
+        self.found.endless.extend((always_holds && self.leaving == leaving).then_some(repeat as *const _));
+        self.here = before.filter(|_| !always_holds);
     }
 
     fn expr(&mut self, expr: &'p Expr) {

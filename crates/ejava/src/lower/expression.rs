@@ -23,14 +23,7 @@ impl Lowering<'_> {
         all.iter().map(|expr| self.expr(expr)).collect()
     }
 
-    /// An expression with no value gives zero.
-    pub(super) fn expr(&mut self, expr: &Expr) -> Operand {
-        let value = self.unwatched(expr);
-        self.watch(expr, value);
-        value
-    }
-
-    fn unwatched(&mut self, expr: &Expr) -> Operand {
+    pub(super) fn unwatched(&mut self, expr: &Expr) -> Operand {
         let Expr { ref kind, ty, span } = *expr;
         match kind {
             ExprKind::Constant(value) => Operand::Constant(*value),

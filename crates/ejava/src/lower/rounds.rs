@@ -5,9 +5,9 @@
 
 use juliet_diagnostic::Span;
 use juliet_jal::{Opcode, Operation};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Lowering, Recursions, counters};
+use super::{Lowering, Recursions, counters, variable};
 use crate::ir::{Kind, Operand, Value};
 use crate::program::{Body, Expr, ExprKind, FirstTest, Loop, MethodId, Place};
 
@@ -23,6 +23,7 @@ pub struct Rounds<'p> {
     recursions: &'p Recursions<'p>,
     method: MethodId,
     of_loops: FxHashMap<*const Loop, Vec<&'p Expr>>,
+    endless: FxHashSet<*const Loop>,
     /// For each recursive call, the bit and the witness of each test that could bound it.
     of_calls: FxHashMap<*const Expr, Vec<(i64, Value)>>,
     /// The witnesses of each test: variables that turn 0 once it is secret.
@@ -31,12 +32,24 @@ pub struct Rounds<'p> {
     descent: Option<Descent>,
 }
 
+/// The two variables of `i < a.length`.
+fn as_length_test(test: &Expr) -> Option<[Operand; 2]> {
+    let ExprKind::Apply(Opcode::Plain(Operation::LessSigned), sides) = &test.kind else { return None };
+    let ExprKind::Apply(Opcode::Length, array) = &sides[1].kind else { return None };
+    let (ExprKind::Read(Place::Local(index)), ExprKind::Read(Place::Local(array))) =
+        (&sides[0].kind, &array[0].kind)
+    else {
+        return None;
+    };
+    Some([*index, *array].map(|local| Operand::Value(variable(local))))
+}
+
 impl<'p> Lowering<'p> {
     /// Starts a method of plain Java.
     pub(super) fn count_rounds(&mut self, recursions: &'p Recursions<'p>, method: MethodId) {
         let (span, body) =
             (self.method.span, if let Body::Code(body) = &self.method.body { &body[..] } else { &[] });
-        let counters::Counters { of_loops, of_calls } = counters::find(recursions, method, body);
+        let counters::Counters { of_loops, endless, of_calls } = counters::find(recursions, method, body);
         let descent = recursions.is_recursive(method).then(|| {
             [(); 3].map(|()| {
                 self.function.parameters += 1;
@@ -57,15 +70,29 @@ impl<'p> Lowering<'p> {
             sites.insert(site as *const Expr, own.collect());
         }
         let witnesses = tests.into_iter().map(|(test, (_, witness))| (test, vec![witness])).collect();
-        self.rounds = Some(Rounds { recursions, method, of_loops, of_calls: sites, witnesses, descent });
+        self.rounds =
+            Some(Rounds { recursions, method, of_loops, endless, of_calls: sites, witnesses, descent });
     }
 
     pub(super) fn is_watched(&self, test: &Expr) -> bool {
         self.rounds.as_ref().is_some_and(|rounds| rounds.witnesses.contains_key(&(test as *const _)))
     }
 
+    /// An expression with no value gives zero. A counter that is held to the length of a picked array is bounded by the greatest length.
+    pub(super) fn expr(&mut self, test: &Expr) -> Operand {
+        let (value, span) = (self.unwatched(test), test.span);
+        let Some([index, array]) = as_length_test(test).filter(|_| self.is_watched(test)) else {
+            self.watch(test, value);
+            return value;
+        };
+        let capacity = self.compute(Kind::Machine(Opcode::Capacity), &[array], span);
+        let may_hold = self.operate(Operation::LessSigned, &[index, capacity], span);
+        self.watch(test, may_hold);
+        self.compute(Kind::Machine(Opcode::Select), &[may_hold, value, ZERO], span)
+    }
+
     /// Tells the witnesses of an expression, if it has any, what it gave.
-    pub(super) fn watch(&mut self, test: &Expr, value: Operand) {
+    fn watch(&mut self, test: &Expr, value: Operand) {
         let witnesses =
             self.rounds.as_ref().and_then(|rounds| rounds.witnesses.get(&(test as *const _)).cloned());
         for witness in witnesses.into_iter().flatten() {
@@ -88,7 +115,14 @@ impl<'p> Lowering<'p> {
             self.rounds.iter_mut().for_each(|rounds| rounds.witnesses.entry(test).or_default().push(witness));
             witnesses.push(witness);
         }
-        let start = self.compute(Kind::Machine(Opcode::Parked), &[], span);
+        // A `throw` parks no path, so where nothing else ends the loop its bound applies from the start.
+        let is_endless =
+            self.rounds.as_ref().is_some_and(|rounds| rounds.endless.contains(&(repeat as *const _)));
+        let start = if is_endless {
+            Operand::Constant(-1)
+        } else {
+            self.compute(Kind::Machine(Opcode::Parked), &[], span)
+        };
         let bodies = self.declare(ZERO, span);
         let (top, end) = (self.function.new_label(), self.function.new_label());
         self.place_label(top);

@@ -34,7 +34,10 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn lambda(&mut self) -> Reported {
-        self.unsupported("lambdas or method references", "override a method in a subclass")
+        self.unsupported(
+            "lambdas or method references",
+            "write a loop, or a class that implements an interface",
+        )
     }
 
     fn inner_expression(&mut self) -> Parsed<Expr<'s>> {
@@ -213,7 +216,8 @@ impl<'s> Parser<'s, '_> {
         if !self.at("[") {
             let arguments = self.arguments()?;
             if self.at("{") {
-                return Err(self.unsupported("anonymous classes", "declare a subclass at the top level"));
+                return Err(self
+                    .unsupported("anonymous classes", "declare a named class, static or at the top level"));
             }
             return self.finish(start, ExprKind::New(name, arguments));
         }

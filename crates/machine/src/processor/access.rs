@@ -154,12 +154,16 @@ impl<A: Alu> Processor<'_, A> {
     }
 
     pub(super) fn capacity(&mut self, dest: Slot, array: Slot) -> Step {
-        let mut greatest = 0;
-        self.through(self.get(array), None, |this, array| {
+        let (array, mut greatest) = (self.get(array), 0);
+        let mut measure = |this: &mut Self, array| {
             let elements = this.elements(array)?;
             greatest = greatest.max(elements.end - elements.start);
             Ok(None)
-        })?;
+        };
+        match self.known(array) {
+            Some(address) => drop(measure(self, address)?),
+            None => drop(self.through(array, None, measure)?),
+        }
         self.set(dest, Value::Plain(greatest));
         Ok(())
     }

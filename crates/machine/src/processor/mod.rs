@@ -120,7 +120,7 @@ impl<'a, A: Alu> Processor<'a, A> {
             } else {
                 fail(Cause::StepLimit(machine.limits.steps))
             };
-            outcome.map_err(|cause| Fault::new(cause, program.locate(self.state.control.position)))?;
+            outcome.map_err(|cause| self.fault(cause))?;
             if self.alu.is_full() {
                 break;
             }
@@ -128,9 +128,25 @@ impl<'a, A: Alu> Processor<'a, A> {
         Ok(())
     }
 
+    fn fault(&self, cause: Box<Cause>) -> Fault {
+        let (program, is_too_long) = (self.context.program, matches!(*cause, Cause::StepLimit(_)));
+        let fault = Fault::new(cause, program.locate(self.state.control.position));
+        match self.state.mixed.parked.last().filter(|_| is_too_long) {
+            Some(parked) => fault.noting(
+                program.locate(parked.path.position),
+                "every way of a secret branch runs, so a lower bound on rounds may save much",
+            ),
+            None => fault,
+        }
+    }
+
     /// The warnings of a run from start to stop. Those of values left on the private tape stand apart, last.
     pub fn take_warnings(&mut self) -> [Vec<Warning>; 2] {
         let (control, mut warnings) = (&self.state.control, std::mem::take(&mut self.warnings).into_list());
+        // Named inputs are all given, and only an exception leaves some unread.
+        if self.context.program.jal().header.interface.is_some() {
+            return [warnings, Vec::new()];
+        }
         warnings
             .extend(self.context.machine.public_layout.unread(control.public_cursor, &self.public_sought));
         [warnings, self.context.private.unread(control.private_cursor, &self.private_sought).collect()]
