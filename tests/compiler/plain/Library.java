@@ -16,6 +16,15 @@ public class Library {
         return Arrays.copyOf(all, length);
     }
 
+    public static long[] pickedAmongLengths(int a, int b) {
+        int[] two = {b, a}, five = {3, a, -1, b, 0}, picked = a < b ? two : five;
+        Arrays.sort(picked);
+        long found = Arrays.binarySearch(picked, b), hash = Arrays.hashCode(picked);
+        System.arraycopy(five, 1, picked, 0, 2);
+        Arrays.fill(picked, 1, picked.length, 9);
+        return new long[] {found, hash, Arrays.hashCode(two), Arrays.hashCode(five), Arrays.equals(picked, two) ? 1 : 0};
+    }
+
     public static long[] ofInteger(int a, int b) {
         return new long[] {
             Integer.bitCount(a), Integer.reverse(a), Integer.reverseBytes(a), Integer.rotateLeft(a, b), Integer.rotateRight(a, b),

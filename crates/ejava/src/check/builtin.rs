@@ -181,6 +181,10 @@ impl<'a> Checker<'a, '_> {
                 self.show(text_of(arguments, span))
             }
             _ if self.is_plain() && is_conversion_to_text(class, name.text) => text_of(arguments, span),
+            ("Arrays", "capacity", 1) if self.frame.template.is_some() => {
+                let opcode = if self.is_plain() { Opcode::Capacity } else { Opcode::Length };
+                Expr::new(ExprKind::Apply(opcode, arguments), Type::INT, span)
+            }
             ("System", "arraycopy", _) => self.library_call("Arrays", name, arguments, span),
             ("Objects", "equals", 2) => {
                 let (right, left) = (arguments.remove(1), arguments.remove(0));

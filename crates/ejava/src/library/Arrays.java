@@ -34,10 +34,10 @@ class Arrays<T> {
     }
 
     static void arraycopy(T[] source, int from, T[] target, int to, int length) {
-        int most = Math.min(source.length, target.length);
-        if ((from | to | length) < 0 || length > source.length - from | length > target.length - to) {
+        if (length > source.length - from | length > target.length - to | (from | to | length) < 0) {
             throw new ArrayIndexOutOfBoundsException();
         }
+        int most = Math.min(Arrays.capacity(source), Arrays.capacity(target));
         if (source == target && from < to) {
             for (int i = 0; i < most && i < length; i++) target[to + length - 1 - i] = source[from + length - 1 - i];
         } else {
@@ -109,7 +109,7 @@ class Arrays<T> {
     // It probes where Java does, so it finds the same one of equal elements.
     static int binarySearch(T[] a, int from, int to, T key) {
         checkRange(a, from, to);
-        int low = from, high = to - 1, rounds = Integer.SIZE - Integer.numberOfLeadingZeros(a.length);
+        int low = from, high = to - 1, rounds = Integer.SIZE - Integer.numberOfLeadingZeros(Arrays.capacity(a));
         for (int round = 0; round < rounds && low <= high; round++) {
             int middle = low + high >>> 1;
             T found = a[middle];
@@ -128,8 +128,8 @@ class Arrays<T> {
     // as they would move nothing if all before it were least and all after it greatest.
     static void sort(T[] a, int from, int to) {
         checkRange(a, from, to);
-        if (a.length < 2) return;
-        int levels = Integer.SIZE - Integer.numberOfLeadingZeros(a.length - 1);
+        if (Arrays.capacity(a) < 2) return;
+        int levels = Integer.SIZE - Integer.numberOfLeadingZeros(Arrays.capacity(a) - 1);
         for (int level = levels - 1; level >= 0; level--) {
             int p = 1 << level;
             exchange(a, from, to, p, 0, p);
@@ -138,7 +138,7 @@ class Arrays<T> {
     }
 
     private static void exchange(T[] a, int from, int to, int bit, int wanted, int distance) {
-        for (int i = 0; i < a.length - distance; i++) {
+        for (int i = 0, end = Arrays.capacity(a) - distance; i < end; i++) {
             if ((i & bit) == wanted && i >= from & i + distance < to) {
                 T x = a[i], y = a[i + distance];
                 a[i] = (T) Math.min(x, y);

@@ -4,6 +4,7 @@
 //! `Integer`. A method is compiled anew for each line that calls it, which its exceptions and costs then name.
 //!
 //! Any argument but the length of a new array may be secret, so every loop tests a counter against a public bound.
+//! `Arrays.capacity(a)` is one: the greatest length that `a` may have, if a secret has picked it.
 //! Nothing here may assume that an `int` has 32 bits or that there is a `long`, as in eJava neither need hold.
 
 use std::sync::LazyLock;
