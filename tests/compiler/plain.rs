@@ -67,7 +67,7 @@ fn methods_give_what_java_gives() {
                 [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
             let agrees = match java.split_once(' ') {
                 Some((place, thrown)) => {
-                    reported.contains(&format!("threw {thrown}\n"))
+                    reported.contains(&format!("threw {}\n", thrown.replace('\t', "    ")))
                         && reported.contains(&format!("/{place}\n"))
                 }
                 None => printed.trim_end() == java && reported.is_empty(),
@@ -238,7 +238,7 @@ fn the_examples_in_the_manual_give_what_it_shows() {
     assert!(sessions.len() >= 5);
     for (command, shown) in sessions.iter().filter_map(|session| session.split_once('\n')) {
         match shown.starts_with("error") {
-            true => drop(folder.juliet(command).fails_with(shown)),
+            true => drop(folder.juliet(command).fails_with(shown.trim_end())),
             false => assert_eq!(folder.juliet(command).succeeds(), shown),
         }
     }

@@ -20,7 +20,7 @@ fn holds(class: &str, job: &str) {
         folder.juliet(&format!("cost --threads 2 --stats cost.json {program}")).succeeds();
         folder.json("cost.json")["work"].as_f64().unwrap()
     };
-    let (java, ejava) = (work(&java), work(&format!("--tapes {}", flags(&format!("{job}.ejava")))));
+    let (java, ejava) = (work(&java), work(&format!("{} --tapes", flags(&format!("{job}.ejava")))));
     assert!(java <= ejava, "{class} takes {java} lifts, and {job} {ejava}");
 }
 

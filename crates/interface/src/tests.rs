@@ -60,7 +60,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "\u{feff}Monthly Pay;note;AGE;Team\r\n5210,5;\"a;\nb\";44;SALES\r\n-7,00;;31;Help-Desk\r\n;;;\r\n",
         "Staff, by team\n\nteam\tage\tmonthlyPay\n\nsales\t44.0\t5,210.50\n \nHELP_DESK\t31\t−7\n\x1a",
         "sep=;\nteam;age;monthlyPay\nsales;44;5.210,50\n\u{feff}team;age;monthlyPay\nhelpdesk;31;-7",
-        ",team, age, monthlyPay\n0,sales, 4.4e1,\"5 210,50\"\n1,helpdesk, +31, -7.000,,\n",
+        ",team, age, monthlyPay\n0,sales, 4.4e1,\"5 210,50\"\n1,helpdesk, +31, -7.0000,,\n",
     ] {
         check_tables(&[(STAFF, text, TWO)]);
         let wide: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -13,6 +13,10 @@ use crate::program::{Body, Expr, ExprKind, FirstTest, Loop, MethodId, Place};
 
 const ZERO: Operand = Operand::Constant(0);
 
+/// A start before any parking. A way out that throws leaves no path parked, so this is taken where a secret test is
+/// known to be the way out, or where there is none but to throw.
+const ALWAYS: Operand = Operand::Constant(-1);
+
 /// The methods of a recursion share a word with a bit for each test, so each method starts at another place in it.
 const BITS_FOR_A_METHOD: u32 = 16;
 
@@ -115,13 +119,10 @@ impl<'p> Lowering<'p> {
             self.rounds.iter_mut().for_each(|rounds| rounds.witnesses.entry(test).or_default().push(witness));
             witnesses.push(witness);
         }
-        // A `throw` parks no path, so where nothing else ends the loop its bound applies from the start.
-        let is_endless =
-            self.rounds.as_ref().is_some_and(|rounds| rounds.endless.contains(&(repeat as *const _)));
-        let start = if is_endless {
-            Operand::Constant(-1)
-        } else {
-            self.compute(Kind::Machine(Opcode::Parked), &[], span)
+        let is_endless = self.rounds.as_ref().is_some_and(|rounds| rounds.endless.contains(&(repeat as *const _)));
+        let start = match is_endless || self.method.max_rounds.is_some() && !witnesses.is_empty() {
+            true => ALWAYS,
+            false => self.compute(Kind::Machine(Opcode::Parked), &[], span),
         };
         let bodies = self.declare(ZERO, span);
         let (top, end) = (self.function.new_label(), self.function.new_label());
@@ -166,6 +167,7 @@ impl<'p> Lowering<'p> {
         // A virtual call is counted once, on its way into the dispatcher.
         let Some(site) = site else { return Some([depth, start, public]) };
         let tests = rounds.of_calls.get(&(site as *const _)).cloned().unwrap_or_default();
+        let since = if recursions.bound(caller).is_some() && !tests.is_empty() { ALWAYS } else { start };
         let others = Operand::Constant(!tests.iter().fold(0, |all, &(bit, _)| all | bit));
         let still_public = self.any_of(tests.into_iter().map(|(_, witness)| witness), span);
         let mut is_bounded = still_public;
@@ -181,7 +183,7 @@ impl<'p> Lowering<'p> {
                 span,
             );
         }
-        self.hold_to(recursions.bound(caller), is_bounded, start, depth, span);
+        self.hold_to(recursions.bound(caller), is_bounded, since, depth, span);
         let others = self.operate(Operation::And, &[public, others], span);
         let public = self.operate(Operation::Or, &[others, still_public], span);
         Some([self.operate(Operation::Add, &[depth, Operand::Constant(1)], span), start, public])
