@@ -140,6 +140,19 @@ fn a_long_table_takes_five_bytes_for_each_bit_that_it_needs() {
 }
 
 #[test]
+fn a_secret_index_reads_a_long_array_of_narrow_inputs() {
+    let folder = Folder::with_keys();
+    folder.write("T.java", "class T { static int at(short[] all, int index) { return all[index]; } }");
+    folder.write("all.csv", (0..9000).map(|row| format!("{}\n", 3 * row - 9000)).collect::<String>());
+    let run = |index| {
+        let inputs = format!("--input all=@all.csv --input index={index}");
+        folder.juliet(&format!("run T.java --entry at --secret all,index {inputs} {KEYS}"))
+    };
+    assert_eq!([63, 8999].map(|index| run(index).succeeds()), ["-8811\n", "17997\n"]);
+    run(9000).fails_with("ArrayIndexOutOfBoundsException");
+}
+
+#[test]
 fn flags_mark_a_file_that_knows_nothing_of_juliet() {
     let folder = Folder::with_keys();
     let source = "class Bits { static int count(int n) { int count = 0; for (; n != 0; n &= n - 1) count++; return count; } }";

@@ -154,7 +154,7 @@ impl<'a> Checker<'a, '_> {
         if self.copies.made.len() > MAX_LIBRARY_COPIES {
             self.report.release(&faults);
         } else if !faults.is_empty() {
-            let what = format!("`{}` on `{}`", syntax.name.text, self.table.describe(template.ty));
+            let what = format!("`{}` on `{}`", self.quote(template.site), self.table.describe(template.ty));
             self.report.unsupported(template.site, &what, "write it as a method of your own");
             return Vec::new();
         }

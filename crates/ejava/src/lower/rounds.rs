@@ -119,7 +119,8 @@ impl<'p> Lowering<'p> {
             self.rounds.iter_mut().for_each(|rounds| rounds.witnesses.entry(test).or_default().push(witness));
             witnesses.push(witness);
         }
-        let is_endless = self.rounds.as_ref().is_some_and(|rounds| rounds.endless.contains(&(repeat as *const _)));
+        let is_endless =
+            self.rounds.as_ref().is_some_and(|rounds| rounds.endless.contains(&(repeat as *const _)));
         let start = match is_endless || self.method.max_rounds.is_some() && !witnesses.is_empty() {
             true => ALWAYS,
             false => self.compute(Kind::Machine(Opcode::Parked), &[], span),

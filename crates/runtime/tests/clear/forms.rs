@@ -165,6 +165,21 @@ proptest! {
         at_every_width(switch, having(["lookup", "equal"], [2, 0]));
     }
 
+    #[test]
+    fn a_cell_at_a_running_index_is_selected(values in vec(word(), 4..9)) {
+        let greatest = |run: &mut Recorder| {
+            let (cells, mut best) = (Vec::from_iter(values.iter().map(|&value| run.input(value))), run.constant(0));
+            for (place, &cell) in (0..).zip(&cells).skip(1) {
+                let (so_far, place) = (run.lookup(best, &cells), run.constant(place));
+                let is_greater = run.binary(Binary::Less(Sign::Unsigned), so_far, cell);
+                best = run.select(is_greater, place, best);
+            }
+            let others = Vec::from_iter(cells.iter().rev().copied());
+            vec![best, run.lookup(best, &cells), run.lookup(best, &others)]
+        };
+        at_every_width(greatest, having(["lookup"], [1]));
+    }
+
     /// The sums run past the bound, in a chain or a lookup, from two words that are themselves sums.
     #[test]
     fn a_choice_among_linear_forms_is_a_sum_of_products(
