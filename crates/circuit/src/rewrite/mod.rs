@@ -20,6 +20,7 @@ mod reconvergence;
 mod stretches;
 mod switches;
 mod tabulate;
+mod telescopes;
 mod tournament;
 
 use crate::settled::Expandable;
@@ -34,6 +35,7 @@ use logic::Logic;
 use stretches::Stretches;
 use switches::Switches;
 use tabulate::Tables;
+use telescopes::Telescopes;
 use tournament::Tournaments;
 
 /// Gives the new graph's handle for a word of the old one.
@@ -73,7 +75,10 @@ pub(crate) fn rewrite(
 
     let pass = Pass::new(&graph, &roots);
     let stretches = Stretches::find(&Estimates::of(&graph, &pass.usage, tape));
-    let (graph, roots) = pass.copy(|word, new, renamed| stretches.as_stretch(word, new, renamed));
+    let telescopes = Telescopes::find(&graph, &pass.usage);
+    let (graph, roots) = pass.copy(|word, new, renamed| {
+        telescopes.as_sum(word, new, renamed).or_else(|| stretches.as_stretch(word, new, renamed))
+    });
 
     let pass = Pass::new(&graph, &roots);
     let (mut logic, factors) = (Logic::default(), lookups::factors(&graph, &pass.usage));

@@ -166,6 +166,24 @@ proptest! {
     }
 
     #[test]
+    fn a_sum_that_may_stop_early_is_one_sum(start in word(), steps in vec((word(), 0..6u64, any::<bool>()), 6..12)) {
+        let total = |run: &mut Recorder| {
+            let mut sums = vec![run.input(start)];
+            for &(step, _, is_added) in &steps {
+                let (step, last) = (run.input(step), sums[sums.len() - 1]);
+                sums.push(run.binary(if is_added { Binary::Add } else { Binary::Sub }, last, step));
+            }
+            let mut chosen = sums.pop().unwrap();
+            for (&(_, stop, is_added), exit) in steps.iter().zip(sums).rev() {
+                let condition = run.input(if is_added { stop } else { u64::from(stop == 0) });
+                chosen = if is_added { run.select(condition, chosen, exit) } else { run.select(condition, exit, chosen) };
+            }
+            vec![chosen]
+        };
+        at_every_width(total, having(["and"], [steps.len() - 2]));
+    }
+
+    #[test]
     fn a_cell_at_a_running_index_is_selected(values in vec(word(), 4..9)) {
         let greatest = |run: &mut Recorder| {
             let (cells, mut best) = (Vec::from_iter(values.iter().map(|&value| run.input(value))), run.constant(0));
