@@ -2,6 +2,7 @@
 
 use super::Renamed;
 use super::estimate::{Estimates, carries};
+use super::literal::Literal;
 use crate::operation::Binary;
 use crate::usage::Usage;
 use crate::word_graph::{Node, Word, WordGraph};
@@ -110,7 +111,7 @@ fn as_step(graph: &WordGraph, sum: Word, is_base: impl Fn(Word) -> bool) -> Opti
 /// One cell's part in `cells[index] ±= step`.
 #[derive(Clone, Copy)]
 struct Write {
-    hit: Word,
+    hit: Literal,
     cell: Word,
     op: Binary,
     step: Word,
@@ -163,20 +164,37 @@ impl Updates {
     /// Records the sum that replaces `word`, if it is a cell after such an update.
     pub fn in_place(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
         let (write, zero) = (self.0.get(&word)?, new.constant(0));
-        let step = new.select(renamed(write.hit), renamed(write.step), zero);
+        let arms = if write.hit.is_set { [renamed(write.step), zero] } else { [zero, renamed(write.step)] };
+        let step = new.select(renamed(write.hit.word), arms[0], arms[1]);
         Some(new.binary(write.op, renamed(write.cell), step))
     }
 }
 
 fn as_write(graph: &WordGraph, usage: &Usage, word: Word) -> Option<Write> {
-    let Node::Select { condition: hit, if_true: sum, if_false: cell } = *graph.node(word) else {
-        return None;
+    let Node::Select { condition, if_true, if_false } = *graph.node(word) else { return None };
+    // A test for 0 is recorded as a selection by the index itself.
+    let ((written, place), is_set, [sum, cell]) = match place_hit(graph, condition) {
+        Some(found) => (found, true, [if_true, if_false]),
+        None => ((condition, 0), false, [if_false, if_true]),
     };
-    let Node::Hit { index: written, cell: place, .. } = *graph.node(hit) else { return None };
+    let hit = Literal { word: condition, is_set };
     let reads_cell = |lookup| {
         matches!(graph.node(lookup), Node::Lookup { index, entries }
             if *index == written && entries.get(place as usize) == Some(&cell))
     };
     let (op, lookup, step) = as_step(graph, sum, reads_cell)?;
     (usage.reads(lookup) == 1).then_some(Write { hit, cell, op, step, sum })
+}
+
+/// An index, and the value that it has if `hit` holds. A store through a pick among objects tests it with `==`.
+fn place_hit(graph: &WordGraph, hit: Word) -> Option<(Word, u64)> {
+    let test = |word| match *graph.node(word) {
+        Node::Hit { index, cell, .. } => Some((index, cell)),
+        Node::Binary(Binary::Equal, index, cell) => Some((index, graph.value(cell)?)),
+        _ => None,
+    };
+    match *graph.node(hit) {
+        Node::Binary(Binary::And, a, b) => test(b).or_else(|| test(a)),
+        _ => test(hit),
+    }
 }
