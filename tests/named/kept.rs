@@ -105,7 +105,9 @@ fn a_run_that_is_refused_leaves_the_state_alone() {
     folder.juliet(again).fails_with("another run is using this kept state");
     drop(lock);
 
+    folder.write("Imported.java", "class Imported {}");
     for (old, new, sentence) in [
+        ("result.enc", "Imported.java", "would destroy the Java source"),
         ("result.enc", "ledger.enc", "uses this file for something else"),
         ("result.enc", "missing/result.enc", "cannot be written"),
         ("--kept ledger.enc", "--private ledger.enc", "give it with --kept"),

@@ -38,7 +38,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    /// Checks a path for a command's output. It may not be a key, a kept state or one of the `others` in use.
+    /// Checks a path for a command's output. It may not be a key, a kept state, Java or one of the `others` in use.
     pub fn check(path: &Path, others: &[&Path]) -> Result<Self> {
         if paths::is_standard(path) {
             return Ok(Self::StandardOutput);
@@ -146,6 +146,10 @@ impl Target {
                 path,
                 "the command uses this file for something else, so it cannot be written",
             ));
+        }
+        // The program may import it, which is not known until it is compiled.
+        if target.real.extension().is_some_and(|extension| extension == "java") && target.real.exists() {
+            return Err(Failure::in_file(path, "writing here would destroy the Java source in this file"));
         }
         Ok(target)
     }
