@@ -6,8 +6,7 @@ use crate::harness::{Folder, repository};
 
 fn row(folder: &Folder, name: &str, program: &str) -> String {
     folder.copy(&format!("ejava/{}", name.split_once('/').unwrap().0), &format!("{program}."));
-    let source = String::from_utf8(folder.read(&format!("{program}.ejava"))).unwrap();
-    let flags = source.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or_default();
+    let flags = folder.flags_of(&format!("{program}.ejava"));
     let [cmux, gates] = ["cmux", "gates"].map(|engine| {
         let settings = format!("--engine {engine} --threads 2 --stats cost.json");
         folder.juliet(&format!("cost {program}.ejava --tapes {flags} {settings}")).succeeds();

@@ -47,6 +47,12 @@ impl Folder {
         fs::read(self.path(name)).unwrap()
     }
 
+    /// Those on a program's `// flags:` line.
+    pub fn flags_of(&self, program: &str) -> String {
+        let source = String::from_utf8(self.read(program)).unwrap();
+        source.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or_default().into()
+    }
+
     pub fn json(&self, name: &str) -> Value {
         serde_json::from_reader(File::open(self.path(name)).unwrap()).unwrap()
     }

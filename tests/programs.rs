@@ -23,8 +23,7 @@ struct Case {
 impl Case {
     fn new(directory: &str, name: &str, folder: Folder) -> Self {
         folder.copy(directory, &format!("{name}."));
-        let source = String::from_utf8(folder.read(&format!("{name}.ejava"))).unwrap();
-        let flags = source.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or_default().into();
+        let flags = folder.flags_of(&format!("{name}.ejava"));
         Self { folder, name: name.into(), flags }
     }
 

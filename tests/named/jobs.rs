@@ -5,13 +5,7 @@ use crate::harness::Folder;
 fn holds(class: &str, job: &str) {
     let folder = Folder::new();
     folder.copy("java/jobs", "").copy("ejava/jobs", job);
-    let flags = |file: &str| {
-        let text = String::from_utf8(folder.read(file)).unwrap();
-        format!(
-            "{file} {}",
-            text.lines().find_map(|line| line.strip_prefix("// flags: ")).unwrap_or_default()
-        )
-    };
+    let flags = |file: &str| format!("{file} {}", folder.flags_of(file));
     let java = format!("--inputs {class}.json {}", flags(&format!("{class}.java")));
     let answer = folder.juliet(&format!("run --simulate {java}")).succeeds();
     assert_eq!(answer.as_bytes(), folder.read(&format!("{class}.expected")));

@@ -90,21 +90,21 @@ impl Shape {
     }
 
     fn build(ty: &Type, mut length: impl FnMut(usize) -> Option<u32>) -> Result<Self, String> {
-        let (mut shape, mut items) = (Self { lengths: Vec::new(), words: 0, items: 0 }, 0);
+        let mut shape = Self { lengths: Vec::new(), words: 0, items: 0 };
         let walked = walk(ty, 0, &mut length, &mut |item| {
-            items += 1;
+            shape.items += 1;
             match item {
                 // Each element is at least an item, so a length that is too great is known at once.
-                Item::Length(count) if count as usize > MAX_VALUES => items = usize::MAX,
+                Item::Length(count) if count as usize > MAX_VALUES => shape.items = usize::MAX,
                 Item::Length(count) => shape.lengths.push(count),
                 Item::Word(_) => shape.words += 1,
                 Item::Nothing => {}
             }
-            (items <= MAX_VALUES).then_some(())
+            (shape.items <= MAX_VALUES).then_some(())
         });
         match walked {
-            Some(()) => Ok(Self { items, ..shape }),
-            None if items > MAX_VALUES => Err(too_many_values()),
+            Some(()) => Ok(shape),
+            None if shape.items > MAX_VALUES => Err(too_many_values()),
             None => Err(format!("these are too few lengths for `{ty}`")),
         }
     }

@@ -164,8 +164,7 @@ impl Updates {
     /// Records the sum that replaces `word`, if it is a cell after such an update.
     pub fn in_place(&self, word: Word, new: &mut WordGraph, renamed: Renamed) -> Option<Word> {
         let (write, zero) = (self.0.get(&word)?, new.constant(0));
-        let arms = if write.hit.is_set { [renamed(write.step), zero] } else { [zero, renamed(write.step)] };
-        let step = new.select(renamed(write.hit.word), arms[0], arms[1]);
+        let step = write.hit.renamed(renamed).select(new, renamed(write.step), zero);
         Some(new.binary(write.op, renamed(write.cell), step))
     }
 }

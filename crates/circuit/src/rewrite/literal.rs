@@ -1,5 +1,6 @@
 //! Sees the negations and conjunctions in conditions, however they are spelt.
 
+use super::Renamed;
 use crate::operation::Binary;
 use crate::word_graph::{MOST_NEGATIONS, Node, Word, WordGraph};
 use std::ops::Not;
@@ -53,6 +54,17 @@ impl Literal {
             }
             _ => None,
         }
+    }
+
+    /// The same, said of the word's copy in a new graph.
+    pub fn renamed(self, renamed: Renamed) -> Self {
+        Self { word: renamed(self.word), ..self }
+    }
+
+    /// Records `self ? if_holds : otherwise`.
+    pub fn select(self, graph: &mut WordGraph, if_holds: Word, otherwise: Word) -> Word {
+        let [if_true, if_false] = if self.is_set { [if_holds, otherwise] } else { [otherwise, if_holds] };
+        graph.select(self.word, if_true, if_false)
     }
 
     /// Records the flag that says whether it holds.

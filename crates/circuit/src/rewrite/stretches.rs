@@ -72,8 +72,7 @@ impl Stretches {
         let &(link, Stretch { first, last, mark }) = self.0.get(&word)?;
         let [value, start, mark_bit] = [link.value, !first.value, mark].map(|value| new.constant(value));
         let earlier = if word == first.word { start } else { renamed(link.earlier) };
-        let [if_true, if_false] = if link.condition.is_set { [value, earlier] } else { [earlier, value] };
-        let chosen = new.select(renamed(link.condition.word), if_true, if_false);
+        let chosen = link.condition.renamed(renamed).select(new, value, earlier);
         if word != last {
             return Some(chosen);
         }

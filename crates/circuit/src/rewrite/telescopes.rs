@@ -50,7 +50,7 @@ impl Telescopes {
         let chain = self.0.get(&word)?;
         let (mut sum, mut is_running, zero) = (renamed(chain[0].0.exit), new.constant(1), new.constant(0));
         for &(Link { goes_on, .. }, ref steps) in chain {
-            let flag = Literal { word: renamed(goes_on.word), ..goes_on }.as_flag(new);
+            let flag = goes_on.renamed(renamed).as_flag(new);
             is_running = new.binary(Binary::And, is_running, flag);
             for &(op, step) in steps {
                 let step = new.select(is_running, renamed(step), zero);

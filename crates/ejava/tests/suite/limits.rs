@@ -9,6 +9,15 @@ fn compile_on_small_stack(text: String) -> Result<String, String> {
     thread.spawn(move || compile(&text, &Options::default())).unwrap().join().unwrap()
 }
 
+fn refuses(text: String, why: &str) {
+    let refusal = compile_on_small_stack(text).unwrap_err();
+    assert!(refusal.contains(why) && refusal.contains("test.ejava:"), "{refusal:.500}");
+}
+
+fn many(count: usize, part: &dyn Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
+}
+
 /// Each shape is what comes before, what opens a level, the core, what closes a level, and what comes after.
 fn holds_at(limit: u32, shapes: &[[&str; 5]]) {
     for [before, open, core, close, after] in shapes {
@@ -79,11 +88,6 @@ fn the_deepest_statement_can_hold_the_tallest_expression() {
 
 #[test]
 fn sizes() {
-    let refuses = |text: String, why: &str| {
-        let refusal = compile_on_small_stack(text).unwrap_err();
-        assert!(refusal.contains(why) && refusal.contains("test.ejava:"), "{refusal:.500}");
-    };
-    let many = |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<String>();
     refuses(" ".repeat(MAX_SOURCE_BYTES + 1), "limit of 16 MiB");
     refuses(in_main(&format!("int{} a;", "[]".repeat(300))), "limit of 32 dimensions");
     refuses(many(300, &|i| format!("class C{i} extends C{} {{}}", i + 1)), "limit of 100 ancestors");
@@ -118,11 +122,6 @@ fn plain_java_holds_the_tallest_expression_in_the_deepest_switch() {
 
 #[test]
 fn sizes_of_plain_java() {
-    let refuses = |text: String, why: &str| {
-        let refusal = compile_on_small_stack(text).unwrap_err();
-        assert!(refusal.contains(why) && refusal.contains("test.ejava:"), "{refusal:.500}");
-    };
-    let many = |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<String>();
     let records = |count, fields: &str| {
         many(count, &|i| format!("record R{i}({}) {{}}", fields.replace('R', &format!("R{}", i + 1))))
             + &format!("record R{count}() {{}}")

@@ -76,10 +76,10 @@ pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
     }
     let stats = outputs::joined(&stats, cluster.map(|cluster| cluster.traffic(stats.bootstraps)));
     let written = stats_file.iter().try_for_each(|file| file.write_json(&stats));
-    let made = kept_file.as_ref().filter(|_| delivered.is_ok());
-    written
-        .map_err(|failure| made.into_iter().fold(failure, |failure, file| file.undelivered(failure)))
-        .and(delivered)?
+    match (written, &kept_file) {
+        (Err(failure), Some(kept_file)) if delivered.is_ok() => Err(kept_file.undelivered(failure)),
+        (written, _) => written.and(delivered)?,
+    }
 }
 
 /// Refuses keys that cannot serve these tapes.
