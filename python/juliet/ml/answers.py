@@ -11,6 +11,8 @@ from .errors import ConversionError, unconvertible
 from .rows import Floats, Integers
 
 MOST_DECIMALS = 18
+# The unit of a score that no input moves, as a share of its value.
+CONSTANT_PRECISION = 2.0**-22
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,6 @@ def _array(values: list[Any]) -> NDArray[Any]:
 def _restored(saved: Any) -> Client:
     features = Features(tuple(saved["shape"]), saved["names"] and tuple(saved["names"]))
     curves = [Curve(**curve) for curve in saved["scaling"]]
-    if len(curves) != features.count or not all(0 < len(curve.values) == len(curve.codes) for curve in curves):
+    if len(curves) != features.count or not all(curve.is_rising() for curve in curves):
         raise ValueError("the scaling does not fit the features")
     return Client(juliet.Interface.parse(json.dumps(saved["interface"])), features, Scaling(curves))

@@ -89,7 +89,7 @@ def convert(
         )
         quantised = quantise_network(body, rows, fitted, answer, weight_bits, activation_bits)
 
-    source, weights = java.write(quantised, answer, fitted.top)
+    source, weights = java.write(quantised, answer, fitted)
     program = juliet.compile(source, name=JAVA_FILE)
     agreement = _agreement(original, quantised, answer, rows)
     if agreement < (GOOD_R_SQUARED if answer.labels is None else GOOD_SHARE_OF_CLASSES):

@@ -89,7 +89,7 @@ class _Node:
 
     def run(self) -> list[Any]:
         kind = self._node.op_type
-        live = [value for value in self._inputs if isinstance(value, Signal | Classes)]
+        live: list[Any] = [value for value in self._inputs if isinstance(value, Signal | Classes)]
         if self._node.domain not in ("", "ai.onnx", "ai.onnx.ml"):
             raise Unsupported(f"its domain is `{self._node.domain}`")
         if not live:
@@ -160,8 +160,8 @@ class _Node:
         other, kind = self._constant(int(is_first)), self._node.op_type
         if np.broadcast_shapes(other.shape, signal.places.shape) != signal.places.shape:
             raise Unsupported("it broadcasts the computed tensor to a larger shape")
-        if kind == "Div" and not (is_first and other.all()):
-            raise Unsupported("it divides by a computed tensor, or by zero")
+        if kind == "Div" and not (is_first and other.all() and self._inputs[1].dtype.kind == "f"):
+            raise Unsupported("it divides by a computed tensor, by zero, or in integers")
         if kind == "Sub":
             return signal.affine(offset=-other) if is_first else signal.affine(-1.0, other)
         return signal.affine(offset=other) if kind == "Add" else signal.affine(other if kind == "Mul" else 1 / other)
@@ -197,6 +197,7 @@ class _Node:
         return centred.affine(np.array(self._attributes.get("scale", 1.0)))
 
     def _max_pool(self, signal: Signal) -> Signal:
+        signal = signal.settled()
         windows, shape = self._windows(signal, self._attributes.get("kernel_shape", signal.places.shape[2:]))
         return signal.pooled(windows.reshape(-1, windows.shape[2]), (len(windows), *shape))
 

@@ -8,11 +8,11 @@ from string import Template
 from textwrap import dedent, indent
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from .answers import Answer
 from .quantised import Quantised
+from .scaling import Scaling
 
 CLASS_NAME = "Model"
 
@@ -79,7 +79,7 @@ MAX_POOL = """
 SCORE = """
     static $sum[] score(Output[] outputs, int[] x) {
         $sum[] scores = new $sum[outputs.length];
-        for (int i = 0; i < scores.length; i++) scores[i] = weigh(outputs[i].bias(), outputs[i].weights(), x);
+        for (Output output : outputs) scores[output.index()] = weigh(output.bias(), output.weights(), x);
         return scores;
     }"""
 SUM_TREES = """
@@ -106,6 +106,11 @@ ARGMAX = """
         }
         return best;
     }"""
+IS_POSITIVE = """
+    /** This needs only the sign of a sum, where a test against zero would read all its digits. */
+    static boolean isPositive($sum score) {
+        return score - 1 >= 0;
+    }"""
 IN_DECIMALS = """
     /** Each score counts in a unit of its own, which is a power of two in the result's last decimal place. */
     static long[] inDecimals($sum[] scores, int[] shifts) {
@@ -126,7 +131,7 @@ METHODS = {
         (CONVOLVE, SELECT, WEIGH, ACTIVATE),
     ),
     "maxPool": Method("int[][]", "", (MAX_POOL, SELECT)),
-    "score": Method("Output[]", "record Output($sum bias, $sum[] weights) {}", (SCORE, WEIGH)),
+    "score": Method("Output[]", "record Output(int index, $sum bias, $sum[] weights) {}", (SCORE, WEIGH)),
     "sumTrees": Method(
         "Output[]",
         """
@@ -152,11 +157,11 @@ class Ending:
     records: str = ""
 
 
-def write(quantised: Quantised, answer: Answer, input_top: int) -> tuple[str, dict[str, Any]]:
+def write(quantised: Quantised, answer: Answer, scaling: Scaling) -> tuple[str, dict[str, Any]]:
     """The source, and its public inputs."""
     methods, ending = [METHODS[step.method] for step in quantised.steps], _ending(quantised, answer)
     inputs = {step.parameter: (METHODS[step.method].takes, step.value) for step in quantised.steps} | ending.inputs
-    parameters = [f"@Secret @Range(max = {input_top}) int[] sample"]
+    parameters = [f"@Secret @Range(max = {scaling.top}) int[] sample"]
     parameters += [f"{kind} {name}" for name, (kind, _) in inputs.items()]
     *hidden, last = quantised.steps
     body, tensor = [], "sample"
@@ -164,7 +169,9 @@ def write(quantised: Quantised, answer: Answer, input_top: int) -> tuple[str, di
         body.append(f"int[] x{number} = {step.method}({step.parameter}, {tensor});")
         tensor = f"x{number}"
     body += [f"$sum[] scores = {last.method}({last.parameter}, {tensor});", f"return {ending.expression};"]
-    header = f"public static {ending.returns} predict(\n" + indent(",\n".join(parameters), " " * 8) + ") {\n"
+    header = "/** Its name has a hash of the scaling, so that a client with another one is refused. */\n"
+    header += f"public static {ending.returns} predict_{scaling.fingerprint}(\n"
+    header += indent(",\n".join(parameters), " " * 8) + ") {\n"
     entry = header + indent("\n".join(body), " " * 4) + "\n}"
 
     records = [method.records for method in methods] + [ending.records]
@@ -193,7 +200,7 @@ def _ending(quantised: Quantised, answer: Answer) -> Ending:
         record = f"public record Scores({number} scores, {label}[] labels) {{}}"
         return Ending("Scores", f"new Scores({values}, labels)", shifts | labels, (IN_DECIMALS,), record)
     if answer.is_scalar:
-        return Ending(label, "scores[0] > 0 ? labels[1] : labels[0]", labels)
+        return Ending(label, "isPositive(scores[0]) ? labels[1] : labels[0]", labels, (IS_POSITIVE,))
     if quantised.is_decided:
         return Ending(label, "labels[scores[0]]", labels)
     return Ending(label, "labels[argmax(scores)]", labels, (ARGMAX,))

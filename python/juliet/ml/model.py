@@ -92,7 +92,7 @@ def load(folder: str | os.PathLike[str]) -> Model:
     """Reads the model that `Model.save` wrote to `folder`."""
     java, client = Path(folder, JAVA_FILE).read_text(encoding="utf-8"), Client.load(Path(folder, CLIENT_FILE))
     program = juliet.compile(java, name=JAVA_FILE)
-    if str(program.interface) != str(client.interface):
+    if program.interface != client.interface:
         raise juliet.InputError(f"{Path(folder, CLIENT_FILE)} belongs to another model than {JAVA_FILE} beside it")
     try:
         weights = json.loads(Path(folder, WEIGHTS_FILE).read_bytes())

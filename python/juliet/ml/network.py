@@ -127,6 +127,8 @@ class Signal:
 
     def times(self, matrix: Floats) -> "Signal":
         """The product with a matrix of [input, output], along the last axis."""
+        if len(matrix) != self.places.shape[-1]:
+            raise ValueError(f"its weights take {len(matrix)} inputs, and it is given {self.places.shape[-1]}")
         patches = self.places.reshape(1, -1, self.places.shape[-1])
         outputs, positions = matrix.shape[1], patches.shape[1]
         layer = Sums(patches, matrix.T[None].astype(np.float64), np.zeros((1, outputs, positions)))
@@ -134,7 +136,7 @@ class Signal:
         return product.moved(product.places[0].T.reshape(*self.places.shape[:-1], outputs))
 
     def relu(self) -> "Signal":
-        settled = self._settled()
+        settled = self.settled()
         # A ReLU commutes with a maximum, so it joins the sums before any pooling.
         at = max(index for index, layer in enumerate(settled.layers) if isinstance(layer, Sums))
         layer = settled.layers[at]
@@ -142,20 +144,21 @@ class Signal:
         return replace(settled, layers=(*settled.layers[:at], replace(layer, relu=True), *settled.layers[at + 1 :]))
 
     def pooled(self, patches: Integers, shape: tuple[int, ...]) -> "Signal":
-        return self._with((*self._settled().layers, MaxPool(patches)), shape)
+        """The maxima of patches of a signal that is `settled`."""
+        return self._with((*self.layers, MaxPool(patches)), shape)
 
     def finish(self) -> Network:
         """The network whose outputs are this tensor's elements."""
-        settled = self._settled()
+        settled = self.settled()
         last = settled.layers[-1]
         if isinstance(last, MaxPool) or last.relu:
             settled = settled._copied()
         *layers, last = settled.layers
         assert isinstance(last, Sums)
-        last, order = last.as_dense(_width(layers[-1]) if layers else self.features), self.places.ravel()
+        last, order = last.as_dense(_width(layers[-1]) if layers else self.features), settled.places.ravel()
         return Network((*layers, replace(last, weights=last.weights[:, order], biases=last.biases[:, order])))
 
-    def _settled(self) -> "Signal":
+    def settled(self) -> "Signal":
         """The same tensor, with at least one layer and no scale or offset left waiting."""
         last = self.layers[-1] if self.layers else None
         if last and (self.scale == 1).all() and not self.offset.any():
@@ -170,9 +173,10 @@ class Signal:
 
     def _copied(self) -> "Signal":
         """The same tensor, after a further layer that only applies the scale and offset."""
-        count = len(self.scale)
-        copy = Sums(np.arange(count).reshape(-1, 1, 1), np.ones((count, 1, 1)), np.zeros((count, 1, 1)))
-        return self.weighed(copy, (-1,)).moved(self.places)
+        by_channel = self.places.reshape(np.atleast_2d(self.places).shape[1], -1, 1)
+        channels, positions, _ = by_channel.shape
+        copy = Sums(by_channel, np.ones((channels, 1, 1)), np.zeros((channels, 1, positions)))
+        return self.weighed(copy, self.places.shape[1:])
 
     def _with(self, layers: tuple[Sums | MaxPool, ...], shape: tuple[int, ...]) -> "Signal":
         count = _width(layers[-1])

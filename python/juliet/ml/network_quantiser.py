@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .answers import Answer, Units
+from .answers import CONSTANT_PRECISION, Answer, Units
 from .errors import unconvertible
 from .network import MaxPool, Network, Sums, flattened, gather
 from .quantised import Quantised, Step
@@ -56,8 +56,7 @@ def quantise_network(
         bound, coded = max(bound, _bounds(integers, coded.top).max()), after
     assert isinstance(last, Sums)
     integers, units = _last_layer(last, coded, answer, weight_bits)
-    pairs = zip(_listed(integers.biases.ravel()), _listed(integers.weights[0]), strict=True)
-    steps.append(Step("score", "outputs", [{"bias": bias, "weights": weights} for bias, weights in pairs]))
+    steps.append(_last_step(integers))
     return Quantised(steps, units, bound, _bounds(integers, coded.top).ravel(), integers.apply(coded.codes), top)
 
 
@@ -120,8 +119,7 @@ def _hidden_layer(layer: Sums, coded: Coded, bits: int, top: int) -> tuple[Sums,
 
 def _last_layer(layer: Sums, coded: Coded, answer: Answer, bits: int) -> tuple[Sums, Units]:
     fit = _Fit(layer, coded, bits)
-    # A score that no weight moves still needs a unit that is fine enough for its bias.
-    finest = np.where(fit.unit[0] > 0, fit.unit[0], np.abs(fit.wanted[0]).max(axis=(1, 2)) / 2**bits)
+    finest = np.where(fit.unit[0] > 0, fit.unit[0], np.abs(fit.wanted[0]).max(axis=(1, 2)) * CONSTANT_PRECISION)
     trials = []
     for units in (answer.units(finest * share) for share in UNIT_SHARES if share <= 1):
         rounded, sums = fit.rounded(units.sizes[None])
@@ -165,6 +163,18 @@ def _step(parameter: str, layer: Sums, shifts: Floats) -> Step:
         return Step("dense", parameter, groups[0])
     pairs = zip(_listed(layer.patches), groups, strict=True)
     return Step("convolve", parameter, [{"patches": patches, "filters": filters} for patches, filters in pairs])
+
+
+def _last_step(layer: Sums) -> Step:
+    """Lists first the output whose weights have the most signed digits.
+
+    The first sum over the activations pays for their selectors, and the others share them. If it is a sparse one, the
+    compiler finds adders cheaper for it, and their lifts come on top: half as much again, for a small network.
+    """
+    pairs = enumerate(zip(_listed(layer.biases.ravel()), _listed(layer.weights[0]), strict=True))
+    outputs = [{"index": index, "bias": bias, "weights": weights} for index, (bias, weights) in pairs]
+    outputs.sort(key=lambda output: -sum((weight ^ 3 * weight).bit_count() for weight in output["weights"]))
+    return Step("score", "outputs", outputs)
 
 
 def _listed(whole_numbers: Any) -> Any:

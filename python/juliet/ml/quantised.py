@@ -38,7 +38,7 @@ class Quantised:
         """The narrowest Java type in which no sum overflows. The result is shifted in a `long`, so that is checked too."""
         shifted = [bound * 2.0**shift for bound, shift in zip(self.score_bounds, self.units.shifts, strict=False)]
         _narrowest(max(shifted, default=0))
-        return _narrowest(max(self.hidden_bound, self.score_bounds.max()))
+        return _narrowest(max(self.hidden_bound, self.score_bounds.max() + 1))
 
 
 def _narrowest(bound: float) -> str:

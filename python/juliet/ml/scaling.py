@@ -1,5 +1,6 @@
 """Maps features to the small integers that are encrypted. It is fitted to the sample alone, never to the weights."""
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,6 @@ from .rows import Floats, Integers
 MOST_BITS = 16
 # A feature is heavy-tailed if its bulk, from the first decile to the last, takes less than this share of its range.
 NARROW_BULK = 1 / 16
-# It then gets more codes, until its bulk has this share of the usual number.
-WIDENED_BULK = 1 / 4
 RANKED_PIECES = 8
 
 
@@ -23,6 +22,10 @@ class Curve:
 
     def position(self, values: Floats | float) -> Floats:
         return np.asarray(np.interp(values, self.values, self.codes))
+
+    def is_rising(self) -> bool:
+        knots = np.array([self.values, self.codes], np.float64)
+        return bool(knots.size and np.isfinite(knots).all() and (np.diff(knots) >= 0).all())
 
     @property
     def step(self) -> float:
@@ -40,6 +43,10 @@ class Scaling:
     def top(self) -> int:
         """The greatest code."""
         return max(1, *(curve.codes[-1] for curve in self.curves))
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(repr(self.curves).encode()).hexdigest()[:8]
 
     def encode(self, rows: Floats) -> Integers:
         positions = [curve.position(column) for curve, column in zip(self.curves, rows.T, strict=True)]
@@ -86,12 +93,13 @@ def _line(values: Floats, top: int) -> Curve:
 
 
 def _widened(values: Floats, top: int, bits: int, most_bits: int) -> int:
+    """The greatest code of a feature: for a heavy-tailed one, enough that its bulk alone has the usual number."""
     if _is_exact(values, top):
         return top
     bulk = np.ptp(np.quantile(values, [0.1, 0.9])) / np.ptp(values)
     if bulk >= NARROW_BULK:
         return top
-    return int(min(top * WIDENED_BULK / bulk, (1 << max(bits, most_bits)) - 1))
+    return int(min(top / bulk, (1 << max(bits, most_bits)) - 1))
 
 
 def _octiles(values: Floats, top: int) -> Curve:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .answers import Answer, class_indices
+from .answers import CONSTANT_PRECISION, Answer, class_indices
 from .network import Signal
 from .quantised import Quantised, Step
 from .rows import Floats, Integers
@@ -75,7 +75,7 @@ def quantise_trees(
     for tree in ensemble.trees:
         biases[tree.outputs] += tree.leaves.min(axis=0)
         spans[tree.outputs] = np.maximum(spans[tree.outputs], np.ptp(tree.leaves, axis=0))
-    finest = np.where(spans > 0, spans, np.abs(biases)) / ((1 << bits) - 1)
+    finest = np.where(spans > 0, spans / ((1 << bits) - 1), np.abs(biases) * CONSTANT_PRECISION)
     units = answer.units(np.ones(1) if is_decided else finest)
     biases = answer.whole_biases(biases / units.sizes)
 

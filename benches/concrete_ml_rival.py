@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Concrete ML's side of `concrete_ml.py`, which runs this file under the rival's interpreter, once for each model."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from concrete import ml
+from concrete.fhe import Configuration
+from concrete.ml import sklearn as models
+
+# After three turns, a model stops once it has had this many seconds.
+ENOUGH_SECONDS = 15
+
+
+def untrained(name: str, bits: int) -> Any:
+    if name == "logistic":
+        return models.LogisticRegression(n_bits=bits)
+    if name == "tree":
+        return models.DecisionTreeClassifier(n_bits=bits, max_depth=5, random_state=0)
+    if name == "forest":
+        return models.RandomForestClassifier(n_bits=bits, n_estimators=20, max_depth=4, random_state=0)
+    shape = {"module__n_layers": 2, "module__n_hidden_neurons_multiplier": 0.5}
+    widths = {"module__n_w_bits": bits, "module__n_a_bits": bits, "module__n_accum_bits": 32}
+    return models.NeuralNetClassifier(**shape, **widths, max_epochs=200, lr=0.01, train_split=None, verbose=0)
+
+
+def main() -> None:
+    name, bits, turns, split, report = sys.argv[1:]
+    data = np.load(split)
+    train, test = data["train"].astype(np.float32), data["test"].astype(np.float32)
+    torch.manual_seed(0)
+    np.random.seed(0)
+    model = untrained(name, int(bits))
+    model.fit(train, data["train_labels"])
+    circuit = model.compile(train, configuration=Configuration(loop_parallelize=False, dataflow_parallelize=False))
+    circuit.keygen()
+
+    seconds, wrong = [], 0
+    for row in test[: int(turns)]:
+        quantised = model.quantize_input(row[None])
+        encrypted = circuit.encrypt(quantised)
+        start = time.perf_counter()
+        result = circuit.run(encrypted)
+        seconds.append(time.perf_counter() - start)
+        ours, clear = (model.dequantize_output(q) for q in (circuit.decrypt(result), circuit.simulate(quantised)))
+        wrong += int(model.post_processing(ours).argmax() != model.post_processing(clear).argmax())
+        if len(seconds) >= 3 and sum(seconds) > ENOUGH_SECONDS:
+            break
+    accuracy = float(np.mean(model.predict(test) == data["test_labels"]))
+    figures = {"version": ml.__version__, "seconds": seconds, "accuracy": accuracy, "wrong": wrong}
+    Path(report).write_text(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main()
