@@ -6,11 +6,10 @@ use std::path::Path;
 
 use juliet::{EngineKind, FileError, FileInfo, FileKind, SecretKey};
 use juliet_diagnostic::Diagnostic;
+use juliet_files::{Access, Lock, Target};
 
-use crate::destination::{Access, Target};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
-use crate::lock::Lock;
 use crate::paths;
 use crate::terminal;
 
@@ -86,7 +85,7 @@ impl CheckpointFile {
     }
 
     pub fn save_failure(&self, error: &io::Error) -> Failure {
-        self.target.failure(error)
+        self.target.failure(error).into()
     }
 
     pub fn interruption(&self) -> Failure {

@@ -51,7 +51,7 @@ fn follow(run: &Run, launch: Launch) -> Result {
     }
     if run.evaluation.checkpoint.is_some() {
         // Launchers signal every rank, and rank 0 needs the others in order to save.
-        signals::catch()?;
+        signals::catch(signals::SAVING)?;
     }
     let pool = threads::pool(run.evaluation.threads)?;
     Cluster::follow(launch.join().map_err(|error| refusal(launch, &error))?, &pool);

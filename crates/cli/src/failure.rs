@@ -51,6 +51,15 @@ impl From<juliet::Error> for Failure {
     }
 }
 
+impl From<juliet_remote::Error> for Failure {
+    fn from(error: juliet_remote::Error) -> Self {
+        match error {
+            juliet_remote::Error::Local(error) => error.into(),
+            other => Self::Fault(other.diagnostics()),
+        }
+    }
+}
+
 /// The cause alone, of an error that has only one.
 pub fn message(error: &juliet::Error) -> &str {
     error.diagnostics().first().map_or("", juliet::Diagnostic::message)

@@ -6,13 +6,11 @@ use std::path::Path;
 
 use juliet::internal::Language;
 use juliet::{FileError, FileKind};
+use juliet_files::HEAD_BYTES;
 
 use crate::failure::{Failure, Result};
 use crate::flags::units::Bytes;
 use crate::paths::is_standard;
-
-/// Enough to hold the header of any of our files, and none of a key.
-const HEAD_BYTES: u64 = 56;
 
 /// A file or standard input whose start has been looked at. It is not buffered, as it may be a secret.
 pub struct Input<'a> {

@@ -96,13 +96,7 @@ impl<'a> Job<'a> {
 
     /// A method's inputs, in the clear and encrypted.
     pub fn named_inputs(&self) -> Result<Inputs> {
-        let given = &self.arguments.named;
-        let inputs = self
-            .tapes
-            .private
-            .iter()
-            .try_fold(named::clear(given)?, |inputs, path| named::with_encrypted(inputs, path))?;
-        given.kept.as_deref().into_iter().try_fold(inputs, named::with_kept)
+        named::all(&self.arguments.named, &self.tapes.private)
     }
 
     pub fn destination(&self, output: &Option<PathBuf>) -> Result<Option<Destination>> {

@@ -8,10 +8,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use juliet::EncryptedResult;
+use juliet_files::{Access, Lock, Target};
 
-use crate::destination::{Access, Target};
 use crate::failure::{Failure, Result};
-use crate::lock::Lock;
 use crate::paths;
 
 pub struct KeptFile {
@@ -41,7 +40,7 @@ impl KeptFile {
     /// The same, for what does not follow from the state in the file.
     pub fn create(path: &Path, others: &[&Path]) -> Result<Self> {
         let file = Self::open(path, others)?;
-        file.target.spare_state().map(|()| file)
+        Ok(Self { target: file.target.sparing_state()?, ..file })
     }
 
     pub fn path(&self) -> &Path {
@@ -49,7 +48,7 @@ impl KeptFile {
     }
 
     pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
-        self.target.replace(Access::Usual, write).map_err(|error| self.target.failure(&error))
+        Ok(self.target.replace(Access::Usual, write).map_err(|error| self.target.failure(&error))?)
     }
 
     /// Replaces the state and then the result's file. The inner result says whether that was delivered.
@@ -66,7 +65,7 @@ impl KeptFile {
         // An older result must not pass for this call's, and the old state has a copy of the last.
         file.remove().map_err(other)?;
         self.target.replace_before(state, file).map_err(own)?;
-        Ok(file.replace_with(result).map_err(other))
+        Ok(file.replace_with(result).map_err(|error| other(error).into()))
     }
 
     /// For a result that went astray after the state was replaced.

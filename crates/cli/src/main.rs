@@ -11,7 +11,6 @@ mod input;
 mod job;
 mod kept;
 mod keys;
-mod lock;
 mod named;
 mod new_files;
 mod outputs;
@@ -22,6 +21,7 @@ mod source;
 mod tapes;
 mod terminal;
 mod threads;
+mod token;
 
 use std::process::ExitCode;
 
@@ -42,6 +42,9 @@ fn main() -> ExitCode {
         Command::Encrypt(arguments) => commands::encrypt(arguments),
         Command::Hide(arguments) => commands::hide(arguments),
         Command::Decrypt(arguments) => commands::decrypt(arguments),
+        Command::Serve(arguments) => commands::serve(arguments),
+        Command::Call(arguments) => commands::call(arguments),
+        Command::Credential(arguments) => commands::credential(arguments),
         Command::Inspect(arguments) => commands::inspect(arguments),
         Command::Devices(arguments) => commands::devices(arguments),
         Command::Completions(arguments) => commands::completions(arguments),

@@ -1,14 +1,30 @@
 //! Gathers the inputs of a plain Java method from flags and files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use juliet::internal::MAX_INPUT_BYTES;
-use juliet::{EncryptedInputs, FileKind, Inputs, KeptState};
+use juliet::{EncryptedInputs, FileKind, Inputs, KeptState, Parameter};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{Assigned, Named};
 use crate::input::Input;
 use crate::paths;
+
+/// Those in the clear, those of `--private`, and the kept ones.
+pub fn all(named: &Named, private: &[PathBuf]) -> Result<Inputs> {
+    let inputs = private.iter().try_fold(clear(named)?, |inputs, path| with_encrypted(inputs, path))?;
+    named.kept.as_deref().into_iter().try_fold(inputs, with_kept)
+}
+
+/// Refuses a secret that is given in the clear.
+pub fn check_for_server(clear: &[Parameter]) -> Result {
+    clear.iter().find(|given| given.is_secret()).map_or(Ok(()), |secret| {
+        Err(Failure::usage(format!(
+            "`{}` is secret, so a server takes it only from a file that `juliet encrypt --for` has written",
+            secret.name()
+        )))
+    })
+}
 
 /// Those of `--inputs` and `--input`.
 pub fn clear(named: &Named) -> Result<Inputs> {
@@ -30,7 +46,7 @@ fn text(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Adds a file of `--private`.
-pub fn with_encrypted(inputs: Inputs, path: &Path) -> Result<Inputs> {
+fn with_encrypted(inputs: Inputs, path: &Path) -> Result<Inputs> {
     let input = Input::open(path)?;
     let hint = match input.kind() {
         Some(FileKind::KeptState) => "give it with --kept",
@@ -43,7 +59,7 @@ pub fn with_encrypted(inputs: Inputs, path: &Path) -> Result<Inputs> {
 }
 
 /// Adds the file of `--kept`.
-pub fn with_kept(inputs: Inputs, path: &Path) -> Result<Inputs> {
+fn with_kept(inputs: Inputs, path: &Path) -> Result<Inputs> {
     let hint =
         |failure: Failure| failure.hint("`juliet encrypt --for PROGRAM --kept FILE` makes the first state");
     let state = Input::open(path).map_err(hint)?.read(|reader| KeptState::read(reader))?;

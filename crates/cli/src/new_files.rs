@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::destination::{Access, Target};
+use juliet_files::{Access, Target, make_folder};
+
 use crate::failure::{Failure, Result};
 
 /// Writes nothing if another file is in the way of any. One that is already as it should be is left alone.
@@ -18,9 +19,7 @@ pub fn create(files: &[(PathBuf, String)]) -> Result {
                 Failure::in_file(path, "another file already exists here").hint("name another folder")
             );
         }
-        let parent = path.parent().expect("it was joined to a folder");
-        fs::create_dir_all(parent)
-            .map_err(|error| Failure::in_file(parent, format!("the folder cannot be made: {error}")))?;
+        make_folder(path.parent().expect("it was joined to a folder"))?;
         targets.push((Target::check(path)?, text));
     }
     for (target, text) in targets {

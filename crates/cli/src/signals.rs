@@ -1,4 +1,4 @@
-//! The signals that ask a run to save its work and stop.
+//! The signals that ask a run, a call or a service to stop in good order.
 
 use std::ffi::c_int;
 use std::io;
@@ -10,14 +10,18 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::Result;
 
-/// From now on Ctrl-C, SIGTERM and a hang-up set the flag rather than end the process. A second Ctrl-C ends it.
-pub fn catch() -> Result<Arc<AtomicBool>> {
+/// What a run with a checkpoint does on Ctrl-C.
+pub const SAVING: &str = "Saving; Ctrl-C again stops at once, and the last save stands";
+
+/// From now on Ctrl-C, SIGTERM and a hang-up set the flag rather than end the process. The first Ctrl-C shows
+/// the `notice`, and a second ends it.
+pub fn catch(notice: &'static str) -> Result<Arc<AtomicBool>> {
     let flag = Arc::default();
     let catch = || {
         for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
             signal_hook::flag::register(signal, Arc::clone(&flag))?;
         }
-        end_on_second_interrupt()
+        end_on_second_interrupt(notice)
     };
     catch().map_err(|error| Diagnostic::error(format!("signals cannot be caught: {error}")))?;
     Ok(flag)
@@ -37,7 +41,7 @@ fn hang_up() -> Option<c_int> {
 }
 
 #[cfg(unix)]
-fn end_on_second_interrupt() -> io::Result<()> {
+fn end_on_second_interrupt(notice: &'static str) -> io::Result<()> {
     /// `timeout` sends each signal twice at once, to the process and to its group.
     const ECHO: std::time::Duration = std::time::Duration::from_millis(10);
 
@@ -46,7 +50,7 @@ fn end_on_second_interrupt() -> io::Result<()> {
         interrupts.forever().next();
         std::thread::sleep(ECHO);
         interrupts.pending().for_each(drop);
-        crate::terminal::status("Saving; Ctrl-C again stops at once, and the last save stands");
+        crate::terminal::status(notice);
         interrupts.forever().next();
         signal_hook::low_level::emulate_default_handler(SIGINT)
     };
@@ -59,6 +63,6 @@ fn hang_up() -> Option<c_int> {
 }
 
 #[cfg(not(unix))]
-fn end_on_second_interrupt() -> io::Result<()> {
+fn end_on_second_interrupt(_: &str) -> io::Result<()> {
     Ok(())
 }

@@ -2,15 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use juliet::internal::{MAX_TAPE_BYTES, parse_tape};
 use juliet::{ClearTape, Inputs, Program};
-use juliet_diagnostic::{Diagnostic, Location};
 
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::paths;
 use crate::{flags, terminal};
-
-const MAX_TAPE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -92,12 +90,7 @@ impl TapePaths {
 /// Reads a tape of `bits`-bit words, and shows its warnings.
 pub fn read(input: Input, bits: u32) -> Result<ClearTape> {
     let name = paths::name(input.path);
-    let place = |line: usize| Location::new(&name, line as u32);
-    let tape = ClearTape::parse(&input.text("a tape", MAX_TAPE_BYTES)?, bits)
-        .map_err(|error| Diagnostic::error(error.to_string()).at(place(error.line())))?;
-    let warnings = tape.warnings().iter();
-    terminal::show(
-        warnings.map(|warning| Diagnostic::warning(warning.to_string()).at(place(warning.line()))),
-    );
+    let (tape, warnings) = parse_tape(&name, &input.text("a tape", MAX_TAPE_BYTES)?, bits)?;
+    terminal::show(warnings);
     Ok(tape)
 }

@@ -28,6 +28,11 @@ pub enum Setting {
     RomSize,
     RamSize,
     KeptState,
+    ReplacingKeys,
+    Token,
+    Realm,
+    CallName,
+    DroppingState,
     MaxRounds,
 }
 

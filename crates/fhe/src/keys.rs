@@ -20,7 +20,7 @@ use crate::{
 /// The client's key: it encrypts, decrypts and makes the other two. It is wiped when dropped.
 pub struct SecretKey {
     pub(crate) owner: Owner,
-    bytes: Zeroizing<Vec<u8>>,
+    pub(crate) bytes: Zeroizing<Vec<u8>>,
 }
 
 impl SecretKey {
@@ -148,7 +148,7 @@ impl PublicKey {
 /// The server's key: it computes on encrypted data and cannot read it.
 pub struct EvaluationKey {
     pub(crate) owner: Owner,
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     expanded: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 

@@ -18,6 +18,7 @@ mod identity;
 mod kept;
 mod keys;
 pub mod narrow;
+pub mod ownership;
 #[cfg(test)]
 mod pinned_keys;
 mod polynomial;

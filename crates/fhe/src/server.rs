@@ -44,6 +44,12 @@ pub fn key_bytes(engine: EngineKind) -> u64 {
     with_scheme!(engine, S => S::EVALUATION_KEY_BYTES + S::EXPANDED_KEY_BYTES) as u64
 }
 
+/// The length of its file.
+pub fn key_file_bytes(engine: EngineKind) -> u64 {
+    (with_scheme!(engine, S => S::EVALUATION_KEY_BYTES) + crate::header::HEADER_BYTES + blake3::OUT_LEN)
+        as u64
+}
+
 /// Whether a tape's words give selectors with no bootstrap.
 pub fn is_expandable(tape: &EncryptedTape) -> bool {
     let Header { owner, version, cipher, is_kept, .. } = tape.header;

@@ -91,6 +91,13 @@ impl<'de> Visitor<'de> for Call<'_, '_> {
     }
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Hash<'a> {
+    #[serde(borrow)]
+    hash: &'a RawValue,
+}
+
 struct Expected<'a, 'b> {
     ty: &'a Type,
     role: Role,
@@ -109,7 +116,13 @@ impl Expected<'_, '_> {
             {
                 return self.draft.push_word(integer.parse(raw, raw)?);
             }
-            // So must a kept text that is no longer UTF-8, which is printed as its bytes.
+            // Any other could be a numeric name that is yet to be hashed, so it must say what it is.
+            (Type::Integer(integer), b'{') if integer.form == Form::Hashed => {
+                let Hash { hash } = serde_json::from_str(raw)
+                    .map_err(|_| format!("{} is not a text, or an object with its `hash`", quoted(raw)))?;
+                return self.draft.push_word(integer.parse(hash.get(), hash.get())?);
+            }
+            // A kept text that is no longer UTF-8 is printed as its bytes.
             (&Type::Text { bytes }, b'[') if self.role == Role::Kept => {
                 let all = serde_json::from_str::<Vec<i8>>(raw).ok().filter(|all| all.len() == bytes as usize);
                 let all = all.ok_or_else(|| format!("{} is not a text, or {bytes} bytes", quoted(raw)))?;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{Field, Parameter, Type, Value, number};
+use crate::{Field, Form, Parameter, Role, Type, Value, number};
 
 /// The value that a program has printed, unless the outputs are not one of this type. `void` is `null`.
 ///
@@ -53,27 +53,31 @@ fn skip_elements(ty: &Type, count: i64, outputs: &mut &[i64]) -> Option<()> {
     }
 }
 
-/// An object by parameter name, which reads back as the same values.
+/// An object by parameter name. Public and kept values read back as the same.
 pub fn object<'a>(values: impl Iterator<Item = (&'a Parameter, &'a Value)>) -> String {
     let entry = |(parameter, value): (&Parameter, &Value)| {
-        let json = take_input(&parameter.ty, &mut value.shape().lengths(), &mut value.words());
+        let json =
+            take_input(&parameter.ty, parameter.role, &mut value.shape().lengths(), &mut value.words());
         format!("{}:{}", string(&parameter.name), json.expect("a value suits its type"))
     };
     format!("{{{}}}", values.map(entry).collect::<Vec<_>>().join(","))
 }
 
-fn take_input(ty: &Type, lengths: &mut &[u32], words: &mut &[u64]) -> Option<String> {
+fn take_input(ty: &Type, role: Role, lengths: &mut &[u32], words: &mut &[u64]) -> Option<String> {
     match ty {
         Type::Array(element) => {
-            array((0..*lengths.split_off_first()?).map(|_| take_input(element, lengths, words)))
+            array((0..*lengths.split_off_first()?).map(|_| take_input(element, role, lengths, words)))
         }
-        Type::Record { fields, .. } => record(fields, |ty| take_input(ty, lengths, words)),
+        Type::Record { fields, .. } => record(fields, |ty| take_input(ty, role, lengths, words)),
         Type::Text { bytes } => {
             let bytes: Vec<_> = words.split_off(..*bytes as usize)?.iter().map(|&byte| byte as u8).collect();
             match str::from_utf8(&bytes) {
                 Ok(_) => Some(text(bytes.into_iter())),
                 Err(_) => array(bytes.iter().map(|byte| Some(byte.cast_signed().to_string()))),
             }
+        }
+        Type::Integer(integer) if integer.form == Form::Hashed && role == Role::Public => {
+            Some(format!(r#"{{"hash":{}}}"#, words.split_off_first()?.cast_signed()))
         }
         _ => scalar(ty, words.split_off_first()?.cast_signed()),
     }

@@ -197,6 +197,12 @@ fn json_and_bare_text_are_exact() {
         // SHA-256 of `abc` starts with ba7816bf8f01cfea.
         (r#""type":"long","hashed":true"#, " abc ", "-5010229573455851542"),
         (r#""type":"int[]","hashed":true"#, r#"["abc"]"#, "[-1166534977]"),
+        (r#""type":"int[]","hashed":true"#, r#"[{"hash":-12}]"#, "[-12]"),
+        (
+            r#""type":"int[]","hashed":true"#,
+            r#"[{"id":1}]"#,
+            "0! `values[0]`: `{\"id\":1}` is not a text, or",
+        ),
         (r#""type":"int[]","hashed":true"#, "[12]", "0! `values[0]`: `12` is not a text in quotes"),
         (GRID, "[[1],[],[2,3]]", "[[1],[],[2,3]]"),
         (GRID, "[[1],[2,null]]", "0! `values[1][1]`: `null` is not a number"),

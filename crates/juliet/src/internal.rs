@@ -1,10 +1,12 @@
-//! What the `juliet` command and the tests need beyond the stable API. It may change in any release.
+//! What the `juliet` command, the service, Python and the tests need beyond the stable API. It may change in any release.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use juliet_diagnostic::{Diagnostic as InFull, Location};
 pub use juliet_ejava::Emit;
 pub use juliet_hidden::MAX_CYCLES;
-use juliet_interface::Role;
 pub use juliet_interface::{MAX_INPUT_BYTES, MAX_INTERFACE_BYTES};
 use juliet_machine::Machine;
 use juliet_machine::internal::Internal;
@@ -12,12 +14,15 @@ pub use juliet_machine::internal::{Executor, Form, Timings, WindowView, timings}
 
 pub use crate::language::Language;
 use crate::named::Call;
-pub use crate::named::{Facts, describe};
+pub use crate::named::{Facts, Given, check_entry, describe, read_named};
 pub use crate::sealer::Sealer;
 use crate::{
-    Client, Compiler, Cost, Diagnostic, EncryptedInputs, EncryptedTape, EngineKind, Error, Evaluation,
-    Inputs, Interface, KeptState, Parameter, Program, RunOptions, Server, SimulationStats, compiler,
+    ClearTape, Client, Compiler, Cost, Diagnostic, EncryptedInputs, EncryptedTape, EngineKind, Error,
+    Evaluation, Inputs, Interface, KeptState, Program, RunOptions, Server, SimulationStats, compiler,
 };
+
+/// The longest text of a clear tape that is read from a file.
+pub const MAX_TAPE_BYTES: u64 = 256 << 20;
 
 /// Java or eJava as JAL or as the compiler's IR, with its warnings.
 ///
@@ -36,8 +41,19 @@ pub fn translate(
     Ok((translated.text, translated.warnings.into_iter().map(Diagnostic).collect()))
 }
 
+/// A clear tape from the file `name`, with its warnings.
+pub fn parse_tape(name: &str, text: &[u8], bits: u32) -> Result<(ClearTape, Vec<InFull>), InFull> {
+    let place = |line: usize| Location::new(name, line as u32);
+    let tape = ClearTape::parse(text, bits)
+        .map_err(|error| InFull::error(error.to_string()).at(place(error.line())))?;
+    let warnings =
+        tape.warnings().iter().map(|warning| InFull::warning(warning.to_string()).at(place(warning.line())));
+    let warnings = warnings.collect();
+    Ok((tape, warnings))
+}
+
 /// A diagnostic with all its parts, such as the settings that its hint speaks of.
-pub fn in_full(diagnostic: &Diagnostic) -> juliet_diagnostic::Diagnostic {
+pub fn in_full(diagnostic: &Diagnostic) -> InFull {
     diagnostic.0.clone()
 }
 
@@ -56,14 +72,9 @@ pub fn run_on(
     server.run_on(executor, inputs, options)
 }
 
-/// The same named inputs, which need no reading again, and the parameters that they give in the clear.
-pub fn read_named<'a>(
-    interface: &'a Interface,
-    inputs: Inputs,
-) -> Result<(Inputs, Vec<Parameter<'a>>), Error> {
-    let (call, parameters) = (Call::bind(interface, &inputs)?, interface.parameters().collect::<Vec<_>>());
-    let clear = call.clear().map(|(place, ..)| parameters[place]).collect();
-    Ok((Inputs::of_sources(call.sources(&[Role::Public, Role::Secret, Role::Kept])), clear))
+/// The same program, whose simulations, costs and runs end soon after `flag` is set.
+pub fn cancelled_by(program: &Program, flag: Arc<AtomicBool>) -> Program {
+    program.clone().cancel_on(flag)
 }
 
 /// As [`Client::encrypt_for`](crate::Client::encrypt_for), and tells `progress` the fraction that is done.

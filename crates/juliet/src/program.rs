@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use juliet_diagnostic::{Hint, Setting};
 use juliet_machine::internal::{Internal, Scenario, Timings, timings};
@@ -26,6 +27,7 @@ pub struct Program {
     adder: Adder,
     memory_bytes: u64,
     keeps_outputs: bool,
+    cancel: Option<Arc<AtomicBool>>,
 }
 
 pub(crate) struct Compiled {
@@ -85,7 +87,14 @@ impl Program {
 
     pub(crate) fn new(compiled: Compiled) -> Self {
         let (limits, memory_bytes) = (Limits::default(), Self::DEFAULT_MEMORY_BYTES);
-        Self { compiled: Arc::new(compiled), limits, adder: Adder::Auto, memory_bytes, keeps_outputs: false }
+        Self {
+            compiled: Arc::new(compiled),
+            limits,
+            adder: Adder::Auto,
+            memory_bytes,
+            keeps_outputs: false,
+            cancel: None,
+        }
     }
 
     /// Sets how far the program may go.
@@ -107,6 +116,10 @@ impl Program {
     /// Plain Java has `@Kept` parameters instead, and a hidden program its [state](crate::RunOptions::keep_state).
     pub fn keep_outputs(self) -> Self {
         Self { keeps_outputs: true, ..self }
+    }
+
+    pub(crate) fn cancel_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancel: Some(flag), ..self }
     }
 
     /// What the compiler found doubtful.
@@ -204,7 +217,11 @@ impl Program {
 
     pub(crate) fn machine<'a>(&'a self, tapes: &'a Tapes) -> Result<Machine<'a>, Error> {
         let machine = Machine::new(&self.compiled.code).limits(self.limits).adder(self.adder);
-        let machine = machine.memory_bytes(self.memory_bytes);
+        let machine = self
+            .cancel
+            .as_deref()
+            .into_iter()
+            .fold(machine.memory_bytes(self.memory_bytes), Machine::cancel_on);
         let machine = match (self.keeps_outputs, &self.compiled.kind) {
             (false, _) => machine,
             (true, Kind::Ordinary | Kind::Netlist { .. }) => machine.keep_outputs(),

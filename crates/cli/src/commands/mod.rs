@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod bench;
+mod call;
 mod compile;
 mod completions;
 mod cost;
@@ -13,8 +14,10 @@ mod inspect;
 mod interface;
 mod keygen;
 mod run;
+mod serve;
 
 pub use bench::bench;
+pub use call::{call, credential};
 pub use compile::compile;
 pub use completions::completions;
 pub use cost::cost;
@@ -27,3 +30,4 @@ pub use inspect::inspect;
 pub use interface::interface;
 pub use keygen::keygen;
 pub use run::run;
+pub use serve::serve;

@@ -6,6 +6,7 @@ mod named;
 mod names;
 mod program;
 mod run;
+mod service;
 mod tools;
 pub mod units;
 mod values;
@@ -18,6 +19,7 @@ pub use self::named::{Assigned, Entry, Named};
 pub use self::names::with_flags;
 pub use self::program::{Compile, Emit, Hiding, Init, ShowInterface};
 pub use self::run::{Cost, Run, Tapes};
+pub use self::service::{Call, Credential, Serve};
 pub use self::tools::{Completions, Devices, Inspect};
 pub use self::values::{Engine, Processor};
 
@@ -100,6 +102,21 @@ pub enum Command {
     /// Decrypt a result or a kept state, and print it
     #[command(after_help = "Examples:\n  juliet decrypt result.enc --key keys/secret.key")]
     Decrypt(Decrypt),
+    /// Serve a plain Java program over HTTP
+    #[command(after_help = "Examples:
+  juliet serve Model.java --inputs weights.json
+  juliet serve Ledger.java --data ledgers --listen 0.0.0.0:8080 --token-file token.txt
+  juliet serve Pay.java --private staff.enc --eval-key eval.key")]
+    Serve(Serve),
+    /// Encrypt inputs, have a service run on them, and print what it returns
+    #[command(after_help = "Examples:
+  juliet call http://127.0.0.1:8080 --keys keys --inputs call.json
+  juliet call https://bank.example --keys keys --for ledger.json --inputs transfer.json --name invoice-17
+  juliet call https://bank.example --keys keys --show-state")]
+    Call(Call),
+    /// Print what a service knows a key's owner by, for another HTTP client
+    #[command(after_help = "Examples:\n  juliet credential http://127.0.0.1:8080 --keys keys")]
+    Credential(Credential),
     /// Check and describe a key, an encrypted file or a checkpoint
     #[command(after_help = "Examples:\n  juliet inspect keys/eval.key in.enc")]
     Inspect(Inspect),

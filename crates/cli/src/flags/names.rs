@@ -37,5 +37,10 @@ fn flag(setting: Setting) -> &'static str {
         Setting::RamSize => "--ram SIZE",
         Setting::MaxRounds => "--max-rounds N",
         Setting::KeptState => "--state FILE",
+        Setting::ReplacingKeys => "--force",
+        Setting::Token => "--token-file FILE or JULIET_TOKEN",
+        Setting::Realm => "--realm HOST",
+        Setting::CallName => "--name NAME",
+        Setting::DroppingState => "--drop-state",
     }
 }

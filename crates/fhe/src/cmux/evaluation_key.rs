@@ -93,16 +93,28 @@ pub fn expand(bytes: &[u8]) -> Keys {
     Keys::new(&Stored { seed: Seed::at_start_of(bytes), bytes })
 }
 
+/// As many of the salts' encryptions of zero as a public key has, each as its mask and body.
+pub fn zeros(bytes: &[u8]) -> [Vec<u64>; RANK] {
+    const { assert!(RANK <= SALTS) };
+    std::array::from_fn(|index| {
+        Stored { seed: Seed::at_start_of(bytes), bytes }.row_words(FIRST_SALT_ROW + index)
+    })
+}
+
 struct Stored<'a> {
     seed: Seed,
     bytes: &'a [u8],
 }
 
 impl Stored<'_> {
-    fn ring_row(&self, index: usize) -> Box<Glwe> {
+    fn row_words(&self, index: usize) -> Vec<u64> {
         let mut row = self.seed.ring_mask(Purpose::RingKey, index);
         row.extend(words(&self.bytes[RING_ROWS_AT + index * ROW_BYTES..][..ROW_BYTES]));
-        Glwe::from_words(&row)
+        row
+    }
+
+    fn ring_row(&self, index: usize) -> Box<Glwe> {
+        Glwe::from_words(&self.row_words(index))
     }
 }
 

@@ -103,25 +103,29 @@ pub fn encrypt(secret: &Secret, bits: &[bool]) -> Vec<u8> {
 }
 
 pub fn encrypt_public(public_key: &[u8], bits: &[bool]) -> Vec<u8> {
-    let (seed, encoding) = (Seed::at_start_of(public_key), Encoding::of(layout(Sealer::Public)));
+    let seed = Seed::at_start_of(public_key);
     let row =
         |(index, body)| seed.ring_mask(Purpose::PublicKey, index).into_iter().chain(words(body)).collect();
-    let rows: Vec<Vec<u64>> = public_key[SEED_BYTES..].chunks(8 * DEGREE).enumerate().map(row).collect();
-    let block = |random: &mut Random, bits: &[bool]| {
-        let (blend, mut glwe) = (random.bits(MASK_WORDS), vec![0; MASK_WORDS + DEGREE]);
-        add_ring_errors(&mut glwe, random);
-        for (row, factor) in rows.iter().zip(blend.chunks(DEGREE)) {
-            glwe.chunks_mut(DEGREE)
-                .zip(row.chunks(DEGREE))
-                .for_each(|(sum, part)| add_products(sum, part, factor));
-        }
-        let (mask, body) = glwe.split_at_mut(MASK_WORDS);
-        body.iter_mut()
-            .zip(encoding.message(bits).iter())
-            .for_each(|(word, bit)| *word = word.wrapping_add(*bit));
-        encoding.write(mask, body, bits.len())
-    };
+    let zeros: Vec<Vec<u64>> = public_key[SEED_BYTES..].chunks(8 * DEGREE).enumerate().map(row).collect();
+    let block = |random: &mut Random, bits: &[bool]| encrypt_blending(&zeros, random, bits);
     bits.par_chunks(DEGREE).map_init(Random::fresh, block).flatten_iter().collect()
+}
+
+/// One block, hidden by a random blend of encryptions of zero.
+pub fn encrypt_blending(zeros: &[Vec<u64>], random: &mut Random, bits: &[bool]) -> Vec<u8> {
+    let encoding = Encoding::of(layout(Sealer::Public));
+    let (blend, mut glwe) = (random.bits(MASK_WORDS), vec![0; MASK_WORDS + DEGREE]);
+    add_ring_errors(&mut glwe, random);
+    for (zero, factor) in zeros.iter().zip(blend.chunks(DEGREE)) {
+        glwe.chunks_mut(DEGREE)
+            .zip(zero.chunks(DEGREE))
+            .for_each(|(sum, part)| add_products(sum, part, factor));
+    }
+    let (mask, body) = glwe.split_at_mut(MASK_WORDS);
+    body.iter_mut()
+        .zip(encoding.message(bits).iter())
+        .for_each(|(word, bit)| *word = word.wrapping_add(*bit));
+    encoding.write(mask, body, bits.len())
 }
 
 pub fn decrypt(secret: &Secret, tape: Sealed, count: usize) -> Zeroizing<Vec<bool>> {

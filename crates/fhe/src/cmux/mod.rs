@@ -2,7 +2,7 @@
 
 #[cfg(feature = "gpu")]
 pub mod device_check;
-mod evaluation_key;
+pub mod evaluation_key;
 mod evaluator;
 pub mod input;
 #[cfg(all(test, feature = "gpu"))]

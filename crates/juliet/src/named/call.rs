@@ -143,6 +143,26 @@ impl<'a> Call<'a> {
         })
     }
 
+    /// The place of each parameter that is given, with the length of its longest array.
+    pub fn longest_arrays(&self) -> impl Iterator<Item = (usize, u64)> {
+        let longest = |shape: &Shape| shape.lengths().iter().max().map_or(0, |&length| u64::from(length));
+        self.arguments.iter().enumerate().filter_map(move |(place, argument)| {
+            let length = match argument {
+                Argument::Missing => return None,
+                Argument::Clear(value) => longest(value.shape()),
+                Argument::Unknown(shape) => longest(shape),
+                Argument::InState(shape) => longest(shape),
+                Argument::Encrypted(files) => {
+                    let shapes = files.iter().map(|&(_, shape, _)| shape);
+                    let rows =
+                        shapes.clone().filter_map(|shape| shape.lengths().first()).copied().map(u64::from);
+                    shapes.map(longest).fold(rows.sum(), u64::max)
+                }
+            };
+            Some((place, length))
+        })
+    }
+
     /// The same inputs, which need no reading again. Of those in the clear it has only the ones of these `roles`.
     pub fn sources(&self, roles: &[Role]) -> Vec<Source> {
         let clear = self.clear().filter(|(_, parameter, _)| roles.contains(&parameter.role));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use juliet_diagnostic::{Diagnostic, Hint, Setting};
 use juliet_interface::Role;
 
 use crate::{Error, ErrorKind};
@@ -50,6 +51,40 @@ impl<'a> Parameter<'a> {
     pub fn is_kept(self) -> bool {
         self.0.role == Role::Kept
     }
+}
+
+/// Refuses an entry or secrets that a program does not have. JAL and an interface's file are past changing, so a
+/// parameter that the user takes for secret might not be.
+pub fn check_entry(
+    interface: Option<&Interface>,
+    entry: Option<&str>,
+    secret: &[String],
+) -> Result<(), Error> {
+    let refuse = |cause: String, settings: &[Setting], advice| {
+        Err(Error::new(ErrorKind::Usage, [Diagnostic::error(cause).hint(Hint::about(settings, advice))]))
+    };
+    let Some(interface) = interface else {
+        if entry.is_none() && secret.is_empty() {
+            return Ok(());
+        }
+        let cause = "an entry and secret parameters are for plain Java, and this program reads tapes";
+        return refuse(cause.into(), &[Setting::Entry, Setting::SecretParameters], "leave them unset");
+    };
+    let (method, advice) = (interface.name(), "that can be chosen only in Java source");
+    let last_name =
+        |name: &'_ str| name.split('(').next().and_then(|name| name.rsplit('.').next()).map(str::to_owned);
+    if let Some(entry) = entry.filter(|&entry| last_name(entry) != last_name(method)) {
+        return refuse(format!("this file is for `{method}`, and not `{entry}`"), &[Setting::Entry], advice);
+    }
+    let is_secret =
+        |name: &str| interface.parameters().any(|known| known.name() == name && known.is_secret());
+    secret.iter().find(|name| !is_secret(name)).map_or(Ok(()), |name| {
+        refuse(
+            format!("`{name}` is not a secret parameter of `{method}`"),
+            &[Setting::SecretParameters],
+            advice,
+        )
+    })
 }
 
 impl fmt::Display for Interface {

@@ -3,13 +3,15 @@
 mod call;
 mod encrypt;
 mod files;
+mod given;
 mod interface;
 mod result;
 mod source;
 
 pub(crate) use self::call::Call;
 pub use self::files::{EncryptedInputs, Facts, KeptState, describe};
-pub use self::interface::{Interface, Parameter};
+pub use self::given::{Given, read_named};
+pub use self::interface::{Interface, Parameter, check_entry};
 pub use self::result::Exception;
 pub(crate) use self::result::{Method, NamedResult};
 pub(crate) use self::source::Source;

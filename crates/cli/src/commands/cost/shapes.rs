@@ -14,7 +14,8 @@ pub fn inputs(job: &Job, lengths: &[(String, Vec<u64>)]) -> Result<Inputs> {
         |inputs: Inputs, (name, lengths): &(String, Vec<u64>)| inputs.lengths(name, lengths.clone());
     match job.program.interface() {
         Some(interface) => {
-            Ok(internal::read_named(interface, lengths.iter().fold(job.named_inputs()?, with_lengths))?.0)
+            Ok(internal::read_named(interface, &lengths.iter().fold(job.named_inputs()?, with_lengths))?
+                .inputs)
         }
         None if lengths.is_empty() => tape_inputs(job),
         None => Err(Failure::usage("this program reads tapes, and --length is for a method's secret arrays")),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use juliet::Parameter;
-use juliet::internal::{self, Sealer};
+use juliet::internal::{self, Given, Sealer};
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
@@ -32,7 +32,7 @@ pub fn encrypt(arguments: &Encrypt, program: &Path) -> Result {
     };
 
     let bar = Bar::new("reading inputs");
-    let (inputs, parameters) = internal::read_named(&interface, named::clear(given)?)?;
+    let Given { inputs, clear: parameters, .. } = internal::read_named(&interface, &named::clear(given)?)?;
     let first =
         |wanted: fn(Parameter) -> bool| parameters.iter().copied().find(|&parameter| wanted(parameter));
     let (secret, kept) =

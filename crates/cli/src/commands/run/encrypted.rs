@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use juliet::internal::Given;
 use juliet::{
     Checkpoints, Client, Device, EncryptedTape, ErrorKind, Evaluation, EvaluationKey, Inputs, Interface,
     RunOptions, SecretKey, Server, internal,
@@ -18,7 +19,7 @@ use crate::flags::Run;
 use crate::input::Input;
 use crate::job::{Job, Secrecy};
 use crate::progress::Bar;
-use crate::{device, keys, outputs, paths, signals, tapes, terminal};
+use crate::{device, keys, named, outputs, paths, signals, tapes, terminal};
 
 /// Everything that can be refused is, before the first bootstrap.
 pub fn run(job: &Job, cluster: Option<&Cluster>) -> Result {
@@ -111,18 +112,13 @@ fn read_inputs(job: &Job) -> Result<Inputs> {
 
 fn read_named(job: &Job, interface: &Interface) -> Result<Inputs> {
     let Run { key, eval_key, named, .. } = job.arguments;
-    let (inputs, clear) = internal::read_named(interface, job.named_inputs()?)?;
-    let (secret, encrypted) =
-        (clear.iter().find(|given| given.is_secret()), job.tapes.private.iter().chain(&named.kept).next());
-    match (key, eval_key, secret, encrypted) {
-        (None, None, _, Some(path)) => Err(Failure::in_file(
+    let Given { inputs, clear, .. } = internal::read_named(interface, &job.named_inputs()?)?;
+    match (key, eval_key, job.tapes.private.iter().chain(&named.kept).next()) {
+        (None, None, Some(path)) => Err(Failure::in_file(
             path,
             "this file is encrypted, so the run needs its key: pass --eval-key or --key",
         )),
-        (None, Some(_), Some(secret), _) => Err(Failure::usage(format!(
-            "`{}` is secret, so a server takes it only from a file that `juliet encrypt --for` has written",
-            secret.name()
-        ))),
+        (None, Some(_), _) => named::check_for_server(&clear).map(|()| inputs),
         _ => Ok(inputs),
     }
 }
@@ -178,7 +174,7 @@ fn evaluate(
 ) -> Result<(Evaluation, Option<Client>)> {
     let mut interrupted = Arc::default();
     if let Some(checkpoint) = &checkpoint {
-        interrupted = signals::catch()?;
+        interrupted = signals::catch(signals::SAVING)?;
         if checkpoint.saved.is_some() {
             terminal::status(&format!("Resuming from {}", checkpoint.path().display()));
         }

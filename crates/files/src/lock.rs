@@ -15,6 +15,7 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// Makes the file if need be, and does not wait.
     pub fn try_take(path: &Path) -> Result<Self, TryLockError> {
         loop {
             let file = File::options()

@@ -1,0 +1,73 @@
+//! Evaluates calls from the queue, one after another.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::{io, thread};
+
+use juliet::{ErrorKind, EvaluationKey, RunOptions, Server};
+use juliet_diagnostic::printable;
+use juliet_remote::protocol::{Stats, Status};
+
+use crate::account::Ending;
+use crate::offer::unsuitable;
+use crate::queue::Job;
+use crate::{Service, internal};
+
+/// Each has a pool of its own, so that the system shares the cores and a short call never waits for a long one's steps.
+pub fn start(service: Arc<Service>) -> io::Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(service.settings.threads)
+        .build()
+        .map_err(io::Error::other)?;
+    let work = move || {
+        while let Some(job) = service.queue.take(!service.offer.keeps_state()) {
+            let run = AssertUnwindSafe(|| pool.install(|| with_key(&service, &job)));
+            let ending = panic::catch_unwind(run).unwrap_or_else(|_| Err(internal("a call has panicked")));
+            log(&job, &ending);
+            service.queue.finish(job, ending);
+        }
+    };
+    thread::Builder::new().spawn(work).map(drop)
+}
+
+fn with_key(service: &Service, job: &Job) -> Ending {
+    match &service.offer.operators_key {
+        Some(key) => evaluate(service, job, key.clone()),
+        None => service.keys.with(&job.account, |key| evaluate(service, job, key)),
+    }
+}
+
+fn evaluate(service: &Service, job: &Job, key: Arc<EvaluationKey>) -> Ending {
+    let Job { account, name, .. } = job;
+    let mut inputs = job.inputs.clone();
+    if service.offer.keeps_state() {
+        inputs = inputs.kept("the kept state", service.state(account)?);
+    }
+    let options =
+        RunOptions::new().cancel_on(&job.cancel).on_progress(|progress| job.advance(progress.fraction()));
+    let evaluation = match Server::new(service.offer.program.clone(), key).run_with(&inputs, options) {
+        Ok(evaluation) => evaluation,
+        Err(error) if error.kind() == ErrorKind::Cancelled => return job.stopped(),
+        Err(error) => return Err(unsuitable(&error)),
+    };
+    for warning in &evaluation.warnings {
+        tracing::warn!(caller = %account.label, call = %name, "{}", printable(&warning.to_string()));
+    }
+    match &evaluation.kept {
+        Some(state) => account.commit(name, state)?,
+        None => account.put_result(name, &evaluation.result).map_err(internal)?,
+    }
+    let stats = Stats { work: evaluation.stats.work, evaluate_seconds: evaluation.stats.evaluate_seconds };
+    Ok(Status::Done { stats: Some(stats) })
+}
+
+fn log(Job { account, name, .. }: &Job, ending: &Ending) {
+    let (caller, call) = (tracing::field::display(&account.label), tracing::field::display(name));
+    match ending {
+        Ok(Status::Done { stats: Some(stats) }) => {
+            tracing::info!(caller, call, "done: {:.1} lifts in {:.3} s", stats.work, stats.evaluate_seconds);
+        }
+        Ok(_) => tracing::info!(caller, call, "cancelled"),
+        Err(refusal) => tracing::warn!(caller, call, "failed: {}", printable(&refusal.error)),
+    }
+}
