@@ -10,8 +10,11 @@ The rival needs an environment of its own. Starting from conda-forge's PyTorch a
 
 Both sides get the same split and the same bits for inputs, weights and activations. Each trains in its own way: the
 rival on quantised values, and Juliet in floating point before it converts. Both return scores, from which the client
-picks the class. A time is the median of the server's evaluations of one row, with no encryption or keys, and Juliet's
-includes its planning. Each answer is checked against that side's own simulation. Accuracy is on the whole test set.
+picks the class. The rival's forest leaves the sum of its trees to the client too, where Juliet's adds them encrypted.
+
+A time is the median of the server's evaluations of one row, after a first that loads the key. It has no encryption in
+it, and Juliet's includes its planning. Each answer is checked against that side's own simulation. Accuracy is on the
+whole test set, in the clear.
 
 The data are scikit-learn's copies of the Wisconsin Diagnostic Breast Cancer data (Wolberg, Street and Mangasarian)
 and of the optical digits (Alpaydin and Kaynak).
@@ -104,7 +107,7 @@ def run_juliet(case: Case, data: dict[str, Any], keys: juliet.Keys, turns: int) 
     case.estimator.fit(data["train"], data["train_labels"])
     model = juliet.ml.convert(case.estimator, data["train"], case.bits, input_bits=case.bits, scores=True)
     program, seconds = model.program.using(threads=1), []
-    for sample in model.client.quantise(data["test"][:turns]):
+    for sample in model.client.quantise(data["test"][: turns + 1]):
         sealed = keys.secret.encrypt(program.interface, sample=sample)
         start = time.perf_counter()
         result = program.run(keys.evaluation, sealed)
@@ -112,7 +115,7 @@ def run_juliet(case: Case, data: dict[str, Any], keys: juliet.Keys, turns: int) 
         if keys.secret.decrypt(result) != program.simulate(sample=sample):
             sys.exit(f"Juliet's answer is wrong: {case.title}")
     accuracy = float(np.mean(model.predict(data["test"]) == data["test_labels"]))
-    return Side(seconds, accuracy, 0), result.stats["work"]
+    return Side(seconds[1:], accuracy, 0), program.cost(sample=sample).work
 
 
 def run_rival(python: str, name: str, data: dict[str, Any], turns: int) -> tuple[Side, str]:

@@ -13,7 +13,7 @@ from concrete import ml
 from concrete.fhe import Configuration
 from concrete.ml import sklearn as models
 
-# After three turns, a model stops once it has had this many seconds.
+# After three timed turns, a model stops once it has had this many seconds.
 ENOUGH_SECONDS = 15
 
 
@@ -41,7 +41,7 @@ def main() -> None:
     circuit.keygen()
 
     seconds, wrong = [], 0
-    for row in test[: int(turns)]:
+    for row in test[: int(turns) + 1]:
         quantised = model.quantize_input(row[None])
         encrypted = circuit.encrypt(quantised)
         start = time.perf_counter()
@@ -49,10 +49,10 @@ def main() -> None:
         seconds.append(time.perf_counter() - start)
         ours, clear = (model.dequantize_output(q) for q in (circuit.decrypt(result), circuit.simulate(quantised)))
         wrong += int(model.post_processing(ours).argmax() != model.post_processing(clear).argmax())
-        if len(seconds) >= 3 and sum(seconds) > ENOUGH_SECONDS:
+        if len(seconds) > 3 and sum(seconds) > ENOUGH_SECONDS:
             break
     accuracy = float(np.mean(model.predict(test) == data["test_labels"]))
-    figures = {"version": ml.__version__, "seconds": seconds, "accuracy": accuracy, "wrong": wrong}
+    figures = {"version": ml.__version__, "seconds": seconds[1:], "accuracy": accuracy, "wrong": wrong}
     Path(report).write_text(json.dumps(figures))
 
 

@@ -45,7 +45,7 @@ class Client:
         return self._interface
 
     def quantise(self, X: Any) -> Integers:
-        """The `sample` to encrypt for each row of `X`. Values beyond the fitted range are clipped, and NaN is refused."""
+        """The `sample` to encrypt for each row. Values beyond the fitted range are clipped, and NaN is refused."""
         return self._scaling.encode(self._features.read(X))
 
     def predict(self, X: Any, *, url: str, keys: juliet.Keys, token: str | None = None) -> NDArray[Any]:

@@ -33,9 +33,17 @@ WEIGH = """
         return sum;
     }"""
 ACTIVATE = """
-    /** A ReLU that is scaled down to the next layer's bits. */
+    /**
+     * A scaled ReLU, which clamps sum >> shift between 0 and $top. Choosing each bit makes it a selector, which
+     * all the sums of the next layer then share.
+     */
     static int activate($sum sum, int shift) {
-        return ${narrow}Math.min(Math.max(sum >> shift, 0), $top);
+        $sum x = sum >> shift;
+        int y = 0;
+        for (int bit = 1; bit <= $top; bit <<= 1) {
+            if (x >= 0 && (x > $top || (x & bit) != 0)) y |= bit;
+        }
+        return y;
     }"""
 SELECT = """
     /** The values at these places. The place -1 is padding. */
@@ -79,7 +87,7 @@ MAX_POOL = """
 SCORE = """
     static $sum[] score(Output[] outputs, int[] x) {
         $sum[] scores = new $sum[outputs.length];
-        for (Output output : outputs) scores[output.index()] = weigh(output.bias(), output.weights(), x);
+        for (int i = 0; i < scores.length; i++) scores[i] = weigh(outputs[i].bias(), outputs[i].weights(), x);
         return scores;
     }"""
 SUM_TREES = """
@@ -92,7 +100,7 @@ SUM_TREES = """
         return scores;
     }
 
-    static int leaf(Node[] tree, Node node, int[] x) {
+    static $sum leaf(Node[] tree, Node node, int[] x) {
         if (node.feature() < 0) return node.value();
         return x[node.feature()] <= node.threshold()
                 ? leaf(tree, tree[node.left()], x)
@@ -131,7 +139,7 @@ METHODS = {
         (CONVOLVE, SELECT, WEIGH, ACTIVATE),
     ),
     "maxPool": Method("int[][]", "", (MAX_POOL, SELECT)),
-    "score": Method("Output[]", "record Output(int index, $sum bias, $sum[] weights) {}", (SCORE, WEIGH)),
+    "score": Method("Output[]", "record Output($sum bias, $sum[] weights) {}", (SCORE, WEIGH)),
     "sumTrees": Method(
         "Output[]",
         """
@@ -139,7 +147,7 @@ METHODS = {
         record Output($sum bias, Node[][] trees) {}
 
         /** A leaf has feature -1. */
-        record Node(int feature, int threshold, int left, int right, int value) {}""",
+        record Node(int feature, int threshold, int left, int right, $sum value) {}""",
         (SUM_TREES,),
     ),
 }
@@ -182,9 +190,7 @@ def write(quantised: Quantised, answer: Answer, scaling: Scaling) -> tuple[str, 
         "/** A quantised model, written by juliet.ml. The sample is one row, as the client has scaled it. */\n"
         f"public class {CLASS_NAME} {{\n" + indent("\n\n".join(members), " " * 4) + "\n}\n"
     )
-    sum_type = quantised.sum_type()
-    narrow = "(int) " if sum_type == "long" else ""
-    source = Template(source).substitute(sum=sum_type, top=quantised.activation_top, narrow=narrow)
+    source = Template(source).substitute(sum=quantised.sum_type(), top=quantised.activation_top)
     return source, {name: value for name, (_, value) in inputs.items()}
 
 

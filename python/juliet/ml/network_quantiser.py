@@ -56,7 +56,8 @@ def quantise_network(
         bound, coded = max(bound, _bounds(integers, coded.top).max()), after
     assert isinstance(last, Sums)
     integers, units = _last_layer(last, coded, answer, weight_bits)
-    steps.append(_last_step(integers))
+    pairs = zip(_listed(integers.biases.ravel()), _listed(integers.weights[0]), strict=True)
+    steps.append(Step("score", "outputs", [{"bias": bias, "weights": weights} for bias, weights in pairs]))
     return Quantised(steps, units, bound, _bounds(integers, coded.top).ravel(), integers.apply(coded.codes), top)
 
 
@@ -163,18 +164,6 @@ def _step(parameter: str, layer: Sums, shifts: Floats) -> Step:
         return Step("dense", parameter, groups[0])
     pairs = zip(_listed(layer.patches), groups, strict=True)
     return Step("convolve", parameter, [{"patches": patches, "filters": filters} for patches, filters in pairs])
-
-
-def _last_step(layer: Sums) -> Step:
-    """Lists first the output whose weights have the most signed digits.
-
-    The first sum over the activations pays for their selectors, and the others share them. If it is a sparse one, the
-    compiler finds adders cheaper for it, and their lifts come on top: half as much again, for a small network.
-    """
-    pairs = enumerate(zip(_listed(layer.biases.ravel()), _listed(layer.weights[0]), strict=True))
-    outputs = [{"index": index, "bias": bias, "weights": weights} for index, (bias, weights) in pairs]
-    outputs.sort(key=lambda output: -sum((weight ^ 3 * weight).bit_count() for weight in output["weights"]))
-    return Step("score", "outputs", outputs)
 
 
 def _listed(whole_numbers: Any) -> Any:

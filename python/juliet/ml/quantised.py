@@ -35,7 +35,7 @@ class Quantised:
     is_decided: bool = False
 
     def sum_type(self) -> str:
-        """The narrowest Java type in which no sum overflows. The result is shifted in a `long`, so that is checked too."""
+        """The narrowest Java type in which no sum overflows. The shifted result must fit a `long` too."""
         shifted = [bound * 2.0**shift for bound, shift in zip(self.score_bounds, self.units.shifts, strict=False)]
         _narrowest(max(shifted, default=0))
         return _narrowest(max(self.hidden_bound, self.score_bounds.max() + 1))

@@ -78,16 +78,20 @@ def quantise_trees(
     finest = np.where(spans > 0, spans / ((1 << bits) - 1), np.abs(biases) * CONSTANT_PRECISION)
     units = answer.units(np.ones(1) if is_decided else finest)
     biases = answer.whole_biases(biases / units.sizes)
+    # A lone tree takes the bias into its leaves, and then nothing is added under encryption.
+    in_leaves = biases * (len(ensemble.trees) == 1)
+    biases -= in_leaves
 
     splitter = _Splitter(ensemble, scaled, scaling.encode(sample), scaling)
     scores, bounds = np.tile(biases, (len(sample), 1)), np.abs(biases)
     listed: list[dict[str, Any]] = [{"bias": int(bias), "trees": []} for bias in biases]
     for tree in ensemble.trees:
-        # Each tree's least leaf has gone into the bias, so that leaves are small and never negative.
+        # Each tree's least leaf has gone into the bias, so that the sum is narrow.
         values = np.rint((tree.values - tree.leaves.min(axis=0)) / units.sizes[tree.outputs])
+        values += in_leaves[tree.outputs]
         thresholds, reached = splitter.thresholds(tree)
         scores[:, tree.outputs] += values[reached]
-        bounds[tree.outputs] += values[tree.features == LEAF].max(axis=0)
+        bounds[tree.outputs] += np.abs(values[tree.features == LEAF]).max(axis=0)
         for output, column in zip(tree.outputs, values.T, strict=True):
             listed[output]["trees"].append(_nodes(tree, thresholds, column))
     return Quantised([Step("sumTrees", "outputs", listed)], units, 0, bounds, scores, is_decided=is_decided)

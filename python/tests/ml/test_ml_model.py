@@ -15,7 +15,7 @@ from ml_samples import ROWS, THREE, TWO, VALUE, X, refusal
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neural_network import MLPClassifier
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 HERE = Path(__file__).parent
@@ -166,7 +166,8 @@ def test_encrypted_predictions_are_the_simulated_ones(ridge, tree, scoring, keys
 
 
 def test_linear_scores_and_a_lone_tree_take_no_bootstrap(ridge, tree, scoring):
-    for model in ridge, tree, scoring:
+    values = juliet.ml.convert(DecisionTreeRegressor(max_depth=3, random_state=0).fit(X, VALUE), X)
+    for model in ridge, tree, scoring, values:
         assert model.program.cost(sample=juliet.Length(7)).bootstraps == 0
 
 
