@@ -41,7 +41,8 @@ ACTIVATE = """
         $sum x = sum >> shift;
         int y = 0;
         for (int bit = 1; bit <= $top; bit <<= 1) {
-            if (x >= 0 && (x > $top || (x & bit) != 0)) y |= bit;
+            // A bit is set if x is positive, and has that bit or is too great.
+            if ((x & (bit | ~$top)) > 0) y |= bit;
         }
         return y;
     }"""

@@ -166,7 +166,7 @@ def test_encrypted_predictions_are_the_simulated_ones(ridge, tree, scoring, keys
 
 
 def test_linear_scores_and_a_lone_tree_take_no_bootstrap(ridge, tree, scoring):
-    values = juliet.ml.convert(DecisionTreeRegressor(max_depth=3, random_state=0).fit(X, VALUE), X)
+    values = juliet.ml.convert(DecisionTreeRegressor(max_depth=3, random_state=0).fit(X, VALUE), ROWS)
     for model in ridge, tree, scoring, values:
         assert model.program.cost(sample=juliet.Length(7)).bootstraps == 0
 

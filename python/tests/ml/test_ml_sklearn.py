@@ -159,7 +159,7 @@ def test_a_network_of_three_bits_keeps_its_accuracy_and_is_cheap():
     network = MLPClassifier((32,), alpha=0.1, learning_rate_init=0.01, max_iter=30, random_state=0)
     model = juliet.ml.convert(network.fit(rows / 16, digits), rows / 16, bits=3, scores=True)
     assert model.agreement > 0.98
-    assert model.program.using(threads=1).cost(sample=juliet.Length(64)).work < 180
+    assert model.program.using(threads=1).cost(sample=juliet.Length(64)).work < 140
 
 
 class Overriding(linear_model.Ridge):
