@@ -1,12 +1,11 @@
 """Encrypted inputs, results and kept states, and what they share with keys: a file."""
 
 import os
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from juliet import _native
 
 StrPath = str | os.PathLike[str]
-S = TypeVar("S", bound="Stored")
 
 
 class Stored:
@@ -16,12 +15,12 @@ class Stored:
         self._native = native
 
     @classmethod
-    def load(cls: type[S], path: StrPath) -> S:
+    def load(cls, path: StrPath) -> Self:
         """Reads the file, and checks that it is whole and of this kind."""
         return cls(_native.Stored.load(cls.__name__, path))
 
     @classmethod
-    def from_bytes(cls: type[S], contents: bytes) -> S:
+    def from_bytes(cls, contents: bytes) -> Self:
         """The same, from what `bytes()` gives."""
         return cls(_native.Stored.from_bytes(cls.__name__, contents))
 

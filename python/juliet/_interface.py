@@ -91,7 +91,7 @@ class Interface:
             return inputs.file(name, value)
         if isinstance(value, Length):
             return inputs.lengths(name, value.lengths)
-        return inputs.json(name, to_json(value, self.parameters[name]) if name in self.parameters else "null")
+        return inputs.json(name, to_json(value, self.parameters.get(name)))
 
 
 def _with_tape(inputs: _native.Inputs, program: _native.Program, name: str, value: Any) -> _native.Inputs:

@@ -79,6 +79,12 @@ class Keys:
             raise InputError("wrong key: these three were not made from one secret key")
 
     @staticmethod
+    def of(secret: SecretKey) -> "Keys":
+        """Makes the other two keys afresh. They serve all that the secret key has ever encrypted."""
+        public, evaluation = secret._native.other_keys()
+        return Keys(secret, PublicKey(public), EvaluationKey(evaluation))
+
+    @staticmethod
     def load(folder: StrPath) -> "Keys":
         """Reads a folder that `save` or `juliet keygen` wrote."""
         at = Path(folder)
@@ -92,5 +98,4 @@ class Keys:
 
 def keygen(engine: Engine = "cmux") -> Keys:
     """Makes a new key set."""
-    secret, public, evaluation = _native.keygen(engine)
-    return Keys(SecretKey(secret), PublicKey(public), EvaluationKey(evaluation))
+    return Keys.of(SecretKey(_native.keygen(engine)))

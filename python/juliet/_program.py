@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict, Unpack
 
 from juliet import _native
 from juliet._encrypted import EncryptedResult, KeptState, StrPath
@@ -14,9 +14,6 @@ from juliet._interface import Given, Interface
 from juliet._keys import Engine, EvaluationKey
 from juliet._progress import Progress, showing
 from juliet._values import from_json
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 MOST_THREADS = 4096
 
@@ -90,7 +87,7 @@ class Program:
         bound._bound = gathered.read(method) if isinstance(method, _native.Interface) else gathered
         return bound
 
-    def using(self, **settings: "Unpack[Settings]") -> "Program":
+    def using(self, **settings: Unpack[Settings]) -> "Program":
         """The same program with other settings. None restores a default."""
         _check_keywords(settings, Settings)
         threads = settings.get("threads")
@@ -132,12 +129,12 @@ class Program:
         return repr(self.interface).replace("Interface", "Program", 1)
 
 
-def load(path: StrPath, **options: "Unpack[Translation]") -> Program:
+def load(path: StrPath, **options: Unpack[Translation]) -> Program:
     """Compiles a file of Java, eJava, JAL, Verilog or Yosys's JSON, which its extension tells apart."""
     return _translate(path, None, options)
 
 
-def compile(source: str | bytes, name: StrPath = "Program.java", **options: "Unpack[Translation]") -> Program:
+def compile(source: str | bytes, name: StrPath = "Program.java", **options: Unpack[Translation]) -> Program:
     """Compiles a text as if it were in the file `name`, which gives its language and where other classes are."""
     return _translate(name, source.encode() if isinstance(source, str) else source, options)
 

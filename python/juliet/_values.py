@@ -30,14 +30,14 @@ def _fraction(text: str) -> float | Decimal:
     return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
 
 
-def to_json(value: object, declared: Declaration) -> str:
-    """What is plainly not of the declared type is passed on, since Juliet's reader names its place best."""
-    return _encode(value, declared, _depth(declared))
+def to_json(value: object, declared: Declaration | None) -> str:
+    """A wrong number or text, or a name that nothing declares, is passed on: Juliet's reader tells its place best."""
+    return _encode(value, declared, _depth(declared)) if declared else "null"
 
 
 def _depth(declared: Declaration) -> int:
     """The arrays around its numbers, texts or records."""
-    return str(declared.get("type", "")).count("[]") - ("text" in declared)
+    return str(declared["type"]).count("[]") - ("text" in declared)
 
 
 def _encode(value: Any, declared: Declaration, depth: int) -> str:
@@ -47,7 +47,7 @@ def _encode(value: Any, declared: Declaration, depth: int) -> str:
     if depth > 0:
         return _array(value, declared, depth)
     if "fields" in declared:
-        return _record(value, declared["fields"])
+        return _record(value, declared)
     return _scalar(value, declared)
 
 
@@ -75,7 +75,7 @@ def _is_0d(value: object) -> bool:
     return getattr(value, "ndim", None) == 0
 
 
-def _record(value: Any, fields: list[Declaration]) -> str:
+def _record(value: Any, declared: Declaration) -> str:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     elif hasattr(value, "_asdict"):
@@ -83,11 +83,14 @@ def _record(value: Any, fields: list[Declaration]) -> str:
     elif getattr(getattr(value, "dtype", None), "names", None):
         value = {name: value[name] for name in value.dtype.names}
     if not hasattr(value, "items"):
-        return _scalar(value, {})
+        return _scalar(value, declared)
+    fields = declared["fields"]
     by_name = {_folded(field["name"]): field for field in fields} | {field["name"]: field for field in fields}
-    entries = ((str(name), part) for name, part in value.items())
-    parts = (f"{json.dumps(name)}:{to_json(part, by_name.get(name) or by_name.get(_folded(name), {}))}" for name, part in entries)
-    return f"{{{','.join(parts)}}}"
+
+    def entry(name: str, part: object) -> str:
+        return f"{json.dumps(name)}:{to_json(part, by_name.get(name) or by_name.get(_folded(name)))}"
+
+    return f"{{{','.join(entry(str(name), part) for name, part in value.items())}}}"
 
 
 def _scalar(value: Any, declared: Declaration) -> str:
@@ -97,7 +100,7 @@ def _scalar(value: Any, declared: Declaration) -> str:
         value = value.name if "constants" in declared else value.value
     elif kind is not int and kind is not str:
         value = _plain(value)
-    if declared.get("type", "").startswith("boolean") and (truth := TRUTHS.get(str(value).strip().lower())):
+    if declared["type"].startswith("boolean") and (truth := TRUTHS.get(str(value).strip().lower())):
         return truth
     if value is None or isinstance(value, str | bool):
         return json.dumps(value)
@@ -108,7 +111,7 @@ def _scalar(value: Any, declared: Declaration) -> str:
     if isinstance(value, bytes) and takes_text:
         # Bytes that are not UTF-8 become lone surrogates, which the reader refuses.
         return json.dumps(value.decode(errors="surrogateescape"))
-    return json.dumps(value, default=repr)
+    raise InputError(f"`{declared['name']}` is of type `{declared['type']}`, and has a {kind.__name__} out of place")
 
 
 def _plain(value: Any) -> Any:
@@ -149,7 +152,7 @@ def _frame(frame: Any, declared: Declaration, depth: int) -> str:
     if depth == 2 and "fields" not in declared:
         return _joined(map(_joined, zip(*(cells(column, declared, 0) for column in columns), strict=True)))
     if depth != 1:
-        raise InputError(f"`{declared.get('name')}`: a frame cannot be a `{declared.get('type')}`")
+        raise InputError(f"`{declared['name']}`: a frame cannot be a `{declared['type']}`")
     name = declared["name"]
     is_named = any(_folded(str(column.name)) in (_folded(name), _folded(name).removesuffix("s")) for column in columns)
     if not is_named and len(frame) == 1:

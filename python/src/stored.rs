@@ -126,6 +126,15 @@ impl Stored {
         }
     }
 
+    /// A public key and an evaluation key for this secret one.
+    fn other_keys(&self, py: Python) -> PyResult<(Self, Self)> {
+        let client = self.client()?;
+        quietly(py, move |_| {
+            let (public, evaluation) = (client.secret_key().public_key(), client.evaluation_key());
+            Ok((Self(Item::Public(public.into())), Self(Item::Evaluation(evaluation.into()))))
+        })
+    }
+
     /// A kept state's count of calls, and the last one's result.
     fn history(&self) -> (u64, Option<Self>) {
         let Item::Kept(state) = &self.0 else { return (0, None) };
@@ -199,19 +208,10 @@ pub fn engine(name: &str) -> Result<EngineKind> {
     known.ok_or_else(|| Failure::usage(format!("an engine is `cmux` or `gates`, not `{name}`")))
 }
 
-/// The secret key, the public one and the evaluation key.
+/// A secret key.
 #[pyfunction]
-pub fn keygen(py: Python, engine: &str) -> PyResult<(Stored, Stored, Stored)> {
-    let engine = self::engine(engine)?;
-    quietly(py, move |_| {
-        let client = Client::new(SecretKey::generate(engine));
-        let (public, evaluation) = (client.secret_key().public_key(), client.evaluation_key());
-        Ok((
-            Stored(Item::Secret(client.into())),
-            Stored(Item::Public(public.into())),
-            Stored(Item::Evaluation(evaluation.into())),
-        ))
-    })
+pub fn keygen(engine: &str) -> Result<Stored> {
+    Ok(Stored(Item::Secret(Client::new(SecretKey::generate(self::engine(engine)?)).into())))
 }
 
 #[pyfunction]

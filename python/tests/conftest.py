@@ -52,7 +52,7 @@ def command(tmp_path):
 class Server:
     def __init__(self, arguments, cwd, log):
         self.log = log
-        listen = [] if "--listen" in arguments else ["--listen", "127.0.0.1:0"]
+        listen = [] if any(argument.startswith("--listen") for argument in arguments) else ["--listen", "127.0.0.1:0"]
         with log.open("w") as output:
             self.process = subprocess.Popen([COMMAND, "serve", *arguments, *listen], cwd=cwd, stderr=output)
         while not (listening := re.search(r"http://(\S+:\d+)\s", log.read_text())):

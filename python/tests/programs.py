@@ -11,7 +11,7 @@ public class Add {
 
 TALLY = """import juliet.*;
 public class Tally {
-    public static int add(@Secret @Kept @Range(max = 63) int[] total, @Secret @Range(max = 63) int amount, int rounds) {
+    public static int add(@Secret @Kept @Range(max = 63) int[] total, @Secret int amount, int rounds) {
         int churned = amount;
         for (int i = 0; i < rounds; i++) churned = churned * churned + i;
         total[0] += amount;
@@ -27,5 +27,5 @@ public class Churn {
     }
 }"""
 
-# Minutes of work, which every test cancels.
-LONG = 400
+# Rounds that take long enough for a test to cancel them.
+LONG = 200

@@ -10,10 +10,10 @@ import threading
 from contextlib import contextmanager, suppress
 
 import pytest
-from programs import ADD, TALLY
-from wire import Wire
 
 import juliet
+from programs import ADD, TALLY
+from wire import Wire
 
 
 @pytest.fixture(autouse=True)
@@ -62,7 +62,14 @@ def test_only_the_owner_of_an_operators_key_may_call(serve, keys, other_keys, ke
 def test_an_operators_first_state_has_one_line_of_descent(serve, keys, key_folder, tmp_path):
     first = keys.secret.encrypt_kept(juliet.compile(TALLY).interface, total=[5])
     first.save(tmp_path / "first.enc")
-    arguments = ["Tally.java", "--data=data", "--kept=first.enc", "--input=rounds=0", "--eval-key", key_folder / "eval.key"]
+    arguments = [
+        "Tally.java",
+        "--data=data",
+        "--kept=first.enc",
+        "--input=rounds=0",
+        "--eval-key",
+        key_folder / "eval.key",
+    ]
     server = serve(*arguments)
     assert juliet.connect(server.url, keys).state() == {"total": [5]}
     assert juliet.connect(server.url, keys).call(amount=1) == 6

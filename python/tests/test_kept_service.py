@@ -6,10 +6,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from programs import LONG, TALLY
-from wire import Wire, until_under_way
 
 import juliet
+from programs import LONG, TALLY
+from wire import Wire, until_under_way
 
 
 @pytest.fixture
@@ -41,11 +41,11 @@ def test_a_call_counts_once_through_retries_cancels_and_kills(start, keys, comma
     again = f"--listen={server.address}"
     call = ["call", server.url, "--keys", key_folder, "--name=first", "--input=total=[0]", "--input=amount=1"]
     assert [command(*call, "--input=rounds=0").stdout for _ in range(2)] == ["1\n", "1\n"]
-    service = juliet.connect(server.url, keys, retry_for=120)
+    service = juliet.connect(server.url, keys, retry_for=30)
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: service.named("twice").call(amount=1, rounds=0), range(3))) == [2, 2, 2]
 
-    job = service.submit(amount=5, rounds=LONG // 10)
+    job = service.submit(amount=5, rounds=LONG // 4)
     until_under_way(job)
     with pytest.raises(juliet.ServiceError, match="under way"):
         service.drop_state()

@@ -8,11 +8,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+import juliet
 from conftest import COMMAND
 from programs import ADD, CHURN, LONG
 from wire import Wire, until, until_under_way
-
-import juliet
 
 
 @pytest.fixture(autouse=True)
@@ -67,7 +67,7 @@ def test_a_job_is_polled_cancelled_and_fetched_by_its_owner_alone(serve, keys, o
     server = serve("Churn.java", "--max-running=1", "--max-queue=4", "--max-work=1000000")
     service, stranger = (juliet.connect(server.url, each, retry_for=0) for each in (keys, other_keys))
     assert stranger.call(x=1, rounds=0) == 1
-    running, waiting = service.submit(x=3, rounds=LONG // 10), service.named("second").submit(x=3, rounds=0)
+    running, waiting = service.submit(x=3, rounds=LONG // 4), service.named("second").submit(x=3, rounds=0)
     until_under_way(running)
     assert waiting.status() == {"status": "queued"} and Wire(server).send("GET", "/health")[0] == 200
     for ask in (juliet.Job.status, juliet.Job.cancel, juliet.Job.result):
@@ -93,14 +93,14 @@ def test_a_job_is_polled_cancelled_and_fetched_by_its_owner_alone(serve, keys, o
 def test_ctrl_c_cancels_the_call_and_sigterm_ends_the_service(serve, keys, key_folder):
     server = serve("Churn.java")
     service = juliet.connect(server.url, keys, retry_for=0)
-    line = [COMMAND, "call", server.url, "--keys", key_folder, "--name=a", "--input=x=3", f"--input=rounds={LONG // 10}"]
+    line = [COMMAND, "call", server.url, "--keys", key_folder, "--name=a", "--input=x=3", f"--input=rounds={LONG // 4}"]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as caller:
         until(lambda: "loaded a key" in server.log.read_text())
         caller.send_signal(signal.SIGINT)
         assert caller.wait() == 1 and "was cancelled" in caller.stderr.read()
     assert service.job("a").status() == {"status": "cancelled"}
 
-    job = service.submit(x=3, rounds=LONG // 2)
+    job = service.submit(x=3, rounds=LONG)
     server.process.terminate()
     until(lambda: Wire(server).send("GET", "/health")[0] == 503)
     with refused("busy"):
@@ -109,7 +109,7 @@ def test_ctrl_c_cancels_the_call_and_sigterm_ends_the_service(serve, keys, key_f
 
 
 def test_each_limit_is_a_refusal(serve, keys, other_keys):
-    server = serve("Add.java", "--max-length=3", "--max-body=20K", "--max-keys=1", "--max-steps=70")
+    server = serve("Add.java", "--max-length=3", "--max-body=20K", "--max-keys=1")
     service, wire = juliet.connect(server.url, keys), Wire(server)
     assert wire.code("PUT", "/key", headers={"Content-Length": str(2**40)}) == (413, "too_large")
     assert wire.send("PUT", "/key", bytes(keys.evaluation))[0] == 204
