@@ -15,6 +15,7 @@ import pytest
 
 import juliet
 from programs import ADD, CHURN, LONG, TALLY
+from wire import until
 
 QUERY = {"wanted": "SALES", "leastAge": 30, "sought": "a1@example.com"}
 
@@ -151,9 +152,11 @@ def test_a_long_run_frees_the_interpreter_shows_progress_and_hears_ctrl_c(keys):
 
 def test_ctrl_c_stops_an_endless_simulation():
     program = juliet.compile("again:\njmp again", "endless.jal").using(max_steps=2**63)
+    threads = set(os.listdir("/proc/self/task"))
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         program.simulate()
+    until(lambda: set(os.listdir("/proc/self/task")) <= threads)
 
 
 def test_the_progress_line_is_drawn_and_cleared(keys, capsys, monkeypatch):
