@@ -9,12 +9,13 @@ The rival needs an environment of its own. Starting from conda-forge's PyTorch a
     benches/concrete_ml.py rival/bin/python
 
 Both sides get the same split and the same bits for inputs, weights and activations. Each trains in its own way: the
-rival on quantised values, and Juliet in floating point before it converts. Both return scores, from which the client
-picks the class. The rival's forest leaves the sum of its trees to the client too, where Juliet's adds them encrypted.
+rival on quantised values, and Juliet in floating point before it converts, which drops redundant neurons. Both return
+scores, from which the client picks the class. The rival leaves the sum of a forest's trees to the client too, where
+Juliet adds them encrypted.
 
 A time is the median of the server's evaluations of one row, after a first that loads the key. It has no encryption in
 it, and Juliet's includes its planning. Each answer is checked against that side's own simulation. Accuracy is on the
-whole test set, in the clear.
+whole test set, in the clear. It swings with the seed, so it is the mean of five trainings. The first is timed.
 
 The data are scikit-learn's copies of the Wisconsin Diagnostic Breast Cancer data (Wolberg, Street and Mangasarian)
 and of the optical digits (Alpaydin and Kaynak).
@@ -33,9 +34,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import juliet.ml
 import numpy as np
-from runs import processor
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -44,6 +43,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+import juliet.ml
+from runs import processor
+
+SEEDS = 5
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
@@ -52,13 +55,18 @@ class Side:
     """One library's figures for a model."""
 
     seconds: list[float]
-    accuracy: float
+    # By seed.
+    accuracies: list[float]
     # Encrypted answers that differed from the simulation.
     wrong: int
 
     @property
     def median(self) -> float:
         return statistics.median(self.seconds)
+
+    @property
+    def accuracy(self) -> float:
+        return statistics.mean(self.accuracies)
 
 
 @dataclass
@@ -89,14 +97,12 @@ def digits() -> dict[str, Any]:
 
 CASES = {
     "logistic": Case("Logistic regression on breast cancer", cancer, LogisticRegression(), 8),
-    "tree": Case("A tree of depth 5", cancer, DecisionTreeClassifier(max_depth=5, random_state=0), 6),
-    "forest": Case(
-        "A forest of 20 trees of depth 4", cancer, RandomForestClassifier(20, max_depth=4, random_state=0), 6
-    ),
+    "tree": Case("A tree of depth 5", cancer, DecisionTreeClassifier(max_depth=5), 6),
+    "forest": Case("A forest of 20 trees of depth 4", cancer, RandomForestClassifier(20, max_depth=4), 6),
     "network": Case(
         "A 64-32-10 network on digits",
         digits,
-        MLPClassifier((32,), alpha=0.1, learning_rate_init=0.01, max_iter=600, random_state=0),
+        MLPClassifier((32,), alpha=0.1, learning_rate_init=0.01, max_iter=600),
         3,
     ),
 }
@@ -104,8 +110,11 @@ CASES = {
 
 def run_juliet(case: Case, data: dict[str, Any], keys: juliet.Keys, turns: int) -> tuple[Side, float]:
     """Its figures, and its work in lifts."""
-    case.estimator.fit(data["train"], data["train_labels"])
-    model = juliet.ml.convert(case.estimator, data["train"], case.bits, input_bits=case.bits, scores=True)
+    models = []
+    for seed in range(SEEDS):
+        case.estimator.set_params(random_state=seed).fit(data["train"], data["train_labels"])
+        models.append(juliet.ml.convert(case.estimator, data["train"], case.bits, input_bits=case.bits, scores=True))
+    model = models[0]
     program, seconds = model.program.using(threads=1), []
     for sample in model.client.quantise(data["test"][: turns + 1]):
         sealed = keys.secret.encrypt(program.interface, sample=sample)
@@ -114,8 +123,8 @@ def run_juliet(case: Case, data: dict[str, Any], keys: juliet.Keys, turns: int) 
         seconds.append(time.perf_counter() - start)
         if keys.secret.decrypt(result) != program.simulate(sample=sample):
             sys.exit(f"Juliet's answer is wrong: {case.title}")
-    accuracy = float(np.mean(model.predict(data["test"]) == data["test_labels"]))
-    return Side(seconds[1:], accuracy, 0), program.cost(sample=sample).work
+    accuracies = [float(np.mean(model.predict(data["test"]) == data["test_labels"])) for model in models]
+    return Side(seconds[1:], accuracies, 0), program.cost(sample=sample).work
 
 
 def run_rival(python: str, name: str, data: dict[str, Any], turns: int) -> tuple[Side, str]:
@@ -124,11 +133,11 @@ def run_rival(python: str, name: str, data: dict[str, Any], turns: int) -> tuple
         rows, report = Path(folder, "split.npz"), Path(folder, "report.json")
         np.savez(rows, **data)
         script = Path(__file__).resolve().with_name("concrete_ml_rival.py")
-        command = [python, str(script), name, str(CASES[name].bits), str(turns), str(rows), str(report)]
+        command = [python, str(script), name, str(CASES[name].bits), str(turns), str(SEEDS), str(rows), str(report)]
         # It leaves files in its working folder.
         subprocess.run(command, check=True, cwd=folder, env=os.environ | ONE_THREAD, stdout=sys.stderr)
         figures = json.loads(report.read_text())
-    return Side(figures["seconds"], figures["accuracy"], figures["wrong"]), figures["version"]
+    return Side(figures["seconds"], figures["accuracies"], figures["wrong"]), figures["version"]
 
 
 def main() -> None:

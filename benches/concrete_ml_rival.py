@@ -17,26 +17,27 @@ from concrete.ml import sklearn as models
 ENOUGH_SECONDS = 15
 
 
-def untrained(name: str, bits: int) -> Any:
+def untrained(name: str, bits: int, seed: int) -> Any:
+    torch.manual_seed(seed)
+    np.random.seed(seed)
     if name == "logistic":
         return models.LogisticRegression(n_bits=bits)
     if name == "tree":
-        return models.DecisionTreeClassifier(n_bits=bits, max_depth=5, random_state=0)
+        return models.DecisionTreeClassifier(n_bits=bits, max_depth=5, random_state=seed)
     if name == "forest":
-        return models.RandomForestClassifier(n_bits=bits, n_estimators=20, max_depth=4, random_state=0)
+        return models.RandomForestClassifier(n_bits=bits, n_estimators=20, max_depth=4, random_state=seed)
     shape = {"module__n_layers": 2, "module__n_hidden_neurons_multiplier": 0.5}
     widths = {"module__n_w_bits": bits, "module__n_a_bits": bits, "module__n_accum_bits": 32}
     return models.NeuralNetClassifier(**shape, **widths, max_epochs=200, lr=0.01, train_split=None, verbose=0)
 
 
 def main() -> None:
-    name, bits, turns, split, report = sys.argv[1:]
+    name, bits, turns, seeds, split, report = sys.argv[1:]
     data = np.load(split)
     train, test = data["train"].astype(np.float32), data["test"].astype(np.float32)
-    torch.manual_seed(0)
-    np.random.seed(0)
-    model = untrained(name, int(bits))
-    model.fit(train, data["train_labels"])
+    trained = [untrained(name, int(bits), seed).fit(train, data["train_labels"]) for seed in range(int(seeds))]
+    accuracies = [float(np.mean(model.predict(test) == data["test_labels"])) for model in trained]
+    model = trained[0]
     circuit = model.compile(train, configuration=Configuration(loop_parallelize=False, dataflow_parallelize=False))
     circuit.keygen()
 
@@ -51,8 +52,7 @@ def main() -> None:
         wrong += int(model.post_processing(ours).argmax() != model.post_processing(clear).argmax())
         if len(seconds) > 3 and sum(seconds) > ENOUGH_SECONDS:
             break
-    accuracy = float(np.mean(model.predict(test) == data["test_labels"]))
-    figures = {"version": ml.__version__, "seconds": seconds[1:], "accuracy": accuracy, "wrong": wrong}
+    figures = {"version": ml.__version__, "seconds": seconds[1:], "accuracies": accuracies, "wrong": wrong}
     Path(report).write_text(json.dumps(figures))
 
 

@@ -5,10 +5,11 @@ The data is the Wisconsin Diagnostic Breast Cancer set (Wolberg, Street and Mang
 
 import time
 
-import juliet.ml
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
+
+import juliet.ml
 
 data = load_breast_cancer()
 X_train, X_test, y_train, y_test = train_test_split(data.data, data.target_names[data.target], random_state=0)

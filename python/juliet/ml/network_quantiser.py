@@ -14,6 +14,7 @@ import numpy as np
 from .answers import CONSTANT_PRECISION, Answer, Units
 from .errors import unconvertible
 from .network import MaxPool, Network, Sums, flattened, gather
+from .pruning import redundant_neurons
 from .quantised import Quantised, Step
 from .rounding import Rounder
 from .rows import Floats
@@ -22,6 +23,8 @@ from .scaling import Scaling
 # Units to try, as shares of the one that just holds the greatest weight. They span more than a factor of two, so that
 # any step is near one of them times a power of two. Those under 1 clip a weight or two, which pays at few bits.
 UNIT_SHARES = [2 ** (fifths / 5) for fifths in range(-4, 6)]
+# Scores have no step, and those of classes share a unit, so only smaller ones can pay.
+OUTPUT_UNIT_SHARES = [2 ** (fifths / 5) for fifths in range(-7, 1)]
 # Shifts to try, from the one that just holds the greatest activation.
 SHIFT_CHANGES = [0, -1, -2]
 MOST_SHIFT = 30
@@ -52,6 +55,9 @@ def quantise_network(
             continue
         layer = layer.as_dense(len(coded.step)) if layer.is_dense else layer
         integers, shifts, after = _hidden_layer(layer, coded, weight_bits, top)
+        following = network.layers[number]
+        if layer.is_dense and isinstance(following, Sums):
+            integers, after = _pruned(integers, after, following)
         steps.append(_step(f"layer{number}", integers, shifts))
         bound, coded = max(bound, _bounds(integers, coded.top).max()), after
     assert isinstance(last, Sums)
@@ -118,11 +124,19 @@ def _hidden_layer(layer: Sums, coded: Coded, bits: int, top: int) -> tuple[Sums,
     return integers, shift, Coded(flattened(wanted), flattened(codes), step, low, top)
 
 
+def _pruned(layer: Sums, coded: Coded, following: Sums) -> tuple[Sums, Coded]:
+    """A dense layer and its outputs, where each redundant neuron has become a constant, which costs nothing."""
+    is_kept = np.ones(len(coded.step), bool)
+    is_kept[redundant_neurons(coded.codes, flattened(following.sums(coded.values)))] = False
+    layer = replace(layer, weights=layer.weights * is_kept[:, None], biases=layer.biases * is_kept[:, None])
+    return layer, replace(coded, codes=coded.codes * is_kept, step=coded.step * is_kept)
+
+
 def _last_layer(layer: Sums, coded: Coded, answer: Answer, bits: int) -> tuple[Sums, Units]:
     fit = _Fit(layer, coded, bits)
     finest = np.where(fit.unit[0] > 0, fit.unit[0], np.abs(fit.wanted[0]).max(axis=(1, 2)) * CONSTANT_PRECISION)
     trials = []
-    for units in (answer.units(finest * share) for share in UNIT_SHARES if share <= 1):
+    for units in (answer.units(finest * share) for share in OUTPUT_UNIT_SHARES):
         rounded, sums = fit.rounded(units.sizes[None])
         errors = (sums[0, :, :, 0] * units.sizes[:, None] - fit.wanted[0, :, :, 0]) ** 2
         relative = errors if answer.labels is not None else errors / np.maximum(finest, units.sizes.min())[:, None] ** 2

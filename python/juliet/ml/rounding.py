@@ -3,6 +3,7 @@
 This is GPTQ (Frantar, Ashkboos, Hoefler and Alistarh, 2022). Inputs are correlated, so the error of rounding one weight
 can be made up by the weights that are not rounded yet. The best such change is a row of the Cholesky factor of the
 inverse of the inputs' covariance. The inputs that vary most go first, while the most weights are left to help them.
+Coordinate descent then moves single weights, since the first were rounded before the errors of the last were known.
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ from .rows import Floats
 
 # The share of each input's variance that is treated as its own noise, so that a small sample is not overfitted.
 LEAST_DAMPING = 0.01
+DESCENT_SWEEPS = 2
 
 
 class Rounder:
@@ -24,7 +26,7 @@ class Rounder:
         self._order = np.argsort(-variances.sum(axis=0), kind="stable")
         # Codes are rounded, which is noise of variance 1/12. Some of it also makes the matrix invertible.
         variances += variances * (LEAST_DAMPING + 0.1 * taps / samples) + 0.01
-        self._inverse = np.linalg.inv(covariance)
+        self._covariance, self._inverse = covariance, np.linalg.inv(covariance)
         ordered = self._inverse[:, self._order][:, :, self._order]
         self._feedback = np.linalg.cholesky((ordered + ordered.swapaxes(1, 2)) / 2).swapaxes(1, 2)
 
@@ -44,4 +46,10 @@ class Rounder:
             rounded[..., tap] = np.clip(np.rint(rest[..., step]), -limit, limit - 1)
             error = (rest[..., step] - rounded[..., tap]) / self._feedback[:, None, step, step]
             rest[..., step + 1 :] -= error[..., None] * self._feedback[:, None, step, step + 1 :]
+        gradient = (rounded - weights) @ self._covariance
+        for tap in np.tile(self._order, DESCENT_SWEEPS):
+            row = self._covariance[:, None, tap]
+            moved = np.clip(np.rint(rounded[..., tap] - gradient[..., tap] / row[..., tap]), -limit, limit - 1)
+            gradient += (moved - rounded[..., tap])[..., None] * row
+            rounded[..., tap] = moved
         return rounded

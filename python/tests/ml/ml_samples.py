@@ -1,8 +1,9 @@
 """Seeded data for the tests of `juliet.ml`, and the comparison of a converted model with its original."""
 
-import juliet.ml
 import numpy as np
 import pytest
+
+import juliet.ml
 
 RANDOM = np.random.default_rng(0)
 # Columns of very different sizes and offsets, then a count, a flag and a constant.

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import juliet.ml
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +15,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import juliet.ml
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 HERE = Path(__file__).parent

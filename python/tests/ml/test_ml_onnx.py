@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import juliet.ml
 import numpy as np
 import onnx
 import onnxruntime
@@ -13,6 +12,8 @@ from skl2onnx import to_onnx
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+import juliet.ml
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 HERE = Path(__file__).parent

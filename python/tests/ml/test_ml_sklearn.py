@@ -1,6 +1,7 @@
 """scikit-learn's models, converted and simulated, against their own predictions."""
 
-import juliet.ml
+import json
+
 import numpy as np
 import pytest
 from ml_samples import ROWS, THREE, TWO, VALUE, VALUES, X, check_classes, check_values, refusal
@@ -13,6 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
+
+import juliet.ml
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 SMALL_NETWORK = {"hidden_layer_sizes": (6, 4), "solver": "lbfgs", "max_iter": 40, "alpha": 1}
@@ -159,7 +162,18 @@ def test_a_network_of_three_bits_keeps_its_accuracy_and_is_cheap():
     network = MLPClassifier((32,), alpha=0.1, learning_rate_init=0.01, max_iter=30, random_state=0)
     model = juliet.ml.convert(network.fit(rows / 16, digits), rows / 16, bits=3, scores=True)
     assert model.agreement > 0.98
-    assert model.program.using(threads=1).cost(sample=juliet.Length(64)).work < 140
+    assert model.program.using(threads=1).cost(sample=juliet.Length(64)).work < 125
+
+
+def test_copies_of_a_neuron_are_dropped(tmp_path):
+    network = fitted(MLPRegressor(**SMALL_NETWORK | {"hidden_layer_sizes": (4,)}), VALUE)
+    network.coefs_ = [np.outer([2, -0.2, 3, 0.3, 0.5, -2, 0], [1, 2, 4, 8]), np.ones((4, 1))]
+    network.intercepts_[0] = np.array([5.0, 10, 20, 40])
+    model = juliet.ml.convert(network, X)
+    np.testing.assert_allclose(model.predict(ROWS), network.predict(ROWS), atol=2)
+    model.save(tmp_path)
+    neurons = json.loads((tmp_path / "weights.json").read_text())["layer1"]
+    assert sum(any(neuron["weights"]) for neuron in neurons) == 1
 
 
 class Overriding(linear_model.Ridge):
