@@ -32,7 +32,7 @@ class Stored:
         return self._native.to_bytes()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_bytes, (bytes(self),)
+        return self.from_bytes, (bytes(self),), {name: value for name, value in vars(self).items() if name != "_native"}
 
     def __repr__(self) -> str:
         key = self._native.key_id()

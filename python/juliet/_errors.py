@@ -1,11 +1,13 @@
 """The exceptions and warnings, which the native half raises too."""
 
 import json
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,18 @@ class ServiceError(Error):
     """A service gave no result. `code` is its reason, "cancelled", or None if it could not be reached."""
 
     code: str | None
+    name: str | None = None
+    """That of the call, under which it can be repeated and counts only once."""
 
 
 class JulietWarning(UserWarning):
     """A likely mistake, such as a sum that wrapped or a run that will take days."""
+
+
+def check_type(name: str, value: object, kind: Any) -> None:
+    if not isinstance(value, kind):
+        wanted = re.sub(r"juliet\._\w+", "juliet", kind.__name__ if isinstance(kind, type) else str(kind))
+        raise TypeError(f"{name} must be {wanted}, and not {type(value).__name__}")
 
 
 def make_error(name: str, diagnostics: str, details: str) -> Error:

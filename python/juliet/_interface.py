@@ -84,6 +84,10 @@ class Interface:
 
     def _with(self, inputs: _native.Inputs, name: str, value: Any) -> _native.Inputs:
         if isinstance(value, EncryptedInputs | KeptState):
+            alone = _native.Inputs().encrypted(value._native)
+            held = alone.names(self._native) if isinstance(self._native, _native.Interface) else ["private"]
+            if name not in held:
+                raise InputError(f"what is given as `{name}` holds {', '.join(f'`{each}`' for each in held)}")
             return inputs.encrypted(value._native)
         if isinstance(self._native, _native.Program):
             return _with_tape(inputs, self._native, name, value)

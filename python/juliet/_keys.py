@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from juliet import _native
 from juliet._encrypted import EncryptedInputs, EncryptedResult, KeptState, Stored, StrPath
-from juliet._errors import InputError
+from juliet._errors import InputError, check_type
 from juliet._interface import Given, Interface
 from juliet._progress import showing
 from juliet._values import from_json
@@ -28,7 +28,8 @@ class EncryptingKey(Key):
 
     def encrypt(self, interface: Interface, /, *given: Given, **inputs: Any) -> EncryptedInputs:
         """Encrypts the secret parameters among these inputs, or the tape `private`. Public ones are left out."""
-        gathered = _checked(interface)._gather(given, inputs)
+        check_type("the first argument", interface, Interface)
+        gathered = interface._gather(given, inputs)
         if isinstance(interface._native, _native.Program):
             return EncryptedInputs(self._native.encrypt_tape(interface._native, gathered))
         with showing(None) as progress:
@@ -36,15 +37,10 @@ class EncryptingKey(Key):
 
     def encrypt_kept(self, interface: Interface, /, *given: Given, **inputs: Any) -> KeptState:
         """Makes the first state of a method's `@Kept` parameters, from their values."""
-        gathered = _checked(interface)._gather(given, inputs)
+        check_type("the first argument", interface, Interface)
+        gathered = interface._gather(given, inputs)
         with showing(None) as progress:
             return KeptState(self._native.encrypt_kept(interface._method(), gathered, progress))
-
-
-def _checked(interface: Interface) -> Interface:
-    if not isinstance(interface, Interface):
-        raise TypeError(f"encrypting needs a program's `interface`, and not a {type(interface).__name__}")
-    return interface
 
 
 class SecretKey(EncryptingKey):
@@ -55,6 +51,7 @@ class SecretKey(EncryptingKey):
 
         A number with decimals is a float, or a Decimal where that would lose digits. If the call threw, it raises `Thrown`.
         """
+        check_type("what is decrypted", encrypted, EncryptedResult | KeptState)
         return from_json(self._native.decrypt(encrypted._native))
 
 

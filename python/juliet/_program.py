@@ -4,12 +4,13 @@ import copy
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from types import SimpleNamespace
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 from juliet import _native
 from juliet._encrypted import EncryptedResult, KeptState, StrPath
-from juliet._errors import UsageError
+from juliet._errors import UsageError, check_type
 from juliet._interface import Given, Interface
 from juliet._keys import Engine, EvaluationKey
 from juliet._progress import Progress, showing
@@ -39,7 +40,7 @@ class Settings(TypedDict, total=False):
 
     progress: Progress
     threads: int | None
-    engine: Engine
+    engine: Engine | None
     memory: int | None
     max_steps: int | None
     max_memory: int | None
@@ -76,7 +77,7 @@ class Program:
     def __init__(self, native: _native.Program) -> None:
         self._native = native
         self._bound: _native.Inputs | None = None
-        self._settings: dict[str, Any] = dict.fromkeys(Settings.__annotations__) | {"engine": "cmux"}
+        self._settings: dict[str, Any] = dict.fromkeys(Settings.__annotations__)
         self.interface = Interface(native.interface() or native)
         """All that a client needs in order to encrypt."""
 
@@ -90,6 +91,11 @@ class Program:
     def using(self, **settings: Unpack[Settings]) -> "Program":
         """The same program with other settings. None restores a default."""
         _check_keywords(settings, Settings)
+        for name, value in settings.items():
+            if name not in ("progress", "engine") and value is not None:
+                check_type(name, value, Integral)
+                if not 0 <= cast(int, value) < 2**64:
+                    raise UsageError(f"{name} is from 0 to 2**64 - 1, and not {value}")
         threads = settings.get("threads")
         if threads is not None and not 1 <= threads <= MOST_THREADS:
             raise UsageError(f"threads is from 1 to {MOST_THREADS}, and not {threads}")
@@ -113,8 +119,7 @@ class Program:
 
     def run(self, key: EvaluationKey, /, *given: Given, **inputs: Any) -> EncryptedResult:
         """Runs on encrypted inputs and public ones, with no secret. Ctrl-C cancels it."""
-        if not isinstance(key, EvaluationKey):
-            raise TypeError(f"a run needs the evaluation key, `keys.evaluation`, and not a {type(key).__name__}")
+        check_type("the key of a run", key, EvaluationKey)
         gathered, settings = self._gather(given, inputs), SimpleNamespace(**self._settings)
         with showing(settings.progress) as progress:
             native, kept, stats = self._native.run(key._native, gathered, settings, progress)

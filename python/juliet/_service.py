@@ -3,11 +3,15 @@
 import copy
 import json
 import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
 from juliet import _native
 from juliet._encrypted import KeptState
+from juliet._errors import Error, ServiceError, check_type
 from juliet._interface import Given, Interface
 from juliet._keys import Keys
 from juliet._progress import Progress, showing
@@ -24,14 +28,20 @@ class Service:
         """As the service tells it."""
 
     def call(self, /, *given: Given, **inputs: Any) -> Any:
-        """Encrypts, waits and decrypts. Values of `@Kept` parameters make the first state. Ctrl-C cancels it."""
-        gathered = self.interface._gather(given, inputs)
-        with showing(self._progress) as progress:
-            return self._decrypt(self._native.call(self._name, gathered, progress))
+        """Encrypts, waits and decrypts. Values of `@Kept` parameters make the first state.
+
+        Ctrl-C cancels it, unless it is too late: the interruption's note has the name by which to ask.
+        """
+        job, gathered = self._start(given, inputs)
+        return job._result(gathered)
 
     def submit(self, /, *given: Given, **inputs: Any) -> "Job":
         """Makes the same call, and does not wait."""
-        return self.job(self._native.submit(self._name, self.interface._gather(given, inputs)))
+        job, gathered = self._start(given, inputs)
+        if gathered is not None:
+            with job._naming():
+                self._native.submit(job.name, gathered)
+        return job
 
     def named(self, name: str) -> "Service":
         """For one call that goes by this name. However often it is repeated, it is made once and has one result."""
@@ -56,8 +66,11 @@ class Service:
         """Has it remove the evaluation key, the kept state and the results, for good."""
         self._native.leave()
 
-    def _decrypt(self, result: _native.Stored) -> Any:
-        return from_json(self._keys.secret._native.decrypt(result))
+    def _start(self, given: Iterable[Given], inputs: dict[str, Any]) -> tuple["Job", _native.Inputs | None]:
+        """With no inputs if the service has the call already."""
+        if self._name is not None and self._native.has(self._name):
+            return self.job(self._name), None
+        return self.job(self._name or secrets.token_hex(16)), self.interface._gather(given, inputs)
 
 
 class Job:
@@ -75,12 +88,31 @@ class Job:
 
     def result(self) -> Any:
         """Waits, and decrypts. Ctrl-C cancels the call."""
-        with showing(self._service._progress) as progress:
-            return self._service._decrypt(self._service._native.wait(self.name, progress))
+        return self._result(None)
 
     def cancel(self) -> bool:
         """Whether it was stopped in time, and has changed nothing. If not, it has its result."""
         return self._service._native.cancel(self.name)
+
+    def _result(self, inputs: _native.Inputs | None) -> Any:
+        with self._naming():
+            with showing(self._service._progress) as progress:
+                result = self._service._native.call(self.name, inputs, progress)
+            return from_json(self._service._keys.secret._native.decrypt(result))
+
+    @contextmanager
+    def _naming(self) -> Iterator[None]:
+        """Whatever ends the wait for a call that may have counted must tell its name."""
+        try:
+            yield
+        except ServiceError as error:
+            error.name = self.name
+            raise
+        except Error:
+            raise
+        except BaseException as interruption:
+            interruption.add_note(f"The call may have been made: service.job({self.name!r}).status() tells.")
+            raise
 
     def __repr__(self) -> str:
         return f"<juliet.Job {self.name}>"
@@ -101,7 +133,11 @@ def connect(
     Give the `interface` that you expect, or else the service decides which of your inputs are encrypted. The `token` is
     by default JULIET_TOKEN's. `realm` and `retry_for`, in seconds, mean what the flags of `juliet call` do.
     """
+    check_type("keys", keys, Keys)
+    check_type("interface", interface, Interface | None)
     token = token or os.environ.get("JULIET_TOKEN") or None
     to = SimpleNamespace(url=url, token=token, realm=realm, retry_for=retry_for)
+    for name, kind in (("url", str), ("token", str | None), ("realm", str | None), ("retry_for", float | int | None)):
+        check_type(name, getattr(to, name), kind)
     expected = None if interface is None else interface._method()
     return Service(_native.Service(to, keys.secret._native, keys.evaluation._native, expected), keys, progress)

@@ -18,6 +18,8 @@ from juliet._errors import InputError
 Declaration = Mapping[str, Any]
 """A parameter or a field, as an interface's JSON describes it."""
 
+# Far more than any name or `long` has, and few enough for Python to print.
+MOST_BITS = 4096
 TRUTHS = {"0": "false", "no": "false", "false": "false", "1": "true", "yes": "true", "true": "true"}
 
 
@@ -61,7 +63,9 @@ def _array(value: Any, declared: Declaration, depth: int) -> str:
     if hasattr(value, "to_numpy"):
         # A pandas column of float32 yields doubles, with digits that it never had.
         value = value.to_numpy()
-    if isinstance(value, str | Mapping | set | frozenset) or not isinstance(value, Iterable) or _is_0d(value):
+    if isinstance(value, str):
+        raise InputError(f"`{declared['name']}` is an array, and not a text; give a file as a pathlib.Path")
+    if isinstance(value, Mapping | set | frozenset) or not isinstance(value, Iterable) or _is_0d(value):
         return _scalar(value, declared)
     is_plain = "hashed" not in declared and "text" not in declared and not declared["type"].startswith("boolean")
     if is_plain and getattr(getattr(value, "dtype", None), "kind", None) in ("i", "u"):
@@ -104,10 +108,12 @@ def _scalar(value: Any, declared: Declaration) -> str:
         return truth
     if value is None or isinstance(value, str | bool):
         return json.dumps(value)
-    if isinstance(value, int):
+    if isinstance(value, int) and value.bit_length() <= MOST_BITS:
         return f'"{value}"' if takes_text else str(value)
+    if isinstance(value, int):
+        raise InputError(f"`{declared['name']}` has a number of {value.bit_length()} bits")
     if isinstance(value, Decimal):
-        return str(value)
+        return str(value) if value.is_finite() else "null" if takes_text or "constants" in declared else f'"{value}"'
     if isinstance(value, bytes) and takes_text:
         # Bytes that are not UTF-8 become lone surrogates, which the reader refuses.
         return json.dumps(value.decode(errors="surrogateescape"))
@@ -115,17 +121,19 @@ def _scalar(value: Any, declared: Declaration) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """A number as an int or a Decimal, a truth as a bool, and NaN or a missing value as None."""
+    """A number as an int or a Decimal, a truth as a bool, and a missing value as None."""
     if _is_0d(value) and hasattr(value, "dtype"):
+        if value.dtype.kind in "mM":
+            return value
         value = value[()] if value.dtype.kind == "f" else value.item()
     if isinstance(value, bool) or type(value).__name__ in ("NAType", "NaTType"):
         return value if isinstance(value, bool) else None
-    if isinstance(value, numbers.Integral):
-        return int(value)
-    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, numbers.Rational):
-        # The shortest text that gives this float, which is what its user wrote.
-        return Decimal(str(value)) if math.isfinite(value) else None
-    return value
+    if not isinstance(value, numbers.Real):
+        return value
+    if isinstance(value, numbers.Rational):
+        return int(value.numerator) if value.denominator == 1 else value
+    # A fraction is the shortest text that gives this float, which is what its user wrote.
+    return math.trunc(float(value)) if float(value).is_integer() and float(value) == value else Decimal(str(value))
 
 
 def _frame(frame: Any, declared: Declaration, depth: int) -> str:

@@ -96,6 +96,12 @@ impl Inputs {
         Ok(Self(self.0.clone().private_tape(&path.to_string_lossy(), tape)))
     }
 
+    /// The parameters that they give.
+    fn names(&self, interface: &Interface) -> Result<Vec<String>> {
+        let given = internal::read_named(&interface.0, &self.0)?;
+        Ok(given.longest.iter().map(|(parameter, _)| parameter.name().into()).collect())
+    }
+
     /// The same inputs, which need no reading again.
     fn read(&self, py: Python, interface: &Interface) -> PyResult<Self> {
         let (interface, inputs) = (interface.0.clone(), self.0.clone());

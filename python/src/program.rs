@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use juliet::internal::{self, Language};
-use juliet::{Compiler, Exception, Limits, Output, RunOptions, Server};
+use juliet::{Compiler, EngineKind, Exception, Limits, Output, RunOptions, Server};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -45,7 +45,7 @@ impl Translation {
 #[derive(FromPyObject)]
 pub struct Settings {
     threads: Option<usize>,
-    engine: String,
+    engine: Option<String>,
     memory: Option<u64>,
     max_steps: Option<u64>,
     max_memory: Option<u64>,
@@ -113,7 +113,7 @@ impl Program {
     fn cost(&self, py: Python, inputs: &Inputs, mut settings: Settings) -> PyResult<String> {
         let (program, inputs) = (self.0.clone(), inputs.0.clone());
         quietly(py, move |shared| {
-            let engine = stored::engine(&settings.engine)?;
+            let engine = settings.engine.as_deref().map_or(Ok(EngineKind::Cmux), stored::engine)?;
             settings.max_work.get_or_insert(Limits::usual_work(engine));
             let cost = settings.apply(&program, shared).cost(&inputs, engine, settings.threads())?;
             cost.warnings.iter().for_each(|warning| shared.warn(warning));

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use juliet_remote::protocol::{CallName, Status, Token};
-use juliet_remote::{Address, Answer, Caller, Link, Watch};
+use juliet_remote::{Address, Caller, Link, Watch};
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::error::{self, Failure, Result};
 use crate::inputs::{Inputs, Interface};
 use crate::stored::{Item, Stored};
-use crate::work::{Manner, Shared, apart, quietly};
+use crate::work::{Manner, apart, quietly};
 
 /// The keywords of `juliet.connect`.
 #[derive(FromPyObject)]
@@ -55,47 +55,48 @@ impl Service {
         Interface(self.caller.interface().clone())
     }
 
+    /// With no `inputs` it only waits for the call.
     fn call(
         &self,
         py: Python,
-        name: Option<&str>,
-        inputs: &Inputs,
+        name: &str,
+        inputs: Option<&Inputs>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Stored> {
-        let (caller, inputs, name) = (self.caller.clone(), inputs.0.clone(), name.map(parse).transpose()?);
+        let (caller, name, inputs) =
+            (self.caller.clone(), parse(name)?, inputs.map(|inputs| inputs.0.clone()));
         apart(py, Manner { threads: 0, progress }, move |shared| {
-            let known = name.as_ref().map(|name| caller.find(name)).transpose()?.flatten();
-            let name = name.unwrap_or_else(CallName::random);
-            watching(shared, |watch| match known {
-                Some(status) => Ok(caller.follow(&name, status, watch)?),
-                None => Ok(caller.call(&name, &caller.prepare(&inputs)?, watch)?),
-            })
+            let tell = |status| {
+                if let Status::Running { progress } = status {
+                    shared.advance(progress);
+                }
+            };
+            let watch = Watch { cancel: &shared.cancel, tell: &tell };
+            let answer = match inputs {
+                Some(inputs) => caller.call(&name, &caller.prepare(&inputs)?, watch),
+                None => caller.follow(&name, Status::Queued, watch),
+            };
+            Ok(Stored(Item::Result(answer?.result)))
         })
     }
 
-    /// The call's name.
-    fn submit(&self, py: Python, name: Option<&str>, inputs: &Inputs) -> PyResult<String> {
-        let (caller, inputs, name) =
-            (self.caller.clone(), inputs.0.clone(), name.map_or_else(|| Ok(CallName::random()), parse)?);
+    fn submit(&self, py: Python, name: &str, inputs: &Inputs) -> PyResult<()> {
+        let (caller, name, inputs) = (self.caller.clone(), parse(name)?, inputs.0.clone());
         quietly(py, move |shared| {
-            if caller.find(&name)?.is_none() {
-                caller.submit(&name, &caller.prepare(&inputs)?, &shared.cancel)?;
-            }
-            Ok(name.to_string())
+            Ok(caller.submit(&name, &caller.prepare(&inputs)?, &shared.cancel).map(drop)?)
         })
+    }
+
+    /// Whether a call of this name is under way or done.
+    fn has(&self, py: Python, name: &str) -> PyResult<bool> {
+        let (caller, name) = (self.caller.clone(), parse(name)?);
+        quietly(py, move |_| Ok(caller.find(&name)?.is_some()))
     }
 
     /// As JSON.
     fn status(&self, py: Python, name: &str) -> PyResult<String> {
         let (caller, name) = (self.caller.clone(), parse(name)?);
         quietly(py, move |_| Ok(json!(caller.status(&name)?).to_string()))
-    }
-
-    fn wait(&self, py: Python, name: &str, progress: Option<Py<PyAny>>) -> PyResult<Stored> {
-        let (caller, name) = (self.caller.clone(), parse(name)?);
-        apart(py, Manner { threads: 1, progress }, move |shared| {
-            watching(shared, |watch| Ok(caller.follow(&name, Status::Queued, watch)?))
-        })
     }
 
     fn cancel(&self, py: Python, name: &str) -> PyResult<bool> {
@@ -121,13 +122,4 @@ impl Service {
 
 fn parse(name: &str) -> Result<CallName> {
     name.parse().map_err(Failure::usage)
-}
-
-fn watching(shared: &Shared, wait: impl FnOnce(Watch) -> Result<Answer>) -> Result<Stored> {
-    let tell = |status| {
-        if let Status::Running { progress } = status {
-            shared.advance(progress);
-        }
-    };
-    Ok(Stored(Item::Result(wait(Watch { cancel: &shared.cancel, tell: &tell })?.result)))
 }

@@ -100,13 +100,14 @@ impl Stored {
         Ok(Self(py.detach(|| Item::read(kind, bytes)).map_err(|error| Diagnostic::error(error.to_string()))?))
     }
 
-    /// It spares what the command spares. Only a state that has been through a call may replace another.
+    /// It spares what the command spares. A state may replace one that it could have come from.
     fn save(&self, py: Python, path: PathBuf) -> Result {
         let access = if matches!(self.0, Item::Secret(_)) { Access::OwnerOnly } else { Access::Usual };
-        let follows_a_call = matches!(&self.0, Item::Kept(state) if state.calls() > 0);
+        let supersedes = |old| matches!(&self.0, Item::Kept(state) if internal::supersedes(state, &old));
         py.detach(|| {
             let target = Target::check_output(&path, &[])?;
-            let target = if follows_a_call { target } else { target.sparing_state()? };
+            let target =
+                if target.state().is_some_and(supersedes) { target } else { target.sparing_state()? };
             Ok(target.replace(access, |file| self.0.write(file)).map_err(|error| target.failure(&error))?)
         })
     }

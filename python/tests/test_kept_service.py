@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import juliet
-from programs import LONG, TALLY
+from programs import ADD, LONG, TALLY
 from wire import Wire, until_under_way
 
 
@@ -33,7 +33,36 @@ def test_each_key_set_has_its_own_state_and_its_calls_take_turns(start, keys, ot
         service.call(total=[0], amount=1)
     assert (service.state(), other.state()) == ({"total": [16]}, {"total": [41]})
     service.drop_state()
-    assert service.call(total=[0], amount=2) == 2
+    jobs = [service.submit(total=[first], amount=2) for first in (0, 20)]
+    assert jobs[0].result() == 2
+    with pytest.raises(juliet.ServiceError, match="kept state already"):
+        jobs[1].result()
+
+
+def test_a_call_that_counted_and_gave_no_result_tells_its_name(start, keys, tmp_path, command):
+    server = start("--input=rounds=0")
+    service = juliet.connect(server.url, keys)
+    service.call(total=[0], amount=1)
+    (account,) = tmp_path.glob("data/v1/callers/*")
+    (account / "results").rename(account / "away")
+    with pytest.raises(juliet.ServiceError, match="repeat it under the name") as raised:
+        service.call(amount=10)
+    (account / "away").rename(account / "results")
+    assert service.named(raised.value.name).call(amount=10) == 11
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    server.kill()
+    service = juliet.connect(start().url, keys, progress=interrupt)
+    with pytest.raises(KeyboardInterrupt, match=r"service.job\('long'\)"):
+        service.named("long").call(amount=1, rounds=LONG // 4)
+    assert service.job("long").cancel() and service.state() == {"total": [11]}
+
+    shutil.copytree(tmp_path / "data", tmp_path / "copy")
+    (tmp_path / "Add.java").write_text(ADD)
+    failure = command("serve", "Add.java", "--data=copy", "--listen=127.0.0.1:0", status=1).stderr
+    assert "kept state was made for another interface" in failure
 
 
 def test_a_call_counts_once_through_retries_cancels_and_kills(start, keys, command, key_folder):
@@ -93,7 +122,7 @@ def test_a_crash_at_each_step_of_a_commit_is_mended(start, keys, tmp_path):
         assert service.named("b").call(amount=2) == 3 and service.state() == {"total": [3]}
 
     (account / "results/b").unlink()
-    with pytest.raises(juliet.ServiceError, match="has been made, but only the last"):
+    with pytest.raises(juliet.ServiceError, match="has been made, but results are kept only"):
         service.named("b").call(amount=2)
     assert service.state() == {"total": [3]}
 

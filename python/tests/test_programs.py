@@ -104,13 +104,16 @@ def test_kept_state_goes_from_run_to_run(keys, tmp_path):
     first = state = keys.secret.encrypt_kept(program.interface, total=[3])
     for amount in (4, 60):
         result = program.run(keys.evaluation, state, keys.secret.encrypt(program.interface, amount=amount))
+        earlier, result = state, pickle.loads(pickle.dumps(result))
         result.kept.save(tmp_path / "state.enc")
         state = juliet.KeptState.load(tmp_path / "state.enc")
     assert (state.calls, keys.secret.decrypt(state)) == (2, {"total": [7]})
     with pytest.raises(juliet.Thrown, match="IllegalStateException"):
         keys.secret.decrypt(state.last_result)
-    with pytest.raises(juliet.InputError, match="would destroy the kept state"):
-        first.save(tmp_path / "state.enc")
+    state.save(tmp_path / "state.enc")
+    for older in (first, earlier):
+        with pytest.raises(juliet.InputError, match="would destroy the kept state"):
+            older.save(tmp_path / "state.enc")
 
 
 def test_errors_carry_their_diagnostics(keys, other_keys):
@@ -129,8 +132,12 @@ def test_errors_carry_their_diagnostics(keys, other_keys):
         program.run(keys.evaluation, other_keys.secret.encrypt(program.interface, values=[1]))
     with pytest.raises(juliet.InputError, match="no parameter `value`"):
         program.simulate(value=[1])
-    with pytest.raises(TypeError, match="keys.evaluation"):
+    with pytest.raises(TypeError, match="must be EvaluationKey"):
         program.run(keys.secret)
+    with pytest.raises(juliet.InputError, match="given as `other` holds `values`"):
+        program.run(keys.evaluation, other=keys.secret.encrypt(program.interface, values=[1]))
+    with pytest.raises(TypeError, match="max_work must be"):
+        program.using(max_work=1e6)
     with pytest.raises(TypeError, match="no option 'thread'"):
         program.using(thread=1)
 

@@ -1,6 +1,7 @@
 """Calls, jobs and limits, against the real server."""
 
 import json
+import multiprocessing
 import os
 import re
 import signal
@@ -106,6 +107,22 @@ def test_ctrl_c_cancels_the_call_and_sigterm_ends_the_service(serve, keys, key_f
     with refused("busy"):
         job.result()
     assert server.process.wait() == 0 and server.log.read_text().endswith("stopped\n")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_forked_processes_do_not_share_a_connection(serve, keys):
+    service = juliet.connect(serve("Add.java").url, keys, retry_for=0)
+    assert service.call(values=[1], offset=0) == 1
+
+    def call(offset):
+        assert [service.call(values=[n], offset=offset) for n in range(10)] == list(range(offset, offset + 10))
+
+    children = [multiprocessing.get_context("fork").Process(target=call, args=(n,), daemon=True) for n in (10, 20, 30)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join(30)
+    assert [child.exitcode for child in children] == [0, 0, 0]
 
 
 def test_each_limit_is_a_refusal(serve, keys, other_keys):

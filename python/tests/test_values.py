@@ -5,6 +5,7 @@ import enum
 import json
 from collections import namedtuple
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,7 @@ class Team(enum.Enum):
         ("long", -(2**63), -(2**63)),
         ("long", np.int64(2**62 + 1), 2**62 + 1),
         ("int", 3.0, 3),
+        ("long[]", [np.float32(123456792), np.float16(4112), 2.0**60, Fraction(4)], [123456792, 4112, 2**60, 4]),
         ("int", np.array(4), 4),
         ("boolean", np.True_, True),
         ("boolean[]", np.array([0, 1]), [False, True]),
@@ -88,7 +90,11 @@ def test_a_numeric_name_is_hashed_as_in_a_file(tmp_path):
 @pytest.mark.parametrize(
     ("declaration", "given", "cause"),
     [
-        ("int[]", [1, float("nan")], r"`values\[1\]`: `null` is not a number"),
+        ("int[]", [1, float("nan")], r"`values\[1\]`: .*NaN.* is not a number"),
+        ("long", np.datetime64(5, "ns"), "has a datetime64"),
+        pytest.param("long", 10**5000, "16610 bits", id="huge"),
+        ("long", Decimal("sNaN"), "is not a number"),
+        ("@Hashed long", float("nan"), "is not a text"),
         ("int[]", np.array([np.inf]), r"`values\[0\]`"),
         ("int[]", pd.Series([1, None], dtype="Int64"), r"`values\[1\]`"),
         ("int[]", np.ma.array([1, 2], mask=[0, 1]), r"`values\[1\]`"),

@@ -54,14 +54,19 @@ impl Target {
 
     /// Refuses a kept state that has been through a call, of which there is no other copy.
     pub fn sparing_state(self) -> Result<Self> {
-        let existing = File::open(&self.real).ok().filter(|_| self.kind() == Some(FileKind::KeptState));
-        match existing.and_then(|file| KeptState::read(file).ok()) {
+        match self.state() {
             Some(state) if state.calls() > 0 => {
                 let failure = in_file(&self.path, "writing here would destroy the kept state in this file");
                 Err(failure.hint("name another file, or remove this one to start afresh"))
             }
             _ => Ok(self),
         }
+    }
+
+    /// The kept state that is there now, if any.
+    pub fn state(&self) -> Option<KeptState> {
+        self.kind().filter(|&kind| kind == FileKind::KeptState)?;
+        KeptState::read(File::open(&self.real).ok()?).ok()
     }
 
     /// That of the file which is there now, if it is one of ours.

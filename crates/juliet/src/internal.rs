@@ -97,6 +97,11 @@ pub fn encrypt_kept(
     Call::bind(interface, inputs)?.encrypt_kept(key, progress)
 }
 
+/// Whether a state is the `old` one, or may have come from it.
+pub fn supersedes(state: &KeptState, old: &KeptState) -> bool {
+    state.supersedes(old)
+}
+
 /// The words of a tape that a run has kept, or of any other that is under no cipher.
 pub fn decrypt_output_tape(client: &Client, tape: &EncryptedTape) -> Result<Vec<u64>, Error> {
     Ok(juliet_fhe::narrow::open(client.secret_key(), tape)?.to_vec())

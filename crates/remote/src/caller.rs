@@ -8,14 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use juliet::internal;
 use juliet::{Client, EncryptedInputs, EncryptedResult, EvaluationKey, Inputs, Interface, KeptState};
-use juliet_diagnostic::{Diagnostic, Hint, Setting};
+use juliet_diagnostic::Diagnostic;
 use juliet_fhe::ownership;
 use ureq::http::Method;
 use ureq::unversioned::multipart::{Form, Part};
 
 use crate::error::{Error, Result};
 use crate::link::{Body, Link};
-use crate::protocol::{CallName, Code, Description, PRIVATE_PART, PUBLIC_PART, Stats, Status, VERSION};
+use crate::protocol::{
+    CallName, Code, Description, KEPT_PART, PRIVATE_PART, PUBLIC_PART, Stats, Status, VERSION,
+};
 
 /// Each poll waits this long for the end, and then tells the progress.
 const WAIT: &str = "?wait=0.5";
@@ -37,7 +39,6 @@ pub struct Caller {
 /// A call's inputs, ready to send.
 pub struct Prepared {
     form: Body,
-    first_state: Option<Body>,
     /// The parameters that go in the clear.
     pub public: Vec<String>,
 }
@@ -105,31 +106,27 @@ impl Caller {
         let first =
             has_clear(true).then(|| self.client.encrypt_kept(&self.interface, &given.inputs)).transpose()?;
         let public = given.clear.iter().filter(|clear| !clear.is_secret()).map(|clear| clear.name().into());
-        Ok(Prepared {
-            form: form(&given.public_json(), given.encrypted().chain(&secret)),
-            first_state: first.as_ref().or(given.state()).map(|state| Body::file(|bytes| state.write(bytes))),
-            public: public.collect(),
-        })
+        let form =
+            form(&given.public_json(), given.encrypted().chain(&secret), first.as_ref().or(given.state()));
+        Ok(Prepared { form, public: public.collect() })
     }
 
     /// Makes the call and waits for its result. It is sent again if a restart of the service loses it.
     pub fn call(&self, name: &CallName, call: &Prepared, watch: Watch) -> Result<Answer> {
-        self.send_first_state(call, watch.cancel)?;
         let mut attempts = 1..;
         loop {
             let status = self.send_call(name, call, WAIT, watch.cancel);
             match status.and_then(|status| self.follow(name, status, watch)) {
                 Err(error) if error.code() == Some(Code::NoCall) && attempts.next() < Some(MOST_ATTEMPTS) => {
                 }
-                ended => return ended.map_err(|error| perhaps_made(error, name)),
+                ended => return ended.map_err(|error| error.after_sending(name)),
             }
         }
     }
 
     /// Makes the call and does not wait.
     pub fn submit(&self, name: &CallName, call: &Prepared, stop: &AtomicBool) -> Result<Status> {
-        self.send_first_state(call, stop)?;
-        self.send_call(name, call, "", stop).map_err(|error| perhaps_made(error, name))
+        self.send_call(name, call, "", stop).map_err(|error| error.after_sending(name))
     }
 
     /// How a call stands.
@@ -194,11 +191,6 @@ impl Caller {
         self.link.parse(&self.link.send(method, &format!("/calls/{name}{wait}"), None, stop)?)
     }
 
-    fn send_first_state(&self, call: &Prepared, stop: &AtomicBool) -> Result {
-        let send = |state| self.with_key(stop, || self.link.send(Method::PUT, "/state", Some(state), stop));
-        call.first_state.as_ref().map(send).transpose().map(drop)
-    }
-
     fn send_call(&self, name: &CallName, call: &Prepared, wait: &str, stop: &AtomicBool) -> Result<Status> {
         let send = || self.link.send(Method::PUT, &format!("/calls/{name}{wait}"), Some(&call.form), stop);
         self.link.parse(&self.with_key(stop, send)?)
@@ -236,22 +228,22 @@ impl Caller {
     }
 }
 
-fn form<'a>(public: &str, encrypted: impl Iterator<Item = &'a EncryptedInputs>) -> Body {
-    let files: Vec<_> = encrypted.map(|inputs| Body::file(|bytes| inputs.write(bytes))).collect();
-    let add = |form, file| Form::part(form, PRIVATE_PART, Part::bytes(file));
-    let mut form =
-        files.iter().map(|file| file.bytes.as_slice()).fold(Form::new().text(PUBLIC_PART, public), add);
+fn form<'a>(
+    public: &str,
+    encrypted: impl Iterator<Item = &'a EncryptedInputs>,
+    first: Option<&KeptState>,
+) -> Body {
+    let encrypted = encrypted.map(|inputs| (PRIVATE_PART, Body::file(|bytes| inputs.write(bytes))));
+    let files: Vec<_> =
+        encrypted.chain(first.map(|state| (KEPT_PART, Body::file(|bytes| state.write(bytes))))).collect();
+    let mut form = Form::new().text(PUBLIC_PART, public);
+    for (name, file) in &files {
+        form = form.part(name, Part::bytes(&file.bytes));
+    }
     let kind = format!("multipart/form-data; boundary={}", form.boundary());
     Body { kind, ..Body::file(|bytes| form.read_to_end(bytes).map(drop)) }
 }
 
 fn unsuitable(cause: String) -> Error {
     Error::Unsuitable(Diagnostic::error(cause))
-}
-
-fn perhaps_made(error: Error, name: &CallName) -> Error {
-    let Error::Unreachable(error) = error else { return error };
-    let advice =
-        format!("the call may have been made: repeat it under the name {name}, and it counts only once");
-    Error::Unreachable(error.hint(Hint::about([Setting::CallName], advice)))
 }

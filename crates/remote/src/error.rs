@@ -2,7 +2,7 @@
 
 use juliet_diagnostic::{Diagnostic, Hint, Setting};
 
-use crate::protocol::{Code, Refusal};
+use crate::protocol::{CallName, Code, Refusal};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -17,6 +17,8 @@ pub enum Error {
     Refused(Refusal),
     /// It cannot be reached, or does not speak the protocol.
     Unreachable(Diagnostic),
+    /// The call of this name has been made, or may have been, and its result has not come.
+    Undelivered(CallName, Box<Self>),
     /// The call was cancelled, and has changed nothing.
     Cancelled,
 }
@@ -24,7 +26,21 @@ pub enum Error {
 impl Error {
     /// The service's reason, if it gave one.
     pub fn code(&self) -> Option<Code> {
-        if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
+        match self {
+            Self::Refused(refusal) => Some(refusal.code),
+            Self::Undelivered(_, cause) => cause.code(),
+            _ => None,
+        }
+    }
+
+    /// Names the call, unless this error shows that it has changed nothing, or tells itself that it has.
+    pub(crate) fn after_sending(self, name: &CallName) -> Self {
+        match self {
+            Self::Unreachable(_) | Self::Refused(Refusal { code: Code::Internal | Code::NoToken, .. }) => {
+                Self::Undelivered(name.clone(), self.into())
+            }
+            other => other,
+        }
     }
 
     /// All that is wrong, with advice.
@@ -34,6 +50,12 @@ impl Error {
             Self::Unsuitable(diagnostic) | Self::Unreachable(diagnostic) => diagnostic.clone(),
             Self::Refused(Refusal { code, error }) => {
                 Diagnostic { hint: advice(*code), ..Diagnostic::error(format!("the service says: {error}")) }
+            }
+            Self::Undelivered(name, cause) => {
+                let advice = format!(
+                    "the call may have been made: repeat it under the name {name}, and it counts only once"
+                );
+                cause.diagnostics().swap_remove(0).hint(Hint::about([Setting::CallName], advice))
             }
             Self::Cancelled => Diagnostic::error("the call was cancelled, and has changed nothing"),
         }]

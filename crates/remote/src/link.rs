@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{fmt, io, thread};
+use std::{fmt, io, process, thread};
 
 use juliet::SecretKey;
 use juliet_diagnostic::Diagnostic;
@@ -26,6 +26,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 pub struct Link {
     pub(crate) address: Address,
     agent: Agent,
+    /// Whose connections the agent keeps.
+    process: u32,
     credential: String,
     token: Option<Token>,
     patience: Duration,
@@ -72,7 +74,15 @@ impl Link {
             .timeout_per_read(Some(SILENCE))
             .timeout_per_write(Some(SILENCE));
         let (agent, credential) = (config.build().new_agent(), address.credential(key));
-        Self { address, agent, credential, token, patience, has_answered: AtomicBool::new(false) }
+        Self {
+            address,
+            agent,
+            process: process::id(),
+            credential,
+            token,
+            patience,
+            has_answered: AtomicBool::new(false),
+        }
     }
 
     /// The answer's body. Every route can be repeated with no harm, so this does until its patience ends or `stop` is set.
@@ -120,15 +130,18 @@ impl Link {
         if let Some(token) = &self.token {
             request = request.header(header::AUTHORIZATION, token.header());
         }
+        // After a fork, two processes on one connection would read each other's answers.
+        let agent =
+            if process::id() == self.process { self.agent.clone() } else { self.agent.config().new_agent() };
         let mut response = match body {
             // So that a refusal comes before the body is sent, and not as a broken pipe.
-            Some(Body { kind, bytes }) => self.agent.run(
+            Some(Body { kind, bytes }) => agent.run(
                 request
                     .header(header::EXPECT, "100-continue")
                     .header(header::CONTENT_TYPE, kind)
                     .body(bytes)?,
             ),
-            None => self.agent.run(request.body(())?),
+            None => agent.run(request.body(())?),
         }?;
         self.has_answered.store(true, Ordering::Relaxed);
         let answer = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;

@@ -17,6 +17,8 @@ pub const CREDENTIAL: &str = "juliet-credential";
 pub const PUBLIC_PART: &str = "inputs";
 /// One that holds encrypted inputs.
 pub const PRIVATE_PART: &str = "private";
+/// The one that holds the first state of the kept parameters.
+pub const KEPT_PART: &str = "kept";
 
 /// The answer to `GET /service`.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +31,7 @@ pub struct Description {
     pub fixed: Vec<String>,
     /// The key set whose owner alone may call, if there is one.
     pub key: Option<String>,
-    /// The most bytes in a call or a state.
+    /// The most bytes in a call.
     pub max_body: u64,
     /// The most elements in a caller's array.
     pub max_length: u64,
@@ -58,8 +60,7 @@ impl Description {
         }
     }
 
-    /// The same, where any may be left out.
-    pub fn admit_each(&self, given: &Given) -> Result<(), Diagnostic> {
+    fn admit_each(&self, given: &Given) -> Result<(), Diagnostic> {
         given.longest.iter().try_for_each(|&(parameter, length)| {
             let (name, most) = (parameter.name(), self.max_length);
             Err(Diagnostic::error(if self.fixed.iter().any(|fixed| fixed == name) {

@@ -36,7 +36,7 @@ pub struct Account {
     folder: PathBuf,
     /// Differs for each key that any account has held.
     key_serial: AtomicU64,
-    /// Held while the state or `next/` is read or changed.
+    /// Held while the key is replaced, and while the state or `next/` is read or changed.
     disk: Mutex<()>,
     /// The oldest first.
     recent: Mutex<VecDeque<(CallName, Ending)>>,
@@ -88,9 +88,13 @@ impl Account {
         self.key_serial.load(Ordering::Relaxed)
     }
 
+    /// The same key again, as from several threads' first calls, need not be loaded again.
     pub fn put_key(&self, file: &[u8]) -> Result {
-        save(&self.folder.join(EVALUATION_KEY), |draft| draft.write_all(file)).map_err(internal)?;
-        self.key_serial.store(KEY_SERIALS.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);
+        let (_disk, path) = (locked(&self.disk), self.folder.join(EVALUATION_KEY));
+        if read_if_there(&path).map_err(internal)?.is_none_or(|old| old != file) {
+            save(&path, |draft| draft.write_all(file)).map_err(internal)?;
+            self.key_serial.store(KEY_SERIALS.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);
+        }
         Ok(())
     }
 
@@ -109,29 +113,13 @@ impl Account {
     }
 
     pub fn state(&self) -> Result<Option<KeptState>> {
-        let _disk = locked(&self.disk);
-        let read = |file: Vec<u8>| KeptState::read(file.as_slice()).map_err(|error| self.damaged(error));
-        self.state_file().map_err(internal)?.map(read).transpose()
+        let (_disk, path) = (locked(&self.disk), self.folder.join(STATE));
+        let file = self.settle().and_then(|()| read_if_there(&path)).map_err(internal)?;
+        let state = file.map(|file| KeptState::read(file.as_slice())).transpose();
+        state.map_err(|error| internal(format_args!("{}: {error}", path.display())))
     }
 
-    /// It replaces only a state that no call has changed. `is_idle` is asked once none can start on the old one.
-    pub fn put_first_state(&self, file: &[u8], is_idle: impl FnOnce() -> Result) -> Result {
-        let _disk = locked(&self.disk);
-        match self.state_file().map_err(internal)? {
-            Some(old) if old == file => return Ok(()),
-            Some(old)
-                if KeptState::read(old.as_slice()).map_err(|error| self.damaged(error))?.calls() > 0 =>
-            {
-                return Err(
-                    Code::HasState.because("there is a kept state already, which first values would destroy")
-                );
-            }
-            _ => is_idle()?,
-        }
-        save(&self.folder.join(STATE), |draft| draft.write_all(file)).map_err(internal)
-    }
-
-    /// Likewise.
+    /// `is_idle` is asked once no call can start on it.
     pub fn drop_state(&self, is_idle: impl FnOnce() -> Result) -> Result {
         let _disk = locked(&self.disk);
         is_idle().and_then(|()| self.drop_state_file().map_err(internal))
@@ -146,20 +134,24 @@ impl Account {
         Ok(())
     }
 
-    /// For a call with no kept state.
-    pub fn put_result(&self, name: &CallName, result: &EncryptedResult) -> io::Result<()> {
-        result.write(File::create(self.path(RESULTS, name))?)
+    /// It is not synced, since a call with no kept state can be made again.
+    pub fn put_result(&self, name: &CallName, result: &EncryptedResult) -> io::Result<File> {
+        let file = File::create(self.path(RESULTS, name))?;
+        result.write(&file).map(|()| file)
     }
 
     /// The file of a call that is done.
     pub fn result(&self, name: &CallName) -> Result<Vec<u8>> {
         let _disk = locked(&self.disk);
         let file = self.settle().and_then(|()| read_if_there(&self.path(RESULTS, name))).map_err(internal)?;
-        let cause = format_args!("the call has been made, but only the last {RECENT_CALLS} results are kept");
+        let cause = format_args!(
+            "the call has been made, but results are kept only for the last {RECENT_CALLS} calls"
+        );
         file.ok_or_else(|| Code::Expired.because(cause))
     }
 
     pub fn remember(&self, name: CallName, ending: Ending) {
+        *locked(&self.last_used) = Instant::now();
         let mut recent = locked(&self.recent);
         recent.retain(|(earlier, _)| *earlier != name);
         recent.push_back((name, ending));
@@ -182,15 +174,12 @@ impl Account {
         self.calls_in(NEXT)?.iter().try_for_each(|name| {
             let next = self.path(NEXT, name);
             let state = KeptState::read(File::open(&next)?).map_err(io::Error::other)?;
-            state.last_result().iter().try_for_each(|result| self.put_result(name, result))?;
+            state.last_result().iter().try_for_each(|result| self.put_result(name, result)?.sync_all())?;
+            sync(&self.folder.join(RESULTS))?;
             File::create(self.path(APPLIED, name))?;
             sync(&self.folder.join(APPLIED))?;
             fs::rename(next, self.folder.join(STATE))
         })
-    }
-
-    fn state_file(&self) -> io::Result<Option<Vec<u8>>> {
-        self.settle().and_then(|()| read_if_there(&self.folder.join(STATE)))
     }
 
     fn drop_state_file(&self) -> io::Result<()> {
@@ -206,10 +195,6 @@ impl Account {
 
     fn path(&self, part: &str, name: &CallName) -> PathBuf {
         self.folder.join(part).join(name.as_str())
-    }
-
-    fn damaged(&self, error: juliet::FileError) -> juliet_remote::protocol::Refusal {
-        internal(format_args!("{}: {error}", self.folder.join(STATE).display()))
     }
 }
 

@@ -65,6 +65,10 @@ impl Accounts {
         for entry in entries.map_err(|error| in_file(&folder, error))? {
             let Ok(holder) = blake3::Hash::from_hex(entry.file_name().as_encoded_bytes()) else { continue };
             let account = Account::open(entry.path()).map_err(|error| in_file(&entry.path(), error))?;
+            // One that is damaged is logged, and fails only its owner's calls.
+            if let Ok(Some(state)) = account.state() {
+                offer.check_state(&entry.path(), state)?;
+            }
             open.insert(Holder(holder), account.into());
         }
         Ok(Self {

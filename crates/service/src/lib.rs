@@ -44,12 +44,6 @@ impl Service {
         let state = account.state()?.or_else(|| self.offer.first_state.clone());
         state.ok_or_else(no_state)
     }
-
-    /// Refuses at once a call that would find none.
-    fn check_state(&self, account: &Account) -> Result {
-        let is_lacking = self.offer.keeps_state() && self.offer.first_state.is_none() && !account.has_state();
-        if is_lacking { Err(no_state()) } else { Ok(()) }
-    }
 }
 
 fn no_state() -> Refusal {

@@ -1,12 +1,14 @@
 //! The program with its operator's inputs, and what it admits from a caller.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use juliet::internal::{self, Given};
 use juliet::{EncryptedInputs, EvaluationKey, Inputs, Interface, KeptState, Parameter, Program};
 use juliet_diagnostic::Diagnostic;
 use juliet_fhe::ownership;
-use juliet_remote::protocol::{Code, Description, PRIVATE_PART, PUBLIC_PART, Refusal, VERSION};
+use juliet_files::in_file;
+use juliet_remote::protocol::{Code, Description, KEPT_PART, PRIVATE_PART, PUBLIC_PART, Refusal, VERSION};
 use serde_json::value::RawValue;
 
 use crate::{Limits, Result};
@@ -21,6 +23,13 @@ pub struct Offer {
     /// What that owner starts from.
     pub(crate) first_state: Option<KeptState>,
     fixed: Inputs,
+}
+
+/// The inputs of a call, with the operator's.
+pub(crate) struct Admitted {
+    pub inputs: Inputs,
+    /// If not, they lack any kept parameters.
+    pub has_first_state: bool,
 }
 
 impl Offer {
@@ -65,19 +74,24 @@ impl Offer {
         self.interface.parameters().any(Parameter::is_kept)
     }
 
-    /// All of a call's inputs but the kept ones, from the parts of its form.
-    pub(crate) fn admit_call(&self, parts: &[(String, impl AsRef<[u8]>)]) -> Result<Inputs> {
-        let add = |inputs: Inputs, (name, bytes): (&str, &[u8])| match name {
-            PUBLIC_PART => Ok(inputs.object("the public inputs", bytes)),
-            PRIVATE_PART => match EncryptedInputs::read(bytes) {
-                Ok(encrypted) => Ok(inputs.encrypted("an encrypted input", encrypted)),
-                Err(error) => Err(Code::Malformed.because(format_args!("an encrypted input: {error}"))),
-            },
-            _ => Err(Code::Malformed
-                .because(format_args!("a call's parts are `{PUBLIC_PART}` and `{PRIVATE_PART}`"))),
-        };
-        let inputs =
-            parts.iter().map(|(name, bytes)| (name.as_str(), bytes.as_ref())).try_fold(Inputs::new(), add)?;
+    /// From the parts of its form.
+    pub(crate) fn admit_call(&self, parts: &[(String, impl AsRef<[u8]>)]) -> Result<Admitted> {
+        let mut inputs = Inputs::new();
+        for (name, bytes) in parts {
+            let unread = |error| Code::Malformed.because(format_args!("the part `{name}`: {error}"));
+            inputs = match (name.as_str(), bytes.as_ref()) {
+                (PUBLIC_PART, json) => inputs.object("the public inputs", json),
+                (PRIVATE_PART, file) => {
+                    inputs.encrypted("an encrypted input", EncryptedInputs::read(file).map_err(unread)?)
+                }
+                (KEPT_PART, file) => inputs.kept("the first state", KeptState::read(file).map_err(unread)?),
+                _ => {
+                    let cause =
+                        format!("a call's parts are `{PUBLIC_PART}`, `{PRIVATE_PART}` and `{KEPT_PART}`");
+                    return Err(Code::Malformed.because(cause));
+                }
+            };
+        }
         let given = internal::read_named(&self.interface, &inputs).map_err(|error| unsuitable(&error))?;
         if let Some(secret) = given.clear.iter().find(|given| given.is_secret()) {
             let cause = format_args!("`{}` is secret, so a service takes it only encrypted", secret.name());
@@ -86,15 +100,17 @@ impl Offer {
         self.description
             .admit(&self.interface, &given)
             .map_err(|error| Code::Unsuitable.because(error.message))?;
-        Ok(given.after(&self.fixed))
+        Ok(Admitted { has_first_state: given.state().is_some(), inputs: given.after(&self.fixed) })
     }
 
-    /// Checks the file of a first state.
-    pub(crate) fn admit_state(&self, file: &[u8]) -> Result {
-        let state = KeptState::read(file).map_err(|error| Code::Malformed.because(error))?;
-        let given = internal::read_named(&self.interface, &Inputs::new().kept("the kept state", state));
-        let admitted = self.description.admit_each(&given.map_err(|error| unsuitable(&error))?);
-        admitted.map_err(|error| Code::Unsuitable.because(error.message))
+    /// Refuses the stored state in this `folder`, if another program has left it.
+    pub(crate) fn check_state(&self, folder: &Path, state: KeptState) -> std::result::Result<(), Diagnostic> {
+        internal::read_named(&self.interface, &Inputs::new().kept("its kept state", state)).map(drop).map_err(
+            |error| {
+                in_file(folder, unsuitable(&error).error)
+                    .hint("serve the program that left it, or name another data folder")
+            },
+        )
     }
 }
 

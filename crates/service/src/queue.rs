@@ -4,17 +4,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use juliet::Inputs;
 use juliet_remote::protocol::{CallName, Code, Refusal, Status};
 use tokio::sync::watch;
 
 use crate::account::{Account, Ending};
+use crate::offer::Admitted;
 use crate::{Result, locked};
 
 pub struct Job {
     pub account: Arc<Account>,
     pub name: CallName,
-    pub inputs: Inputs,
+    pub call: Admitted,
     pub cancel: AtomicBool,
     /// How it ends if that flag stops it.
     once_stopped: OnceLock<Ending>,
@@ -113,7 +113,7 @@ impl Queue {
         self.earlier_or_room(&locked(&self.line), account, name)
     }
 
-    pub fn submit(&self, account: Arc<Account>, name: CallName, inputs: Inputs) -> Result<Standing> {
+    pub fn submit(&self, account: Arc<Account>, name: CallName, call: Admitted) -> Result<Standing> {
         let mut line = locked(&self.line);
         if let Some(earlier) = self.earlier_or_room(&line, &account, &name)? {
             return Ok(earlier);
@@ -122,7 +122,7 @@ impl Queue {
         line.jobs.push(Arc::new(Job {
             account,
             name,
-            inputs,
+            call,
             cancel: false.into(),
             once_stopped: OnceLock::new(),
             standing,

@@ -24,7 +24,7 @@ pub struct Limits {
     pub queue: usize,
     /// Calls that run.
     pub running: usize,
-    /// Bytes in a call or a state.
+    /// Bytes in a call.
     pub body: u64,
     /// Elements in a caller's array.
     pub length: u64,

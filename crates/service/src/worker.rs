@@ -4,12 +4,12 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::{io, thread};
 
-use juliet::{ErrorKind, EvaluationKey, RunOptions, Server};
+use juliet::{ErrorKind, EvaluationKey, Inputs, RunOptions, Server};
 use juliet_diagnostic::printable;
-use juliet_remote::protocol::{Stats, Status};
+use juliet_remote::protocol::{Code, Stats, Status};
 
 use crate::account::Ending;
-use crate::offer::unsuitable;
+use crate::offer::{Admitted, unsuitable};
 use crate::queue::Job;
 use crate::{Service, internal};
 
@@ -21,7 +21,7 @@ pub fn start(service: Arc<Service>) -> io::Result<()> {
         .map_err(io::Error::other)?;
     let work = move || {
         while let Some(job) = service.queue.take(!service.offer.keeps_state()) {
-            let run = AssertUnwindSafe(|| pool.install(|| with_key(&service, &job)));
+            let run = AssertUnwindSafe(|| pool.install(|| call(&service, &job)));
             let ending = panic::catch_unwind(run).unwrap_or_else(|_| Err(internal("a call has panicked")));
             log(&job, &ending);
             service.queue.finish(job, ending);
@@ -30,22 +30,28 @@ pub fn start(service: Arc<Service>) -> io::Result<()> {
     thread::Builder::new().spawn(work).map(drop)
 }
 
-fn with_key(service: &Service, job: &Job) -> Ending {
+fn call(service: &Service, job: &Job) -> Ending {
+    let Admitted { inputs, has_first_state } = &job.call;
+    let inputs = match (service.offer.keeps_state(), has_first_state) {
+        (true, false) => inputs.clone().kept("the kept state", service.state(&job.account)?),
+        (true, true) if job.account.has_state() => {
+            return Err(
+                Code::HasState.because("there is a kept state already, which first values would destroy")
+            );
+        }
+        _ => inputs.clone(),
+    };
     match &service.offer.operators_key {
-        Some(key) => evaluate(service, job, key.clone()),
-        None => service.keys.with(&job.account, |key| evaluate(service, job, key)),
+        Some(key) => evaluate(service, job, &inputs, key.clone()),
+        None => service.keys.with(&job.account, |key| evaluate(service, job, &inputs, key)),
     }
 }
 
-fn evaluate(service: &Service, job: &Job, key: Arc<EvaluationKey>) -> Ending {
+fn evaluate(service: &Service, job: &Job, inputs: &Inputs, key: Arc<EvaluationKey>) -> Ending {
     let Job { account, name, .. } = job;
-    let mut inputs = job.inputs.clone();
-    if service.offer.keeps_state() {
-        inputs = inputs.kept("the kept state", service.state(account)?);
-    }
     let options =
         RunOptions::new().cancel_on(&job.cancel).on_progress(|progress| job.advance(progress.fraction()));
-    let evaluation = match Server::new(service.offer.program.clone(), key).run_with(&inputs, options) {
+    let evaluation = match Server::new(service.offer.program.clone(), key).run_with(inputs, options) {
         Ok(evaluation) => evaluation,
         Err(error) if error.kind() == ErrorKind::Cancelled => return job.stopped(),
         Err(error) => return Err(unsuitable(&error)),
@@ -55,7 +61,7 @@ fn evaluate(service: &Service, job: &Job, key: Arc<EvaluationKey>) -> Ending {
     }
     match &evaluation.kept {
         Some(state) => account.commit(name, state)?,
-        None => account.put_result(name, &evaluation.result).map_err(internal)?,
+        None => drop(account.put_result(name, &evaluation.result).map_err(internal)?),
     }
     let stats = Stats { work: evaluation.stats.work, evaluate_seconds: evaluation.stats.evaluate_seconds };
     Ok(Status::Done { stats: Some(stats) })

@@ -61,7 +61,7 @@ pub struct Capacity {
     /// Calls that run at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=256))]
     pub max_running: u16,
-    /// Size of a call or a first state
+    /// Size of a call
     #[arg(long, value_name = "SIZE", default_value = "64MiB")]
     pub max_body: Bytes,
     /// Elements in a caller's array

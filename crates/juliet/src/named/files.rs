@@ -112,6 +112,14 @@ impl KeptState {
         self.last_result.clone().map(|result| EncryptedResult(Body::Named(result)))
     }
 
+    /// Whether it is that state, or may have come from it.
+    pub(crate) fn supersedes(&self, old: &Self) -> bool {
+        let (ours, theirs) = (&self.contents.tapes[0], &old.contents.tapes[0]);
+        self.contents.interface == old.contents.interface
+            && ours.tape.key_id() == theirs.tape.key_id()
+            && (self.calls > old.calls || self.calls == old.calls && ours.identity == theirs.identity)
+    }
+
     pub(crate) fn decrypt(&self, key: &SecretKey) -> Result<String, Error> {
         let Contents { interface, shapes, tapes } = &self.contents;
         let opened: Vec<_> =

@@ -63,10 +63,7 @@ pub async fn put(State(front): Shared, call: Call, request: Request) -> Answer {
     let (Call { holder, name, wait }, (head, body)) = (call.clone(), request.into_parts());
     let look = move |service: &Service| {
         let account = service.enrolled(holder)?;
-        match service.queue.check_room(&account, &call.name)? {
-            None => service.check_state(&account).map(|()| (None, account)),
-            earlier => Ok((earlier, account)),
-        }
+        Ok((service.queue.check_room(&account, &call.name)?, account))
     };
     let account = match front.apart(look).await? {
         (Some(earlier), _) => return report(earlier, wait).await,

@@ -78,7 +78,7 @@ fn router(service: Arc<Service>) -> Router {
         .route("/key", put(keys::put).delete(keys::delete))
         .route("/key/challenge", get(keys::challenge))
         .route("/key/answer", put(keys::answer))
-        .route("/state", get(state::get).put(state::put).delete(state::delete))
+        .route("/state", get(state::get).delete(state::delete))
         .route("/calls/{name}", get(calls::get).put(calls::put).delete(calls::delete))
         .route("/calls/{name}/result", get(calls::result))
         .fallback(no_route)
