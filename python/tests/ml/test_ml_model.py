@@ -105,6 +105,11 @@ def test_a_saved_model_loads(tree, tmp_path):
     assert (juliet.ml.load(tmp_path / "new/model").predict(ROWS) == tree.predict(ROWS)).all()
 
 
+def test_a_released_model_loads(root):
+    model = juliet.ml.load(root / "tests/frozen/model")
+    assert model.predict([[1.0, 0], [0.2, 50], [0.2, 3]]).tolist() == ["large", "heavy", "small"]
+
+
 def test_only_the_weights_file_depends_on_the_weights(tmp_path):
     for name, target in ("first", TWO), ("second", (X[:, 1] > 20).astype(int)):
         forest = RandomForestClassifier(2, max_depth=2, random_state=0).fit(X, target)
