@@ -100,11 +100,13 @@ impl Accounts {
             tracing::info!(caller = %evicted.label, "removed an idle key");
             evicted.remove().map_err(internal)?;
         }
-        if !open.contains_key(&holder) {
-            let account = Account::open(self.folder.join(holder.0.to_hex().as_str())).map_err(internal)?;
-            open.insert(holder, account.into());
+        if let Some(account) = open.get(&holder) {
+            return Ok(account.clone());
         }
-        Ok(open[&holder].clone())
+        let account =
+            Arc::new(Account::open(self.folder.join(holder.0.to_hex().as_str())).map_err(internal)?);
+        open.insert(holder, account.clone());
+        Ok(account)
     }
 
     pub fn remove(&self, holder: Holder) -> Result {
