@@ -36,8 +36,9 @@ class Client:
             if version == FORMAT:
                 return _restored(saved)
         except (ValueError, KeyError, TypeError) as error:
-            raise juliet.InputError(f"{file} is not the client's part of a model, or is damaged") from error
-        raise juliet.InputError(f"{file} has format {version}, and this release reads {FORMAT}")
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise juliet.InputError(f"{file} is not the client's part of a model, or is damaged: {cause}") from None
+        raise juliet.InputError(f"{file} has format {version!r}, and this release reads {FORMAT}")
 
     @property
     def interface(self) -> juliet.Interface:
