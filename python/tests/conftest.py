@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -54,7 +55,8 @@ class Server:
         self.log = log
         listen = [] if any(argument.startswith("--listen") for argument in arguments) else ["--listen", "127.0.0.1:0"]
         with log.open("w") as output:
-            self.process = subprocess.Popen([COMMAND, "serve", *arguments, *listen], cwd=cwd, stderr=output)
+            line, environment = [COMMAND, "serve", *arguments, *listen], os.environ | {"TMPDIR": str(log.parent)}
+            self.process = subprocess.Popen(line, cwd=cwd, env=environment, stderr=output)
         while not (listening := re.search(r"http://(\S+:\d+)\s", log.read_text())):
             assert self.process.poll() is None, log.read_text()
             time.sleep(0.01)
@@ -78,3 +80,4 @@ def serve(tmp_path, tmp_path_factory):
     yield start
     for server in servers:
         server.kill()
+        shutil.rmtree(server.log.parent)

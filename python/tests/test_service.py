@@ -107,6 +107,7 @@ def test_ctrl_c_cancels_the_call_and_sigterm_ends_the_service(serve, keys, key_f
     with refused("busy"):
         job.result()
     assert server.process.wait() == 0 and server.log.read_text().endswith("stopped\n")
+    assert list(server.log.parent.iterdir()) == [server.log]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
