@@ -66,7 +66,7 @@ impl From<juliet_remote::Error> for Failure {
 
 impl From<Failure> for PyErr {
     fn from(Failure { class, diagnostics, details }: Failure) -> Self {
-        let diagnostics = Value::from_iter(diagnostics.into_iter().map(with_names).map(described));
+        let diagnostics = Value::from_iter(diagnostics.into_iter().map(described));
         let make = |py: Python| {
             let arguments = (class, diagnostics.to_string(), details.to_string());
             Ok(Self::from_value(py.import("juliet._errors")?.call_method1("make_error", arguments)?))
@@ -76,7 +76,7 @@ impl From<Failure> for PyErr {
 }
 
 pub fn warn(py: Python, warning: Diagnostic) -> PyResult<()> {
-    let warning = with_names(warning).to_string();
+    let warning = warning.naming_settings(name).to_string();
     py.import("juliet._errors")?.call_method1("warn", (warning,)).map(drop)
 }
 
@@ -89,17 +89,9 @@ pub fn numbers(outputs: &[Output]) -> Value {
     outputs.iter().map(number).collect()
 }
 
-/// Ends the hint with Python's names for its settings.
-fn with_names(mut diagnostic: Diagnostic) -> Diagnostic {
-    if let Some(hint) = &mut diagnostic.hint {
-        let names: Vec<_> = hint.settings.drain(..).filter_map(name).collect();
-        hint.text.extend((!names.is_empty()).then(|| format!(" ({})", names.join(", "))));
-    }
-    diagnostic
-}
-
 /// The fields of Python's `Diagnostic`.
 fn described(diagnostic: Diagnostic) -> Value {
+    let diagnostic = diagnostic.naming_settings(name);
     let (place, text) = (diagnostic.location.as_ref(), diagnostic.to_string());
     json!({
         "is_error": diagnostic.is_error(),

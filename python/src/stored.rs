@@ -5,13 +5,13 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use juliet::internal::{self, Sealer};
+use juliet::internal::{self, HEAD_BYTES, Sealer};
 use juliet::{
     Client, Contributor, EncryptedInputs, EncryptedResult, EncryptedTape, EngineKind, EvaluationKey,
     FileError, FileKind, KeptState, PublicKey, SecretKey,
 };
 use juliet_diagnostic::Diagnostic;
-use juliet_files::{Access, Existing, HEAD_BYTES, KeyFolder, Target, in_file};
+use juliet_files::{Access, Existing, KeyFolder, Target, in_file};
 use pyo3::prelude::*;
 
 use crate::error::{Failure, Result};

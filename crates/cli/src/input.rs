@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, Chain, Cursor, Read};
 use std::path::Path;
 
-use juliet::internal::Language;
+use juliet::internal::{HEAD_BYTES, Language};
 use juliet::{FileError, FileKind};
-use juliet_files::HEAD_BYTES;
 
 use crate::failure::{Failure, Result};
 use crate::flags::units::Bytes;

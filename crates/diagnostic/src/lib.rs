@@ -84,6 +84,18 @@ impl Diagnostic {
         Self { hint: Some(hint.into()), ..self }
     }
 
+    /// Ends the hint with a front end's own names for its settings, where it has them.
+    #[must_use]
+    pub fn naming_settings(mut self, name: impl Fn(Setting) -> Option<&'static str>) -> Self {
+        if let Some(hint) = &mut self.hint {
+            let names: Vec<_> = hint.settings.drain(..).filter_map(name).collect();
+            if !names.is_empty() {
+                hint.text += &format!(" ({})", names.join(", "));
+            }
+        }
+        self
+    }
+
     /// Whether this stops the work.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -15,9 +15,6 @@ pub use crate::key_folder::{EVALUATION_KEY, Existing, KeyFolder, PUBLIC_KEY, SEC
 pub use crate::lock::Lock;
 pub use crate::target::{Access, Target, unwritable};
 
-/// Enough to hold the header of any of our files, and none of a key.
-pub const HEAD_BYTES: u64 = 56;
-
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 /// An error about a whole file.

@@ -5,11 +5,12 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use juliet::internal::HEAD_BYTES;
 use juliet::{FileKind, KeptState};
 use juliet_diagnostic::Diagnostic;
 use tempfile::{NamedTempFile, PersistError};
 
-use crate::{HEAD_BYTES, Result, in_file};
+use crate::{Result, in_file};
 
 const DRAFT_SUFFIX: &str = ".partial";
 const DRAFT_LETTERS: usize = 6;

@@ -15,6 +15,7 @@ pub use juliet_machine::internal::{Executor, Form, Timings, WindowView, timings}
 pub use crate::language::Language;
 use crate::named::Call;
 pub use crate::named::{Facts, Given, check_entry, describe, read_named};
+pub use crate::result::HEAD_BYTES;
 pub use crate::sealer::Sealer;
 use crate::{
     ClearTape, Client, Compiler, Cost, Diagnostic, EncryptedInputs, EncryptedTape, EngineKind, Error,

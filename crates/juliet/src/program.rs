@@ -217,11 +217,10 @@ impl Program {
 
     pub(crate) fn machine<'a>(&'a self, tapes: &'a Tapes) -> Result<Machine<'a>, Error> {
         let machine = Machine::new(&self.compiled.code).limits(self.limits).adder(self.adder);
-        let machine = self
-            .cancel
-            .as_deref()
-            .into_iter()
-            .fold(machine.memory_bytes(self.memory_bytes), Machine::cancel_on);
+        let mut machine = machine.memory_bytes(self.memory_bytes);
+        if let Some(flag) = &self.cancel {
+            machine = machine.cancel_on(flag);
+        }
         let machine = match (self.keeps_outputs, &self.compiled.kind) {
             (false, _) => machine,
             (true, Kind::Ordinary | Kind::Netlist { .. }) => machine.keep_outputs(),

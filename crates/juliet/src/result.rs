@@ -11,8 +11,8 @@ use juliet_machine::{FileError, FileKind, Output, SecretKey};
 use crate::named::NamedResult;
 use crate::{Error, Exception, hidden};
 
-/// Enough of a file to tell its kind.
-const HEAD_BYTES: u64 = 56;
+/// Enough to hold the header of any of our files, and none of a key.
+pub const HEAD_BYTES: u64 = 56;
 
 /// The encrypted outputs of a program of any kind.
 #[derive(Clone)]

@@ -145,9 +145,9 @@ impl Caller {
     /// Stops a call, and tells whether it was in time. If not, the call has its result.
     pub fn cancel(&self, name: &CallName) -> Result<bool> {
         loop {
-            match self.ask(Method::DELETE, name, WAIT, &NEVER)? {
-                Status::Queued | Status::Running { .. } => {}
-                ended => return Ok(ended == Status::Cancelled),
+            let status = self.ask(Method::DELETE, name, WAIT, &NEVER)?;
+            if !status.is_under_way() {
+                return Ok(status == Status::Cancelled);
             }
         }
     }

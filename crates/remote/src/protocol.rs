@@ -94,6 +94,13 @@ pub enum Status {
     Cancelled,
 }
 
+impl Status {
+    /// Whether the call has yet to end.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Queued | Self::Running { .. })
+    }
+}
+
 /// What a call took.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stats {

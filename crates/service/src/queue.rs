@@ -58,7 +58,7 @@ impl Standing {
 
     /// At its end, or after so long.
     pub async fn within(mut self, time: Duration) -> Ending {
-        let has_ended = |standing: &Ending| !matches!(standing, Ok(Status::Queued | Status::Running { .. }));
+        let has_ended = |standing: &Ending| !standing.as_ref().is_ok_and(|status| status.is_under_way());
         drop(tokio::time::timeout(time, self.0.wait_for(has_ended)).await);
         self.now()
     }

@@ -3,12 +3,8 @@
 use juliet_diagnostic::{Diagnostic, Setting};
 
 /// Ends the hint with the flags of its settings.
-pub fn with_flags(mut diagnostic: Diagnostic) -> Diagnostic {
-    if let Some(hint) = diagnostic.hint.as_mut().filter(|hint| !hint.settings.is_empty()) {
-        let flags: Vec<_> = hint.settings.drain(..).map(flag).collect();
-        hint.text += &format!(" ({})", flags.join(", "));
-    }
-    diagnostic
+pub fn with_flags(diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.naming_settings(|setting| Some(flag(setting)))
 }
 
 fn flag(setting: Setting) -> &'static str {

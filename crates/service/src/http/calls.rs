@@ -107,8 +107,8 @@ pub async fn result(State(front): Shared, call: Call) -> Answer<Vec<u8>> {
 
 async fn report(standing: Standing, wait: Duration) -> Answer {
     let status = standing.within(wait).await?;
-    let is_under_way = matches!(status, Status::Queued | Status::Running { .. });
-    Ok((if is_under_way { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(status)).into_response())
+    Ok((if status.is_under_way() { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(status))
+        .into_response())
 }
 
 /// Each with its name.
